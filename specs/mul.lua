@@ -1,0 +1,8 @@
+op "Mul" {
+  summary = "Multiplies two tensors of one shape, element by element.",
+  attrs = { { "T", type = types.number } },
+  inputs = { { "x", "T" }, { "y", "T", shape = same_as "x" } },
+  outputs = { { "z", "T", shape = same_as "x" } },
+  effects = {},
+  kernel = map(function(v) return v.x * v.y end),
+}
