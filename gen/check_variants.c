@@ -1,0 +1,214 @@
+/* Finds an op's selectors, and traces one variant for each combination of their values. */
+#include "check.h"
+#include "probe.h"
+
+typedef struct {
+    Place place;
+    bool reaches_result;
+} Comparison;
+
+typedef struct {
+    lua_State *L;
+    Op *op;
+    LIST(Place) blamed;
+    LIST(Comparison) comparisons;
+    bool stopped;
+} Tracer;
+
+static bool same_place(Place a, Place b) {
+    return a.source == b.source && a.line == b.line && a.offset == b.offset;
+}
+
+/* One mistake shows in many variants, in words that differ by type: the first stands for all. */
+static void report_once(Tracer *tracer, Diagnostic diagnostic) {
+    for (size_t i = 0; i < tracer->blamed.count; i++)
+        if (same_place(tracer->blamed.items[i], diagnostic.place))
+            return;
+    PUSH(tracer->blamed, diagnostic.place);
+    report(diagnostic);
+}
+
+/* The widest operand of each kind; NULL where there is none. */
+static void find_widest(Op *op, const Variant *variant, const Dtype *widest[KIND_BOOL + 1]) {
+    for (int i = 0; i < operand_count(op); i++) {
+        const Dtype *dtype = operand_dtype(operand_at(op, i), variant);
+        if (!widest[dtype->kind] || dtype->bytes > widest[dtype->kind]->bytes)
+            widest[dtype->kind] = dtype;
+    }
+}
+
+static const Dtype *compute_type(Op *op, const Variant *variant) {
+    const Dtype *widest[KIND_BOOL + 1] = {0};
+    find_widest(op, variant, widest);
+    if (widest[KIND_COMPLEX])
+        return widest[KIND_COMPLEX];
+    if (widest[KIND_FLOAT])
+        return dtype_named(widest[KIND_FLOAT]->bytes == 8 ? "f64" : "f32");
+    if (widest[KIND_INT])
+        return widest[KIND_INT];
+    return widest[KIND_UINT] ? widest[KIND_UINT] : dtype_named("u8");
+}
+
+static const char *mixing_problem(const Operand *operand, const Dtype *dtype,
+                                  const Dtype *compute) {
+    if (dtype->kind == KIND_BOOL || dtype == compute)
+        return NULL;
+    if (compute->kind == KIND_COMPLEX)
+        return "a complex type mixes with no other";
+    if (compute->kind == KIND_FLOAT && operand->is_output && dtype_is_integer(dtype))
+        return "a float result cannot be stored in an integer output";
+    if (compute->kind == KIND_INT && dtype->kind == KIND_UINT && dtype->bytes >= compute->bytes)
+        return "signed and unsigned types mix only if the signed one is wider";
+    return NULL;
+}
+
+static bool check_types(Tracer *tracer, Variant *variant) {
+    Op *op = tracer->op;
+    variant->compute = compute_type(op, variant);
+    for (int i = 0; i < operand_count(op); i++) {
+        const Operand *operand = operand_at(op, i);
+        const Dtype *dtype = operand_dtype(operand, variant);
+        const char *problem = mixing_problem(operand, dtype, variant->compute);
+        if (problem) {
+            report_once(tracer, (Diagnostic){.place = operand->place,
+                                             .message = format(
+                                                 "'%s' is %s in a kernel that computes in %s: %s",
+                                                 operand->name, dtype->name, variant->compute->name,
+                                                 problem)});
+            return false;
+        }
+    }
+    if (!op->init)
+        return true;
+    variant->init = (Constant){op->init->is_integer, op->init->integer, op->init->number};
+    const char *problem = constant_problem(&variant->init, variant->compute);
+    if (problem)
+        report_once(tracer, (Diagnostic){.place = op->init->place, .message = problem});
+    return !problem;
+}
+
+static void note_comparisons(Tracer *tracer, const Graph *graph) {
+    for (const GraphEntry *entry = graph->entries; entry < graph->entries + graph->count; entry++) {
+        if (!entry->place.source)
+            continue;
+        size_t i = 0;
+        while (i < tracer->comparisons.count &&
+               !same_place(tracer->comparisons.items[i].place, entry->place))
+            i++;
+        if (i == tracer->comparisons.count)
+            PUSH(tracer->comparisons, (Comparison){entry->place, false});
+        tracer->comparisons.items[i].reaches_result |= entry->new_index > 0;
+    }
+}
+
+static void trace_variant(Tracer *tracer, Variant *variant) {
+    static Graph graph; /* too large for the stack */
+    Op *op = tracer->op;
+    if (!check_types(tracer, variant))
+        return;
+    sandbox_watch(op->source, SPEC_CPU_SECONDS);
+    for (Stage stage = 0; stage < STAGE_COUNT && !tracer->stopped; stage++) {
+        if (!has_stage(op, stage))
+            continue;
+        Call call = {.L = tracer->L, .op = op, .variant = variant, .stage = stage, .graph = &graph};
+        bool must_obey_laws = op->pattern == PATTERN_REDUCE && stage == STAGE_MERGE;
+        if (trace(&call) && probe_branches(&call) && (!must_obey_laws || probe_merge_laws(&call))) {
+            note_comparisons(tracer, &graph);
+        } else {
+            report_once(tracer, call.failure);
+            tracer->stopped = sandbox_exhausted(tracer->L, LUA_OK);
+        }
+    }
+}
+
+static int count_selectors(const Op *op) {
+    int count = 0;
+    for (int i = 0; i < op->attr_count; i++)
+        count += op->attrs[i].is_selector;
+    return count;
+}
+
+/* Returns 0 beyond the limits. */
+static size_t count_variants(const Op *op) {
+    Strings names = {0};
+    double count = 1;
+    for (const Attr *attr = op->attrs; attr < op->attrs + op->attr_count; attr++) {
+        if (attr->is_selector) {
+            PUSH(names, attr->name);
+            count *= (double)attr->values.count;
+        }
+    }
+    if (names.count > MAX_SELECTORS)
+        report_error(op->kernel->place,
+                     "%zu attributes select the kernel (%s), but the limit is %d", names.count,
+                     strings_join(names, ", "), MAX_SELECTORS);
+    else if (count > MAX_VARIANTS)
+        report_error(op->kernel->place, "the values of %s make %.0f variants, but the limit is %d",
+                     strings_join(names, ", "), count, MAX_VARIANTS);
+    else
+        return (size_t)count;
+    return 0;
+}
+
+/* An enum that is no selector yet has its first value, for the call that first reads it. */
+static Variant nth_variant(const Op *op, size_t number) {
+    Variant variant = {0};
+    for (int i = op->attr_count - 1; i >= 0; i--) {
+        const Attr *attr = &op->attrs[i];
+        if (attr->values.count == 0)
+            continue;
+        size_t choices = attr->is_selector ? attr->values.count : 1;
+        variant.values[i] = attr->values.items[number % choices];
+        number /= choices;
+    }
+    return variant;
+}
+
+/* Returns false if a new selector turned up, so that the variants must be counted again. */
+static bool trace_variants(Tracer *tracer) {
+    Op *op = tracer->op;
+    int selectors = count_selectors(op);
+    size_t count = count_variants(op);
+    op->variants.count = 0;
+    for (size_t number = 0; number < count && !tracer->stopped; number++) {
+        Variant variant = nth_variant(op, number);
+        trace_variant(tracer, &variant);
+        if (count_selectors(op) != selectors)
+            return false;
+        PUSH(op->variants, variant);
+    }
+    return true;
+}
+
+static bool is_read(const Op *op, const Operand *input) {
+    for (size_t i = 0; i < op->variants.count; i++) {
+        for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+            const Expression *expression = &op->variants.items[i].expressions[stage];
+            for (int n = 0; n < expression->node_count; n++)
+                if (expression->nodes[n].op == NODE_INPUT &&
+                    expression->nodes[n].index == input->index)
+                    return true;
+        }
+    }
+    return false;
+}
+
+void check_variants(lua_State *L, Op *op) {
+    size_t errors = error_count();
+    for (int i = 0; i < op->attr_count; i++)
+        op->attrs[i].is_selector = op->attrs[i].kind == ATTR_TYPE;
+    Tracer tracer = {.L = L, .op = op};
+    while (!trace_variants(&tracer))
+        continue;
+    if (error_count() > errors)
+        return;
+
+    for (size_t i = 0; i < tracer.comparisons.count; i++)
+        if (!tracer.comparisons.items[i].reaches_result)
+            report_error(tracer.comparisons.items[i].place,
+                         "this comparison never reaches the result: 'if', 'and' and 'or' cannot "
+                         "branch on data, so use where(condition, a, b)");
+    for (const Operand *input = op->inputs; input < op->inputs + op->input_count; input++)
+        if (input != op->primary && !is_read(op, input))
+            report_error(input->place, "the kernel never reads the input '%s'", input->name);
+}

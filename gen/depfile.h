@@ -1,0 +1,11 @@
+/* Tells the build system when the generator must run again. */
+#ifndef GEN_DEPFILE_H
+#define GEN_DEPFILE_H
+
+#include "options.h"
+#include "output.h"
+
+/* Writes the depfile and then the stamp, if the options ask for them. */
+bool write_depfile_and_stamp(const Options *options, Outputs outputs);
+
+#endif

@@ -1,0 +1,30 @@
+/* Splits Lua text into tokens. It reports no errors: that is left to Lua itself. */
+#ifndef GEN_LEXER_H
+#define GEN_LEXER_H
+
+#include "text.h"
+
+typedef enum { TOKEN_END, TOKEN_NAME, TOKEN_STRING, TOKEN_NUMBER, TOKEN_SYMBOL } TokenKind;
+
+typedef struct {
+    TokenKind kind;
+    int line;
+    const char *start;
+    size_t length;
+} Token;
+
+/* The last token is a TOKEN_END, so any other has a successor. */
+typedef LIST(Token) Tokens;
+
+Tokens lex(const char *text);
+
+/* The end of the string literal that starts at `text`; `text` itself if none does. */
+const char *skip_string(const char *text);
+
+/* Whether the token is spelled `spelling`. */
+bool token_is(const Token *token, const char *spelling);
+
+/* Whether the token is the name `word`, or that word in quotes. */
+bool token_says(const Token *token, const char *word);
+
+#endif

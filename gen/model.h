@@ -1,0 +1,115 @@
+/* A checked op: what the checks fill in, and what templates are shown. */
+#ifndef GEN_MODEL_H
+#define GEN_MODEL_H
+
+#include "dtypes.h"
+#include "expression.h"
+#include "value.h"
+
+enum { MAX_RANK = 32, MAX_SELECTORS = 8, MAX_ENUM_VALUES = 255, MAX_VARIANTS = 1024, NO_RANK = -1 };
+
+typedef enum { ATTR_TYPE, ATTR_ENUM, ATTR_INT, ATTR_FLOAT, ATTR_STRING, ATTR_INTS } AttrKind;
+
+typedef struct {
+    const char *name;
+    Place place;
+    int index;
+    AttrKind kind;
+    Strings values;                         /* of a type or an enum */
+    const Value *default_value, *min, *max; /* each may be NULL */
+    bool is_selector;                       /* kernels are specialised by its value */
+} Attr;
+
+typedef enum { ROLE_ELEMENT, ROLE_CHANNEL } Role;
+
+typedef struct {
+    const char *name;
+    Place place;
+    int index;
+    bool is_output;
+    const Attr *type_attr; /* either this */
+    const Dtype *dtype;    /* or this */
+    Role role;
+    int min_rank, rank; /* or NO_RANK */
+    const Value *shape; /* the rule; NULL for the primary input */
+} Operand;
+
+typedef LIST(const Operand *) Operands;
+
+typedef struct {
+    const Attr *attr; /* NULL if the op has no layout */
+    Operands inputs, outputs;
+    const char *on_gpu;
+} Layout;
+
+typedef struct {
+    const char *access, *resource;
+    bool per_device;
+} Effect;
+
+typedef enum { PATTERN_MAP, PATTERN_REDUCE, PATTERN_ALL_REDUCE, PATTERN_COUNT } Pattern;
+
+/* The functions that a kernel may have. */
+typedef enum { STAGE_MAP, STAGE_TERM, STAGE_MERGE, STAGE_FINISH, STAGE_COUNT } Stage;
+
+typedef enum {
+    GROUP_SIZE,
+    GROUP_KEY,
+    GROUP_INSTANCE,
+    GROUP_TIMEOUT,
+    GROUP_HINT,
+    GROUP_ROLE_COUNT
+} GroupRole;
+
+typedef struct {
+    const char *values[MAX_ATTRS]; /* by attribute index; read only those of selectors */
+    const Dtype *compute;
+    Constant init;
+    Expression expressions[STAGE_COUNT];
+} Variant;
+
+typedef struct {
+    const char *name, *c_name;
+    const Source *source; /* the file whose run declared the op */
+    Place place;
+    const Value *body;
+    const char *summary, *description;
+    Attr attrs[MAX_ATTRS];
+    Operand inputs[MAX_INPUTS], outputs[MAX_OUTPUTS];
+    int attr_count, input_count, output_count;
+    Operand *primary;
+    Layout layout;
+    LIST(Effect) effects;
+    Strings devices;
+    Pattern pattern;
+    const Value *kernel, *init;
+    const Value *functions[STAGE_COUNT]; /* NULL where the default applies */
+    const Attr *group[GROUP_ROLE_COUNT];
+    LIST(Variant) variants;
+} Op;
+
+typedef LIST(Op *) Ops;
+
+#define DEVICE_NAMES WORDS("cpu", "cuda")
+
+extern const char *const attr_kind_names[];
+extern const char *const role_names[];
+extern const char *const pattern_names[PATTERN_COUNT];
+extern const char *const stage_names[STAGE_COUNT];
+extern const char *const group_role_names[GROUP_ROLE_COUNT];
+
+/* Operands are numbered inputs first, then outputs. */
+int operand_count(const Op *op);
+Operand *operand_at(Op *op, int number);
+
+/* Each returns NULL if there is none. */
+Attr *find_attr(Op *op, const char *name);
+Operand *find_operand(Op *op, const char *name);
+
+Strings attr_names(const Op *op, AttrKind kind);
+Strings operand_names(const Operand *operands, int count);
+const Dtype *operand_dtype(const Operand *operand, const Variant *variant);
+bool has_stage(const Op *op, Stage stage);
+bool has_channel_operands(Op *op);
+
+#endif

@@ -1,0 +1,19 @@
+/* The command line. */
+#ifndef GEN_OPTIONS_H
+#define GEN_OPTIONS_H
+
+#include "text.h"
+
+typedef struct {
+    Strings specs, only;
+    const char *templates, *out, *library;
+    const char *depfile, *stamp; /* both or neither */
+    bool check;
+} Options;
+
+typedef enum { OPTIONS_RUN, OPTIONS_ANSWERED, OPTIONS_WRONG } OptionsResult;
+
+/* Prints the help, the version or what is wrong, unless the result is OPTIONS_RUN. */
+OptionsResult parse_options(int argc, char **argv, Options *options);
+
+#endif

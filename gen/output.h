@@ -1,0 +1,27 @@
+/* Generated files, as they are held in memory until all templates have run. */
+#ifndef GEN_OUTPUT_H
+#define GEN_OUTPUT_H
+
+#include "text.h"
+
+#include <string.h>
+
+#define MANIFEST_NAME "manifest.txt"
+#define GENERATED_MARK "Generated "
+
+enum { MAX_OUTPUT_BYTES = 256 << 20 };
+
+typedef struct {
+    const char *path; /* inside the output folder */
+    Text content;
+} Output;
+
+typedef LIST(Output) Outputs;
+
+/* The mark in the first line tells the generator's files from those of people. */
+static inline bool is_marked(const Text *content) {
+    const char *text = text_string(content), *mark = strstr(text, GENERATED_MARK);
+    return mark && (size_t)(mark - text) < strcspn(text, "\n");
+}
+
+#endif

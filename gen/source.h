@@ -1,0 +1,34 @@
+/* The files that the generator reads: specs, modules and templates. */
+#ifndef GEN_SOURCE_H
+#define GEN_SOURCE_H
+
+#include "lexer.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    int id;
+    const char *path;  /* as the user would type it: for messages and the depfile */
+    const char *label; /* the same on every machine: for generated files */
+    const char *text;  /* no byte order mark; lines end in LF */
+    bool is_template;
+    Tokens tokens; /* empty for a template */
+    dev_t device;
+    ino_t inode;
+} Source;
+
+/* Where a message points. Zeros mean unknown; a caret is drawn if `length` is set. */
+typedef struct {
+    const Source *source;
+    int line;
+    size_t offset;
+    size_t length;
+} Place;
+
+/* Reads a file once, however it is named. On failure returns NULL and sets `problem`. */
+const Source *source_read(const char *path, const char *label, const char **problem);
+
+/* Sources are numbered from 0 as they are read. NULL past the last. */
+const Source *source_by_id(int id);
+
+#endif
