@@ -14,10 +14,12 @@
         size_t room;  \
     }
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): the items of some lists are pointers */
 #define PUSH(list, ...)                                                                      \
     ((list).items =                                                                          \
          arena_reserve((list).items, (list).count + 1, &(list).room, sizeof(*(list).items)), \
      (list).items[(list).count++] = (__VA_ARGS__))
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 /* Zeroed memory. Exits if there is none. */
 void *arena_alloc(size_t bytes);

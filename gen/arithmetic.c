@@ -114,7 +114,7 @@ static int fold(lua_State *L, NodeOp op) {
         bool is_condition = op == NODE_WHERE && i == 0;
         if (lua_type(L, i + 1) != (is_condition ? LUA_TBOOLEAN : LUA_TNUMBER))
             refuse_type(L, i + 1, is_condition, format("argument %d of '%s'", i + 1, spelling(op)));
-        args[i] = is_condition ? lua_toboolean(L, 1) : lua_tonumber(L, i + 1);
+        args[i] = lua_tonumber(L, i + 1);
         all_integers &= lua_isinteger(L, i + 1) != 0;
     }
     if (all_integers && fold_integers(L, op))
@@ -133,8 +133,10 @@ static int apply(lua_State *L) {
     if (!operation->symbol && lua_gettop(L) != operation->arity)
         sandbox_error(L, operation->name, "'%s' takes %d argument%s, not %d", operation->name,
                       operation->arity, operation->arity == 1 ? "" : "s", lua_gettop(L));
-    if (op == NODE_WHERE && lua_isboolean(L, 1) && !is_probing) {
+    if (op == NODE_WHERE && lua_isboolean(L, 1)) {
         lua_pushvalue(L, lua_toboolean(L, 1) ? 2 : 3);
+        if (is_probing && lua_isinteger(L, -1))
+            lua_pushnumber(L, lua_tonumber(L, -1));
         return 1;
     }
     bool is_symbolic = false;

@@ -91,3 +91,7 @@ bool token_says(const Token *token, const char *word) {
         return token_is(token, word);
     return token->length == strlen(word) + 2 && starts_with(token->start + 1, word);
 }
+
+bool token_is_equality(const Token *token) {
+    return token_is(token, "==") || token_is(token, "~=");
+}

@@ -27,4 +27,7 @@ bool token_is(const Token *token, const char *spelling);
 /* Whether the token is the name `word`, or that word in quotes. */
 bool token_says(const Token *token, const char *word);
 
+/* Whether the token is `==` or `~=`. */
+bool token_is_equality(const Token *token);
+
 #endif

@@ -52,8 +52,10 @@ static const char *name_problem(const char *name) {
 
 const Value *check_member_name(Op *op, const Value *entry, const char *what) {
     const Value *name = value_item(entry, 0);
-    if (!name)
+    if (!name) {
         report_error(entry->place, "an %s must start with its name, as in { \"x\", ... }", what);
+        return NULL;
+    }
     if (!expect_text(name, format("the name of an %s", what)))
         return NULL;
     if (find_attr(op, name->string) || find_operand(op, name->string)) {

@@ -53,10 +53,10 @@ static OptionsResult read_setting(char **argv, int *next, Options *options) {
             return wrong(format("%s needs a value", name));
         if (setting->repeated)
             PUSH(*setting->repeated, value);
-        else if (*setting->once)
-            return wrong(format("%s is given twice", name));
-        else
+        else if (setting->once && !*setting->once)
             *setting->once = value;
+        else
+            return wrong(format("%s is given twice", name));
         return OPTIONS_RUN;
     }
     const char *closest = closest_word(name, names);

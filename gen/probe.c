@@ -34,17 +34,13 @@ static void add_trial(Trials *trials, double value) {
         trials->values[trials->count++] = value;
 }
 
-static bool is_equality(const Token *token) {
-    return token_is(token, "==") || token_is(token, "~=");
-}
-
 static void add_literals(Trials *trials, const Source *source, bool compared_only) {
     for (size_t i = 2; source && i < source->tokens.count; i++) {
         const Token *token = &source->tokens.items[i];
         if (token->kind != TOKEN_NUMBER)
             continue;
-        if (!compared_only || is_equality(token - 1) || is_equality(token - 2) ||
-            is_equality(token + 1)) {
+        if (!compared_only || token_is_equality(token - 1) || token_is_equality(token - 2) ||
+            token_is_equality(token + 1)) {
             add_trial(trials, strtod(token->start, NULL));
             add_trial(trials, -strtod(token->start, NULL));
         }

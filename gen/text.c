@@ -28,6 +28,7 @@ char *copy_string(const char *bytes, size_t length) {
 char *vformat(const char *pattern, va_list args) {
     va_list again;
     va_copy(again, args);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it loses track of va_copy */
     int length = vsnprintf(NULL, 0, pattern, again);
     va_end(again);
     size_t bytes = length < 0 ? 1 : (size_t)length + 1;

@@ -82,17 +82,13 @@ static void push_scalar(lua_State *L, const Attr *attr) {
     push_leaf(L, NODE_SCALAR, attr->index, false);
 }
 
-static bool is_equality(const Token *token) {
-    return token_is(token, "==") || token_is(token, "~=");
-}
-
 /* The string in `v.name == "string"` or `"string" == v.name`, given the token of the name. */
 static const Token *compared_string(const Token *name, const Token *first) {
     if (name - first < 2 || !token_is(name - 1, "."))
         return NULL;
-    if (is_equality(name + 1) && name[2].kind == TOKEN_STRING)
+    if (token_is_equality(name + 1) && name[2].kind == TOKEN_STRING)
         return token_is(name + 3, "..") ? NULL : name + 2;
-    if (name - first >= 5 && is_equality(name - 3) && name[-4].kind == TOKEN_STRING)
+    if (name - first >= 5 && token_is_equality(name - 3) && name[-4].kind == TOKEN_STRING)
         return token_is(name - 5, "..") || token_is(name + 1, ":") ? NULL : name - 4;
     return NULL;
 }
