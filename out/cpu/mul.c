@@ -1,0 +1,293 @@
+/* Generated from specs/mul.lua by templates/cpu.c.in. Edit those, then run `ninja`. */
+#include "cpu/vec.h"
+
+#ifdef OPF_ISA
+
+/* z = x * y */
+OPF_INLINE vf32 mul_vf32(vf32 x, vf32 y) {
+    return vf32_mul(x, y);
+}
+
+static void mul_f16_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VF32_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
+        const uint16_t *y = OPF_INPUT_ROW(uint16_t, block, 1, row);
+        uint16_t *z = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
+        const vf32 tail = mul_vf32(vf32_load_f16(x + last), vf32_load_f16(y + last));
+        for (size_t i = 0; i < last; i += VF32_LANES) {
+            const vf32 result = mul_vf32(vf32_load_f16(x + i), vf32_load_f16(y + i));
+            vf32_store_f16(z + i, result, block->stream);
+        }
+        vf32_store_f16(z + last, tail, block->stream);
+    }
+}
+
+static void mul_bf16_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VF32_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
+        const uint16_t *y = OPF_INPUT_ROW(uint16_t, block, 1, row);
+        uint16_t *z = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
+        const vf32 tail = mul_vf32(vf32_load_bf16_split(x + last), vf32_load_bf16_split(y + last));
+        for (size_t i = 0; i < last; i += VF32_LANES) {
+            const vf32 result = mul_vf32(vf32_load_bf16_split(x + i), vf32_load_bf16_split(y + i));
+            vf32_store_bf16_split(z + i, result, block->stream);
+        }
+        vf32_store_bf16_split(z + last, tail, block->stream);
+    }
+}
+
+static void mul_f32_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VF32_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const float *x = OPF_INPUT_ROW(float, block, 0, row);
+        const float *y = OPF_INPUT_ROW(float, block, 1, row);
+        float *z = OPF_OUTPUT_ROW(float, block, 0, row);
+        const vf32 tail = mul_vf32(vf32_load(x + last), vf32_load(y + last));
+        for (size_t i = 0; i < last; i += VF32_LANES) {
+            const vf32 result = mul_vf32(vf32_load(x + i), vf32_load(y + i));
+            vf32_store(z + i, result, block->stream);
+        }
+        vf32_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vf64 mul_vf64(vf64 x, vf64 y) {
+    return vf64_mul(x, y);
+}
+
+static void mul_f64_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VF64_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const double *x = OPF_INPUT_ROW(double, block, 0, row);
+        const double *y = OPF_INPUT_ROW(double, block, 1, row);
+        double *z = OPF_OUTPUT_ROW(double, block, 0, row);
+        const vf64 tail = mul_vf64(vf64_load(x + last), vf64_load(y + last));
+        for (size_t i = 0; i < last; i += VF64_LANES) {
+            const vf64 result = mul_vf64(vf64_load(x + i), vf64_load(y + i));
+            vf64_store(z + i, result, block->stream);
+        }
+        vf64_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vi8 mul_vi8(vi8 x, vi8 y) {
+    return vi8_mul(x, y);
+}
+
+static void mul_i8_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VI8_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const int8_t *x = OPF_INPUT_ROW(int8_t, block, 0, row);
+        const int8_t *y = OPF_INPUT_ROW(int8_t, block, 1, row);
+        int8_t *z = OPF_OUTPUT_ROW(int8_t, block, 0, row);
+        const vi8 tail = mul_vi8(vi8_load(x + last), vi8_load(y + last));
+        for (size_t i = 0; i < last; i += VI8_LANES) {
+            const vi8 result = mul_vi8(vi8_load(x + i), vi8_load(y + i));
+            vi8_store(z + i, result, block->stream);
+        }
+        vi8_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vi16 mul_vi16(vi16 x, vi16 y) {
+    return vi16_mul(x, y);
+}
+
+static void mul_i16_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VI16_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const int16_t *x = OPF_INPUT_ROW(int16_t, block, 0, row);
+        const int16_t *y = OPF_INPUT_ROW(int16_t, block, 1, row);
+        int16_t *z = OPF_OUTPUT_ROW(int16_t, block, 0, row);
+        const vi16 tail = mul_vi16(vi16_load(x + last), vi16_load(y + last));
+        for (size_t i = 0; i < last; i += VI16_LANES) {
+            const vi16 result = mul_vi16(vi16_load(x + i), vi16_load(y + i));
+            vi16_store(z + i, result, block->stream);
+        }
+        vi16_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vi32 mul_vi32(vi32 x, vi32 y) {
+    return vi32_mul(x, y);
+}
+
+static void mul_i32_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VI32_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const int32_t *x = OPF_INPUT_ROW(int32_t, block, 0, row);
+        const int32_t *y = OPF_INPUT_ROW(int32_t, block, 1, row);
+        int32_t *z = OPF_OUTPUT_ROW(int32_t, block, 0, row);
+        const vi32 tail = mul_vi32(vi32_load(x + last), vi32_load(y + last));
+        for (size_t i = 0; i < last; i += VI32_LANES) {
+            const vi32 result = mul_vi32(vi32_load(x + i), vi32_load(y + i));
+            vi32_store(z + i, result, block->stream);
+        }
+        vi32_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vi64 mul_vi64(vi64 x, vi64 y) {
+    return vi64_mul(x, y);
+}
+
+static void mul_i64_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VI64_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const int64_t *x = OPF_INPUT_ROW(int64_t, block, 0, row);
+        const int64_t *y = OPF_INPUT_ROW(int64_t, block, 1, row);
+        int64_t *z = OPF_OUTPUT_ROW(int64_t, block, 0, row);
+        const vi64 tail = mul_vi64(vi64_load(x + last), vi64_load(y + last));
+        for (size_t i = 0; i < last; i += VI64_LANES) {
+            const vi64 result = mul_vi64(vi64_load(x + i), vi64_load(y + i));
+            vi64_store(z + i, result, block->stream);
+        }
+        vi64_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vu8 mul_vu8(vu8 x, vu8 y) {
+    return vu8_mul(x, y);
+}
+
+static void mul_u8_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VU8_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint8_t *x = OPF_INPUT_ROW(uint8_t, block, 0, row);
+        const uint8_t *y = OPF_INPUT_ROW(uint8_t, block, 1, row);
+        uint8_t *z = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
+        const vu8 tail = mul_vu8(vu8_load(x + last), vu8_load(y + last));
+        for (size_t i = 0; i < last; i += VU8_LANES) {
+            const vu8 result = mul_vu8(vu8_load(x + i), vu8_load(y + i));
+            vu8_store(z + i, result, block->stream);
+        }
+        vu8_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vu16 mul_vu16(vu16 x, vu16 y) {
+    return vu16_mul(x, y);
+}
+
+static void mul_u16_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VU16_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
+        const uint16_t *y = OPF_INPUT_ROW(uint16_t, block, 1, row);
+        uint16_t *z = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
+        const vu16 tail = mul_vu16(vu16_load(x + last), vu16_load(y + last));
+        for (size_t i = 0; i < last; i += VU16_LANES) {
+            const vu16 result = mul_vu16(vu16_load(x + i), vu16_load(y + i));
+            vu16_store(z + i, result, block->stream);
+        }
+        vu16_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vu32 mul_vu32(vu32 x, vu32 y) {
+    return vu32_mul(x, y);
+}
+
+static void mul_u32_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VU32_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint32_t *x = OPF_INPUT_ROW(uint32_t, block, 0, row);
+        const uint32_t *y = OPF_INPUT_ROW(uint32_t, block, 1, row);
+        uint32_t *z = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
+        const vu32 tail = mul_vu32(vu32_load(x + last), vu32_load(y + last));
+        for (size_t i = 0; i < last; i += VU32_LANES) {
+            const vu32 result = mul_vu32(vu32_load(x + i), vu32_load(y + i));
+            vu32_store(z + i, result, block->stream);
+        }
+        vu32_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vu64 mul_vu64(vu64 x, vu64 y) {
+    return vu64_mul(x, y);
+}
+
+static void mul_u64_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VU64_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint64_t *x = OPF_INPUT_ROW(uint64_t, block, 0, row);
+        const uint64_t *y = OPF_INPUT_ROW(uint64_t, block, 1, row);
+        uint64_t *z = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
+        const vu64 tail = mul_vu64(vu64_load(x + last), vu64_load(y + last));
+        for (size_t i = 0; i < last; i += VU64_LANES) {
+            const vu64 result = mul_vu64(vu64_load(x + i), vu64_load(y + i));
+            vu64_store(z + i, result, block->stream);
+        }
+        vu64_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vc64 mul_vc64(vc64 x, vc64 y) {
+    return vc64_mul(x, y);
+}
+
+static void mul_c64_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VC64_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const opf_c64 *x = OPF_INPUT_ROW(opf_c64, block, 0, row);
+        const opf_c64 *y = OPF_INPUT_ROW(opf_c64, block, 1, row);
+        opf_c64 *z = OPF_OUTPUT_ROW(opf_c64, block, 0, row);
+        const vc64 tail = mul_vc64(vc64_load(x + last), vc64_load(y + last));
+        for (size_t i = 0; i < last; i += VC64_LANES) {
+            const vc64 result = mul_vc64(vc64_load(x + i), vc64_load(y + i));
+            vc64_store(z + i, result, block->stream);
+        }
+        vc64_store(z + last, tail, block->stream);
+    }
+}
+
+/* z = x * y */
+OPF_INLINE vc128 mul_vc128(vc128 x, vc128 y) {
+    return vc128_mul(x, y);
+}
+
+static void mul_c128_kernel(const opf_map_block *restrict block) {
+    const size_t last = block->columns - VC128_LANES;
+    for (size_t row = 0; row < block->rows; row++) {
+        const opf_c128 *x = OPF_INPUT_ROW(opf_c128, block, 0, row);
+        const opf_c128 *y = OPF_INPUT_ROW(opf_c128, block, 1, row);
+        opf_c128 *z = OPF_OUTPUT_ROW(opf_c128, block, 0, row);
+        const vc128 tail = mul_vc128(vc128_load(x + last), vc128_load(y + last));
+        for (size_t i = 0; i < last; i += VC128_LANES) {
+            const vc128 result = mul_vc128(vc128_load(x + i), vc128_load(y + i));
+            vc128_store(z + i, result, block->stream);
+        }
+        vc128_store(z + last, tail, block->stream);
+    }
+}
+
+const opf_cpu_kernels OPF_ISA(opf_mul_kernels)[] = {
+    {.lanes = VF32_LANES, .by_column = mul_f16_kernel},
+    {.lanes = VF32_LANES, .by_column = mul_bf16_kernel},
+    {.lanes = VF32_LANES, .by_column = mul_f32_kernel},
+    {.lanes = VF64_LANES, .by_column = mul_f64_kernel},
+    {.lanes = VI8_LANES, .by_column = mul_i8_kernel},
+    {.lanes = VI16_LANES, .by_column = mul_i16_kernel},
+    {.lanes = VI32_LANES, .by_column = mul_i32_kernel},
+    {.lanes = VI64_LANES, .by_column = mul_i64_kernel},
+    {.lanes = VU8_LANES, .by_column = mul_u8_kernel},
+    {.lanes = VU16_LANES, .by_column = mul_u16_kernel},
+    {.lanes = VU32_LANES, .by_column = mul_u32_kernel},
+    {.lanes = VU64_LANES, .by_column = mul_u64_kernel},
+    {.lanes = VC64_LANES, .by_column = mul_c64_kernel},
+    {.lanes = VC128_LANES, .by_column = mul_c128_kernel},
+};
+
+#endif

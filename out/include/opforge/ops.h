@@ -1,0 +1,21 @@
+/* Generated from the specs by templates/api.h.in. Edit those, then run `ninja`. */
+#ifndef OPF_LIBRARY_OPFORGE_H
+#define OPF_LIBRARY_OPFORGE_H
+
+#include "opforge/op_table.h"
+
+#include "opforge/ops/add_v2.h"
+#include "opforge/ops/bias_add.h"
+#include "opforge/ops/bias_add_grad.h"
+#include "opforge/ops/collective_reduce.h"
+#include "opforge/ops/mul.h"
+#include "opforge/ops/relu.h"
+
+OPF_BEGIN_C
+
+/* These ops, for opf_library_register. Typed functions work without that. */
+OPF_API extern const opf_library opf_library_opforge;
+
+OPF_END_C
+
+#endif

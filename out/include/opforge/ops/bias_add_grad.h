@@ -1,0 +1,42 @@
+/* Generated from specs/bias_add_grad.lua by templates/api.h.in. Edit those, then run `ninja`. */
+#ifndef OPF_OPS_BIAS_ADD_GRAD_H
+#define OPF_OPS_BIAS_ADD_GRAD_H
+
+#include "opforge/context.h"
+#include "opforge/op_table.h"
+
+OPF_BEGIN_C
+
+typedef enum opf_bias_add_grad_data_format {
+    OPF_BIAS_ADD_GRAD_DATA_FORMAT_NHWC = 1,
+    OPF_BIAS_ADD_GRAD_DATA_FORMAT_NCHW = 2,
+} opf_bias_add_grad_data_format;
+
+/* Start from OPF_BIAS_ADD_GRAD_ATTRS_INIT, so that the struct can grow. */
+typedef struct opf_bias_add_grad_attrs {
+    size_t struct_size;
+    opf_bias_add_grad_data_format data_format; /* default NHWC */
+} opf_bias_add_grad_attrs;
+
+#define OPF_BIAS_ADD_GRAD_ATTRS_INIT \
+    { \
+        OPF_SIZE_THROUGH(opf_bias_add_grad_attrs, data_format), \
+        OPF_BIAS_ADD_GRAD_DATA_FORMAT_NHWC, \
+    }
+
+/* Sums out_backprop over every axis but the channel axis: the gradient of BiasAdd's bias.
+ * - out_backprop: T, rank 2 or more.
+ * - output: T, one element per channel of out_backprop.
+ * T is one of f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128.
+ * The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW.
+ * Operands must be dense. An output may be exactly the same memory as a per-channel input; any
+ * other overlap with an output is refused.
+ * context and attrs may be NULL, for the defaults. Safe to call from several threads.
+ * A refused call writes nothing and fills error, if that is not NULL. */
+OPF_API opf_status opf_bias_add_grad(opf_context *context, const opf_tensor *out_backprop,
+                                     const opf_bias_add_grad_attrs *attrs, const opf_tensor *output,
+                                     opf_error *error);
+
+OPF_END_C
+
+#endif

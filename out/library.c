@@ -1,0 +1,28 @@
+/* Generated from the specs by templates/op.c.in. Edit those, then run `ninja`. */
+#include "opforge/ops.h"
+
+#include "core/op.h"
+
+extern const opf_op opf_add_v2_op;
+extern const opf_op opf_bias_add_op;
+extern const opf_op opf_bias_add_grad_op;
+extern const opf_op opf_collective_reduce_op;
+extern const opf_op opf_mul_op;
+extern const opf_op opf_relu_op;
+
+static const opf_op *const ops[] = {
+    &opf_add_v2_op,
+    &opf_bias_add_op,
+    &opf_bias_add_grad_op,
+    &opf_collective_reduce_op,
+    &opf_mul_op,
+    &opf_relu_op,
+    NULL,
+};
+
+const opf_library opf_library_opforge = {
+    .abi = 1,
+    .name = "opforge",
+    .ops = ops,
+    .op_count = OPF_COUNT(ops) - 1,
+};

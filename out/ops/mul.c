@@ -1,0 +1,60 @@
+/* Generated from specs/mul.lua by templates/op.c.in. Edit those, then run `ninja`. */
+#include "opforge/ops/mul.h"
+
+#include "core/verify.h"
+#include "cpu/kernel.h"
+
+enum { attr_T };
+enum { input_x, input_y };
+
+static const opf_dtype choices_T[] = {OPF_F16, OPF_BF16, OPF_F32, OPF_F64, OPF_I8, OPF_I16, OPF_I32,
+                                      OPF_I64, OPF_U8, OPF_U16, OPF_U32, OPF_U64, OPF_C64,
+                                      OPF_C128};
+
+static const opf_attr_info the_attrs[] = {
+    {.name = "T", .kind = OPF_ATTR_TYPE, .required = true, .types = choices_T,
+     .choice_count = OPF_COUNT(choices_T)},
+};
+
+static const opf_operand_info the_inputs[] = {
+    {.name = "x", .type_attr = attr_T},
+    {.name = "y", .type_attr = attr_T},
+};
+
+static const opf_operand_info the_outputs[] = {
+    {.name = "z", .type_attr = attr_T},
+};
+
+static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+    OPF_TRY(opf_require_same_shape(call, input_y, error));
+    opf_infer_same_shape(call, &results[0]);
+    return OPF_OK;
+}
+
+OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_mul_kernels);
+
+const opf_op opf_mul_op = {
+    .abi = 1,
+    .name = "Mul",
+    .summary = "Multiplies two tensors of one shape, element by element.",
+    .attrs = the_attrs,
+    .attr_count = OPF_COUNT(the_attrs),
+    .attrs_size = sizeof(opf_mul_attrs),
+    .inputs = the_inputs,
+    .input_count = OPF_COUNT(the_inputs),
+    .outputs = the_outputs,
+    .output_count = OPF_COUNT(the_outputs),
+    .layout = {.kind = OPF_LAYOUT_AGNOSTIC},
+    .pattern = OPF_MAP,
+    .primary = input_x,
+    .selectors = 1U << attr_T,
+    .verify = verify,
+    .cpu = &on_cpu,
+};
+
+opf_status opf_mul(opf_context *context, const opf_tensor *x, const opf_tensor *y,
+                   const opf_mul_attrs *attrs, const opf_tensor *z, opf_error *error) {
+    const opf_tensor *const inputs[] = {x, y};
+    const opf_tensor *const outputs[] = {z};
+    return opf_call_typed(&opf_mul_op, context, inputs, attrs, outputs, error);
+}

@@ -1,0 +1,88 @@
+#include "cli/command.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: opforge ops        list the ops, with their types, attributes, layout and effects\n"
+    "       opforge devices    list the devices\n"
+    "       opforge run OP IN.npy... [OPTION]... -o OUT.npy\n"
+    "       opforge --help | --version\n"
+    "\n"
+    "Options of run:\n"
+    "  -o OUT.npy           where a result goes; once for each output\n"
+    "  --attr NAME=VALUE    sets an attribute; a list is written [0,2]\n"
+    "  --dtype bf16         reads and writes uint16 files as bf16\n"
+    "  --device cpu|cuda:N  where to run (default cpu)\n"
+    "  --threads N          the most threads to use (default: one for each CPU)\n"
+    "  --transport threads  how the ranks of a collective meet\n"
+    "\n"
+    "A collective takes its inputs rank after rank, and runs all the ranks. Its result is written\n"
+    "once, or for each rank if OUT holds {rank}.\n"
+    "The environment variable OPF_ISA=scalar|avx2|avx512|neon picks the instruction set.\n"
+    "Exit status: 0 success, 1 refused input or failure (nothing is written), 2 wrong usage.\n";
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} commands[] = {{"ops", command_ops}, {"devices", command_devices}, {"run", command_run}};
+
+int usage_error(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("opforge: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs("\nTry `opforge --help`.\n", stderr);
+    va_end(arguments);
+    return EXIT_USAGE;
+}
+
+int exit_status(opf_status status, const opf_error *error) {
+    if (status == OPF_OK)
+        return EXIT_SUCCESS;
+    fprintf(stderr, "opforge: %s\n", error->message);
+    return EXIT_REFUSED;
+}
+
+void *allocate_or_exit(size_t count, size_t size) {
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory) {
+        fputs("opforge: out of memory\n", stderr);
+        exit(EXIT_REFUSED);
+    }
+    return memory;
+}
+
+static int dispatch(int argc, char **argv) {
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+            fputs(help, stdout);
+            return EXIT_SUCCESS;
+        }
+        if (strcmp(argv[i], "--version") == 0) {
+            printf("opforge %s\n", opf_version());
+            return EXIT_SUCCESS;
+        }
+    }
+    opf_phrase choices = {""};
+    for (size_t i = 0; i < OPF_COUNT(commands); i++) {
+        if (argc > 1 && strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 2, argv + 2);
+        opf_phrase_add_item(&choices, commands[i].name);
+    }
+    if (argc < 2)
+        return usage_error("a command is needed: %s", choices.text);
+    return usage_error("unknown command '%s'; the commands are %s", argv[1], choices.text);
+}
+
+int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); /* a write past the file size limit then fails, and is cleaned up */
+    const int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    perror("opforge: cannot write to standard output");
+    return EXIT_REFUSED;
+}

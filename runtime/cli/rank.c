@@ -1,0 +1,79 @@
+#include "cli/rank.h"
+
+#include "cli/npy.h"
+#include "core/attr.h"
+#include "core/device.h"
+
+#include <string.h>
+
+static opf_status move_to(opf_context *context, opf_device device, opf_tensor **tensor,
+                          opf_error *error) {
+    opf_tensor *from = *tensor;
+    if (opf_same_device(from->device, device))
+        return OPF_OK;
+    opf_tensor *to = NULL;
+    OPF_TRY(opf_tensor_new(device, from->dtype, from->rank, from->shape, &to, error));
+    *tensor = to;
+    const opf_status status = opf_tensor_copy(context, from, to, error);
+    opf_tensor_free(from);
+    return status;
+}
+
+/* The group's size need not be given, and the group answers to whichever key is. */
+static opf_status join_group(rank_call *call, const run_options *options, opf_error *error) {
+    const opf_op *op = call->op;
+    const opf_collective_info *roles = op->collective;
+    OPF_TRY(opf_eager_set_int(call->eager, op->attrs[roles->size].name, opf_group_size(call->group),
+                              error));
+    opf_attr_value key = {.integer = 0};
+    if (roles->key != OPF_NO_ATTR) {
+        const opf_attr_info *attr = &op->attrs[roles->key];
+        key = attr->initial;
+        for (size_t i = 0; i < options->attr_names.count; i++)
+            if (strcmp(options->attr_names.items[i], attr->name) == 0)
+                OPF_TRY(opf_attr_parse(op, attr, options->attr_values.items[i], &key, error));
+    }
+    return opf_context_set_group(call->context, key.integer, call->group, error);
+}
+
+opf_status rank_prepare(rank_call *call, const opf_op *op, const run_options *options, size_t rank,
+                        opf_error *error) {
+    call->op = op;
+    OPF_TRY(opf_context_new(options->device, &call->context, error));
+    OPF_TRY(opf_context_set_threads(call->context, options->threads, error));
+    OPF_TRY(opf_eager_new(call->context, op->name, &call->eager, error));
+    if (call->group)
+        OPF_TRY(join_group(call, options, error));
+    for (size_t i = 0; i < options->attr_names.count; i++)
+        OPF_TRY(opf_eager_set_attr(call->eager, options->attr_names.items[i],
+                                   options->attr_values.items[i], error));
+    for (size_t i = 0; i < op->input_count; i++) {
+        const char *path = options->inputs.items[rank * op->input_count + i];
+        OPF_TRY(npy_read(path, options->as_bf16, &call->inputs[i], error));
+        OPF_TRY(move_to(call->context, options->device, &call->inputs[i], error));
+        OPF_TRY(opf_eager_add_input(call->eager, call->inputs[i], error));
+    }
+    return OPF_OK;
+}
+
+static opf_status execute(rank_call *call, opf_error *error) {
+    size_t count = OPF_MAX_OUTPUTS;
+    OPF_TRY(opf_eager_execute(call->eager, call->results, &count, error));
+    for (size_t i = 0; i < count; i++)
+        OPF_TRY(move_to(call->context, (opf_device){OPF_CPU, 0}, &call->results[i], error));
+    return OPF_OK;
+}
+
+void rank_run(rank_call *call) {
+    call->status = execute(call, &call->error);
+}
+
+void rank_release(rank_call *call) {
+    for (size_t i = 0; i < OPF_MAX_INPUTS; i++)
+        opf_tensor_free(call->inputs[i]);
+    for (size_t i = 0; i < OPF_MAX_OUTPUTS; i++)
+        opf_tensor_free(call->results[i]);
+    opf_eager_free(call->eager);
+    opf_group_free(call->group);
+    opf_context_free(call->context);
+}

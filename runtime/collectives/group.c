@@ -1,0 +1,60 @@
+/* What all transports share of the public group API. */
+#include "collectives/group.h"
+
+int opf_group_rank(const opf_group *group) {
+    return group->rank;
+}
+
+int opf_group_size(const opf_group *group) {
+    return group->size;
+}
+
+void opf_group_abort(opf_group *group, const char *reason) {
+    if (!group)
+        return;
+    opf_error why;
+    opf_error_set(&why, OPF_CANCELLED, "rank %d aborted the group: %s", group->rank,
+                  reason ? reason : "no reason given");
+    group->transport->fail(group, &why);
+}
+
+void opf_group_free(opf_group *group) {
+    if (!group)
+        return;
+    opf_error why;
+    opf_error_set(&why, OPF_CANCELLED, "rank %d has left the group", group->rank);
+    group->transport->fail(group, &why);
+    group->transport->release(group);
+}
+
+opf_status opf_group_reset(opf_group *group, double timeout_seconds, opf_error *error) {
+    if (!group)
+        return OPF_REFUSE(error, "opf_group_reset: group is NULL");
+    OPF_TRY(opf_group_timeout("opf_group_reset", &timeout_seconds, error));
+    OPF_TRY(opf_group_enter("opf_group_reset", group, error));
+    const opf_status status = group->transport->reset(group, timeout_seconds, error);
+    opf_group_leave(group);
+    return status;
+}
+
+opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *error) {
+    const double year = 365.0 * 24 * 3600;
+    if (!(*seconds >= 0 && *seconds <= year))
+        return OPF_REFUSE(error, "%s: the timeout is %g s, but must be from 0 (%g s) to a year",
+                          caller, *seconds, OPF_DEFAULT_TIMEOUT_SECONDS);
+    if (*seconds == 0)
+        *seconds = OPF_DEFAULT_TIMEOUT_SECONDS;
+    return OPF_OK;
+}
+
+opf_status opf_group_enter(const char *caller, opf_group *group, opf_error *error) {
+    if (atomic_exchange_explicit(&group->in_call, true, memory_order_acquire))
+        return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
+                        "%s: another thread is already making a call as rank %d of this group",
+                        caller, group->rank);
+    return OPF_OK;
+}
+
+void opf_group_leave(opf_group *group) {
+    atomic_store_explicit(&group->in_call, false, memory_order_release);
+}

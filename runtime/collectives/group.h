@@ -1,0 +1,41 @@
+/* A group is a transport: it brings the ranks together and moves their bytes. The arithmetic is in
+ * the op's generated merge kernel, so every transport gives the same bits. */
+#ifndef OPF_COLLECTIVES_GROUP_H
+#define OPF_COLLECTIVES_GROUP_H
+
+#include "cpu/map.h"
+#include "opforge/group.h"
+
+#include <stdatomic.h>
+
+/* One rank's side of a collective call that has passed its own checks. */
+typedef struct opf_collective {
+    const opf_call *call;
+    opf_map_plan plan; /* for opf_map_range, which merges */
+    uint64_t digest;   /* equal on ranks whose signatures are equal */
+    double timeout;    /* seconds */
+} opf_collective;
+
+typedef struct opf_transport {
+    opf_status (*all_reduce)(opf_group *group, const opf_collective *collective, opf_error *error);
+    /* From any thread. The first reason stands until the group is reset. */
+    void (*fail)(opf_group *group, const opf_error *why);
+    opf_status (*reset)(opf_group *group, double timeout, opf_error *error);
+    void (*release)(opf_group *group);
+} opf_transport;
+
+/* The start of each transport's own struct. */
+struct opf_group {
+    const opf_transport *transport;
+    int rank, size;
+    atomic_bool in_call;
+};
+
+/* Checks a caller's timeout, and puts the default in place of 0. */
+opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *error);
+
+/* A membership serves one call at a time. */
+opf_status opf_group_enter(const char *caller, opf_group *group, opf_error *error);
+void opf_group_leave(opf_group *group);
+
+#endif

@@ -1,0 +1,74 @@
+#include "collectives/signature.h"
+
+#include "core/attr.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static int64_t shared_bits(const opf_call *call, size_t attr) {
+    const opf_attr_kind kind = call->op->attrs[attr].kind;
+    const opf_collective_info *roles = call->op->collective;
+    if (kind == OPF_ATTR_STRING || kind == OPF_ATTR_INTS || (int)attr == roles->timeout ||
+        (int)attr == roles->key)
+        return 0;
+    return call->attrs[attr].integer;
+}
+
+void opf_signature_of(const opf_call *call, opf_signature *signature) {
+    const opf_tensor *input = call->inputs[call->op->primary];
+    *signature = (opf_signature){.rank = input->rank};
+    snprintf(signature->op, sizeof signature->op, "%s", call->op->name);
+    for (int axis = 0; axis < input->rank; axis++)
+        signature->shape[axis] = input->shape[axis];
+    for (size_t attr = 0; attr < call->op->attr_count; attr++)
+        signature->attrs[attr] = shared_bits(call, attr);
+}
+
+/* Each step is a bijection, so calls that differ in one word never collide. */
+static uint64_t mix(uint64_t digest, int64_t word) {
+    digest = (digest ^ (uint64_t)word) * 0x9E3779B97F4A7C15U;
+    return digest ^ digest >> 32;
+}
+
+uint64_t opf_signature_digest(const opf_call *call) {
+    const opf_tensor *input = call->inputs[call->op->primary];
+    uint64_t name = 0;
+    for (const char *letter = call->op->name; *letter; letter++)
+        name = name * 257 + (unsigned char)*letter;
+    uint64_t digest = mix(mix(0, (int64_t)name), input->rank);
+    for (int axis = 0; axis < input->rank; axis++)
+        digest = mix(digest, input->shape[axis]);
+    for (size_t attr = 0; attr < call->op->attr_count; attr++)
+        digest = mix(digest, shared_bits(call, attr));
+    return digest;
+}
+
+static opf_status differ(const opf_op *op, const char *what, int rank, const char *of_rank,
+                         const char *of_first, opf_error *error) {
+    return OPF_REFUSE(error, "%s: the ranks differ in %s: rank %d has %s, but rank 0 has %s",
+                      op->name, what, rank, of_rank, of_first);
+}
+
+opf_status opf_signature_mismatch(const opf_op *op, const opf_signature *of_first, int rank,
+                                  const opf_signature *of_rank, opf_error *error) {
+    if (strcmp(of_rank->op, of_first->op) != 0)
+        return differ(op, "op", rank, of_rank->op, of_first->op, error);
+    if (of_rank->rank != of_first->rank ||
+        memcmp(of_rank->shape, of_first->shape, sizeof of_rank->shape) != 0)
+        return differ(op, "shape", rank, opf_shape_phrase((int)of_rank->rank, of_rank->shape).text,
+                      opf_shape_phrase((int)of_first->rank, of_first->shape).text, error);
+    /* A third rank may be in yet another op, and know nothing of these attributes. */
+    for (size_t i = 0; strcmp(op->name, of_first->op) == 0 && i < op->attr_count; i++) {
+        const opf_attr_info *attr = &op->attrs[i];
+        if (of_rank->attrs[i] == of_first->attrs[i])
+            continue;
+        opf_phrase what = {""};
+        opf_phrase_add(&what, "%s%s", attr->kind == OPF_ATTR_TYPE ? "type " : "", attr->name);
+        return differ(op, what.text, rank,
+                      opf_attr_phrase(attr, (opf_attr_value){.integer = of_rank->attrs[i]}).text,
+                      opf_attr_phrase(attr, (opf_attr_value){.integer = of_first->attrs[i]}).text,
+                      error);
+    }
+    return OPF_REFUSE(error, "%s: rank %d and rank 0 differ in their calls of %s", op->name, rank,
+                      of_first->op);
+}

@@ -1,0 +1,24 @@
+/* What the ranks of a collective call must agree on: the op, the shape, and the type, enum and
+ * number attributes other than the timeout and the group's key. */
+#ifndef OPF_COLLECTIVES_SIGNATURE_H
+#define OPF_COLLECTIVES_SIGNATURE_H
+
+#include "core/call.h"
+
+/* It holds no pointer, so it can be sent. */
+typedef struct opf_signature {
+    char op[64];
+    int64_t rank, shape[OPF_MAX_RANK];
+    int64_t attrs[OPF_MAX_ATTRS]; /* the bits of each value, or 0 where ranks may differ */
+} opf_signature;
+
+void opf_signature_of(const opf_call *call, opf_signature *signature);
+
+/* A hash of the same facts. Ranks compare these, and fetch signatures only to explain. */
+uint64_t opf_signature_digest(const opf_call *call);
+
+/* Says how the call of a rank differs from that of rank 0. op is this rank's own. */
+opf_status opf_signature_mismatch(const opf_op *op, const opf_signature *of_first, int rank,
+                                  const opf_signature *of_rank, opf_error *error);
+
+#endif

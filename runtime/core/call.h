@@ -1,0 +1,70 @@
+/* The one path that every call takes: describe, verify, check the memory, launch. */
+#ifndef OPF_CORE_CALL_H
+#define OPF_CORE_CALL_H
+
+#include "core/context.h"
+#include "core/op.h"
+#include "core/view.h"
+
+OPF_BEGIN_C
+
+/* A size or rank that is not known until run time. */
+#define OPF_UNKNOWN (-1)
+
+/* What an output must be. */
+struct opf_shape {
+    opf_dtype dtype;
+    int rank;
+    int64_t sizes[OPF_MAX_RANK];
+};
+
+struct opf_call {
+    const opf_op *op;
+    opf_context *context;
+    const opf_tensor *const *inputs;
+    const opf_tensor *const *outputs; /* NULL until they exist */
+    opf_attr_value attrs[OPF_MAX_ATTRS];
+
+    /* Filled in along the way: */
+    size_t variant; /* the row of the dispatch table */
+    opf_device device;
+    opf_view input_views[OPF_MAX_INPUTS], output_views[OPF_MAX_OUTPUTS];
+};
+
+/* Starts a call with default attributes. Type attributes are left to be inferred. */
+OPF_API void opf_call_init(opf_call *call, const opf_op *op, opf_context *context,
+                           const opf_tensor *const *inputs, const opf_tensor *const *outputs);
+
+/* Infers the types, checks the attributes, picks the variant and runs the op's verifier. It reads
+ * no data, so the inputs may be mere descriptions, with unknown sizes. */
+OPF_API opf_status opf_call_verify(opf_call *call, opf_shape *results, opf_error *error);
+
+/* Checks everything, then launches. A refused call writes nothing. */
+OPF_API opf_status opf_call_run(opf_call *call, opf_error *error);
+
+/* The same, into new tensors that the caller must free. */
+OPF_API opf_status opf_call_run_allocating(opf_call *call, opf_tensor **results, opf_error *error);
+
+/* Gives up on a call for the reason in why, which it copies to error. */
+OPF_API opf_status opf_call_abandon(const opf_call *call, const opf_error *why, opf_error *error);
+
+/* The body of every typed function. attrs is the op's struct, or NULL. */
+OPF_API opf_status opf_call_typed(const opf_op *op, opf_context *context,
+                                  const opf_tensor *const *inputs, const void *attrs,
+                                  const opf_tensor *const *outputs, opf_error *error);
+
+/* Refuses strides that the op's pattern cannot take, and overlap that is not safe. */
+opf_status opf_call_check_memory(const opf_call *call, opf_error *error);
+
+/* The primary input, seen as [outer, channels, inner]. */
+typedef struct opf_channel_split {
+    size_t outer, channels, inner;
+} opf_channel_split;
+
+/* The primary input must have a known rank of 1 or more. */
+OPF_API int opf_call_channel_axis(const opf_call *call);
+OPF_API opf_channel_split opf_call_split(const opf_call *call);
+
+OPF_END_C
+
+#endif

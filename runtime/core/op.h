@@ -1,0 +1,66 @@
+/* What the generator writes down about each op and library. This inner interface may change between
+ * releases; OPF_LIBRARY_ABI then changes too, and older libraries are asked to regenerate. */
+#ifndef OPF_CORE_OP_H
+#define OPF_CORE_OP_H
+
+#include "core/error.h"
+#include "opforge/op_table.h"
+
+OPF_BEGIN_C
+
+#define OPF_LIBRARY_ABI 1
+
+#define OPF_MAX_ATTRS 16
+#define OPF_MAX_INPUTS 8
+#define OPF_MAX_OUTPUTS 8
+
+typedef struct opf_call opf_call;
+typedef struct opf_shape opf_shape;
+
+typedef enum opf_pattern { OPF_MAP, OPF_REDUCE, OPF_ALL_REDUCE } opf_pattern;
+
+#define OPF_NO_ATTR (-1)
+
+/* Which attributes of a collective op play which part, or OPF_NO_ATTR. */
+typedef struct opf_collective_info {
+    int size, key, instance, timeout, hint;
+    /* Tells the other ranks that this one will not come, so that they need not time out. */
+    void (*on_refusal)(const opf_call *call, const opf_error *why);
+} opf_collective_info;
+
+struct opf_op {
+    int abi; /* stays first */
+    const char *name, *summary;
+    const opf_attr_info *attrs;
+    const opf_operand_info *inputs, *outputs;
+    const opf_effect_info *effects;
+    size_t attr_count, input_count, output_count, effect_count;
+    size_t attrs_size; /* of the typed function's struct */
+    opf_layout_info layout;
+    opf_pattern pattern;
+    size_t primary; /* the input whose shape the other operands follow */
+
+    /* Bit i is set if attribute i selects the kernel. A dispatch table has a row for each
+     * combination of their choices, the first attribute varying slowest. */
+    uint32_t selectors;
+
+    /* Checks the inputs' shapes and works out the outputs'. Sizes and ranks may be unknown. */
+    opf_status (*verify)(const opf_call *call, opf_shape *results, opf_error *error);
+
+    const struct opf_cpu_op *cpu;          /* NULL if the spec leaves the CPU out */
+    const opf_collective_info *collective; /* NULL for a local op */
+};
+
+struct opf_library {
+    int abi; /* stays first, and name second */
+    const char *name;
+    const opf_op *const *ops; /* sorted by name */
+    size_t op_count;
+};
+
+/* Fails unless the code called name was generated and built for this runtime. */
+OPF_API opf_status opf_check_abi(int abi, const char *name, opf_error *error);
+
+OPF_END_C
+
+#endif

@@ -1,0 +1,86 @@
+/* The registered libraries. Typed functions never come here, so they link without the other ops. */
+#include "core/op.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_LIBRARIES = 256 };
+
+extern const opf_library opf_library_opforge;
+
+/* Entries are only ever appended, so readers need no lock. */
+static const opf_library *libraries[MAX_LIBRARIES] = {&opf_library_opforge};
+static atomic_size_t library_count = 1;
+static pthread_mutex_t registering = PTHREAD_MUTEX_INITIALIZER;
+
+static int compare_name(const void *name, const void *op) {
+    return strcmp(name, (*(const opf_op *const *)op)->name);
+}
+
+static const opf_op *find(const char *name, const opf_library **owner) {
+    const size_t count = atomic_load(&library_count);
+    for (size_t i = 0; i < count; i++) {
+        const opf_op *const *found = bsearch(name, libraries[i]->ops, libraries[i]->op_count,
+                                             sizeof(const opf_op *), compare_name);
+        if (found) {
+            *owner = libraries[i];
+            return *found;
+        }
+    }
+    return NULL;
+}
+
+static opf_status append(const opf_library *library, opf_error *error) {
+    const size_t count = atomic_load(&library_count);
+    for (size_t i = 0; i < count; i++)
+        if (libraries[i] == library)
+            return OPF_OK;
+    for (size_t i = 0; i < library->op_count; i++) {
+        const opf_library *owner = NULL;
+        if (find(library->ops[i]->name, &owner))
+            return OPF_FAIL(error, OPF_ALREADY_EXISTS,
+                            "library %s has an op %s, but so does library %s", library->name,
+                            library->ops[i]->name, owner->name);
+    }
+    if (count == MAX_LIBRARIES)
+        return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "library %s: the limit is %d libraries",
+                        library->name, MAX_LIBRARIES);
+    libraries[count] = library;
+    atomic_store(&library_count, count + 1);
+    return OPF_OK;
+}
+
+opf_status opf_library_register(const opf_library *library, opf_error *error) {
+    if (!library)
+        return OPF_REFUSE(error, "opf_library_register: library is NULL");
+    OPF_TRY(opf_check_abi(library->abi, library->name, error));
+    pthread_mutex_lock(&registering);
+    const opf_status status = append(library, error);
+    pthread_mutex_unlock(&registering);
+    return status;
+}
+
+const opf_op *opf_op_at(size_t index) {
+    const size_t count = atomic_load(&library_count);
+    for (size_t i = 0; i < count; i++) {
+        if (index < libraries[i]->op_count)
+            return libraries[i]->ops[index];
+        index -= libraries[i]->op_count;
+    }
+    return NULL;
+}
+
+opf_status opf_op_find(const char *name, const opf_op **op, opf_error *error) {
+    if (!name || !op)
+        return OPF_REFUSE(error, "opf_op_find: name or op is NULL");
+    const opf_library *owner = NULL;
+    *op = find(name, &owner);
+    if (*op)
+        return OPF_OK;
+    opf_phrase choices = {""};
+    for (size_t i = 0; opf_op_at(i); i++)
+        opf_phrase_add_item(&choices, opf_op_at(i)->name);
+    return OPF_FAIL(error, OPF_NOT_FOUND, "unknown op '%s'; the ops are %s", name, choices.text);
+}

@@ -1,0 +1,27 @@
+/* Waiting for another thread: spin briefly, then yield the core, then sleep. */
+#ifndef OPF_CORE_WAIT_H
+#define OPF_CORE_WAIT_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* A word that threads can wait on. All zeros is a valid start. */
+typedef struct opf_event {
+    _Atomic uint32_t word;
+    _Atomic uint32_t sleepers;
+} opf_event;
+
+/* A timeout for waits whose end is certain, because a running thread has bounded work to finish. */
+#define OPF_UNTIL_DONE 1e30
+
+/* Seconds on a clock that never jumps. */
+double opf_now(void);
+
+/* Returns the word once its bits under mask differ from those of seen, or else when the timeout, in
+ * seconds, has passed. What was written before the change is then visible. */
+uint32_t opf_event_wait(opf_event *event, uint32_t seen, uint32_t mask, double timeout);
+
+/* Call after changing the word, with a sequentially consistent operation. */
+void opf_event_wake(opf_event *event);
+
+#endif

@@ -1,0 +1,33 @@
+/* Choosing the instruction set. */
+#ifndef OPF_CPU_ISA_H
+#define OPF_CPU_ISA_H
+
+#include "opforge/status.h"
+
+#include <stdint.h>
+
+/* This architecture's instruction sets, from level 0 up. A CPU that has one has all before it. */
+#if defined(__x86_64__)
+#define OPF_FOR_EACH_ISA(apply, argument)                                                          \
+    apply(scalar, argument) apply(avx2, argument) apply(avx512, argument)
+#define OPF_ISA_LEVELS 3
+#elif defined(__aarch64__)
+#define OPF_FOR_EACH_ISA(apply, argument) apply(scalar, argument) apply(neon, argument)
+#define OPF_ISA_LEVELS 2
+#else
+#define OPF_FOR_EACH_ISA(apply, argument) apply(scalar, argument)
+#define OPF_ISA_LEVELS 1
+#endif
+
+/* The level in use. It is settled by the first call that succeeds. */
+opf_status opf_isa_level(int *level, opf_error *error);
+
+typedef struct opf_x86_features {
+    uint32_t leaf1_ecx, leaf7_ebx; /* from cpuid: what the CPU has */
+    uint64_t xcr0;                 /* which registers the OS saves */
+} opf_x86_features;
+
+/* 0 for scalar, 1 for AVX2, 2 for AVX-512. */
+int opf_x86_level(opf_x86_features features);
+
+#endif

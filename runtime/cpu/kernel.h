@@ -1,0 +1,92 @@
+/* The contract between generated CPU kernels and the runtime. Kernels hold the arithmetic and the
+ * innermost loops. Blocking, tiling, threads and streaming are decided in map.c and reduce.c. */
+#ifndef OPF_CPU_KERNEL_H
+#define OPF_CPU_KERNEL_H
+
+#include "core/op.h"
+#include "cpu/isa.h"
+
+/* Rows of elements for a map kernel. Strides count elements, from one row to the next.
+ * columns is at least one vector, so a row's last vector can overlap the one before it instead of
+ * needing a mask. An output may be an input, so that last vector is computed first. */
+typedef struct opf_map_block {
+    size_t rows, columns;
+    bool stream; /* store past the cache; every output row starts and ends on a cache line */
+    const opf_attr_value *attrs;
+    const void *input[OPF_MAX_INPUTS];
+    void *output[OPF_MAX_OUTPUTS];
+    size_t input_stride[OPF_MAX_INPUTS], output_stride[OPF_MAX_OUTPUTS];
+    /* For all_reduce: each rank's part, laid out alike. input[0] points into parts[0]. */
+    const void *const *parts;
+    size_t part_count;
+} opf_map_block;
+
+/* Dense rows of terms for a reduce kernel, each stride elements after the last. */
+typedef struct opf_fold_block {
+    size_t rows, columns, stride;
+    bool accumulate; /* merge into sums, instead of overwriting them */
+    const opf_attr_value *attrs;
+    const void *input[OPF_MAX_INPUTS];
+    void *sums; /* of the compute type */
+} opf_fold_block;
+
+#define OPF_INPUT_ROW(type, block, index, row)                                                     \
+    ((const type *)(block)->input[index] + (row) * (block)->input_stride[index])
+#define OPF_OUTPUT_ROW(type, block, index, row)                                                    \
+    ((type *)(block)->output[index] + (row) * (block)->output_stride[index])
+#define OPF_TERM_ROW(type, block, index, row)                                                      \
+    ((const type *)(block)->input[index] + (row) * (block)->stride)
+
+/* The place in a rank's part that matches the place at in the first part. */
+#define OPF_PART(type, block, rank, at)                                                            \
+    ((const type *)(block)->parts[rank] + ((at) - (const type *)(block)->parts[0]))
+
+/* Columns are summed this many rows at a time, or fewer. */
+#define OPF_GROUP_ROWS 8
+
+/* A row is summed in as many interleaved lanes as fit these bytes, whatever the real vectors hold.
+ * That is what gives every instruction set the same bits. */
+#define OPF_VIRTUAL_BYTES 128
+
+typedef void opf_map_kernel(const opf_map_block *restrict block);
+typedef void opf_fold_kernel(const opf_fold_block *restrict block);
+
+typedef struct opf_fold_kernels {
+    opf_fold_kernel *columns; /* a sum per column; needs at least one vector of columns */
+    opf_fold_kernel *rows;    /* a sum per row; reads each row up to a whole number of vectors */
+} opf_fold_kernels;
+
+/* One row of a dispatch table. */
+typedef struct opf_cpu_kernels {
+    size_t lanes;              /* elements per vector */
+    opf_map_kernel *by_column; /* per-channel inputs run along the row; also reduce's finish */
+    opf_map_kernel *by_row;    /* per-channel inputs give one value to a whole row */
+    size_t sum_size;           /* bytes of the compute type */
+    opf_fold_kernels fold_terms, fold_sums;
+} opf_cpu_kernels;
+
+typedef struct opf_cpu_op {
+    opf_status (*run)(const opf_call *call, opf_error *error);
+    const opf_cpu_kernels *tables[OPF_ISA_LEVELS];
+} opf_cpu_op;
+
+OPF_API opf_status opf_cpu_map(const opf_call *call, opf_error *error);
+OPF_API opf_status opf_cpu_reduce(const opf_call *call, opf_error *error);
+
+#define OPF_DECLARE_TABLE(isa, stem) extern const opf_cpu_kernels stem##_##isa[];
+#define OPF_NAME_TABLE(isa, stem) stem##_##isa,
+
+/* Defines the opf_cpu_op called name, from the tables stem_scalar, stem_avx2 and so on. */
+#define OPF_DEFINE_CPU_OP(name, run, stem)                                                         \
+    OPF_FOR_EACH_ISA(OPF_DECLARE_TABLE, stem)                                                      \
+    static const opf_cpu_op name = {run, {OPF_FOR_EACH_ISA(OPF_NAME_TABLE, stem)}}
+
+/* The widest kernels, up to level, whose vectors fit in a row. All levels give the same bits. */
+static inline const opf_cpu_kernels *opf_kernels_for(const opf_cpu_op *op, size_t variant,
+                                                     int level, size_t columns) {
+    while (level > 0 && op->tables[level][variant].lanes > columns)
+        level--;
+    return &op->tables[level][variant];
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* Cutting a map into blocks for its kernels. all_reduce's merge is run the same way. */
+#ifndef OPF_CPU_MAP_H
+#define OPF_CPU_MAP_H
+
+#include "core/call.h"
+#include "cpu/kernel.h"
+
+typedef enum opf_map_mode {
+    OPF_NO_CHANNELS, /* a row is any dense stretch */
+    OPF_BY_COLUMN,   /* a row is one pixel's channels */
+    OPF_BY_ROW,      /* a row is a stretch of one channel's plane */
+    OPF_TILED        /* per-channel inputs are written out element by element, in a small buffer */
+} opf_map_mode;
+
+typedef struct opf_map_plan {
+    const opf_call *call;
+    int level; /* of the instruction set */
+    opf_map_mode mode;
+    size_t elements, bytes; /* bytes counts all that is read and written */
+    size_t channels, plane; /* element i has channel i / plane % channels */
+    size_t width;           /* elements per row */
+    size_t tile_width;      /* the most elements that a tile holds */
+    bool strided, stream;
+} opf_map_plan;
+
+opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error);
+
+/* For all_reduce: stands in for the call's first input and its output. Each part, and the result,
+ * holds the elements from begin on. result may be one of the parts. */
+typedef struct opf_merge {
+    const void *const *parts;
+    size_t part_count;
+    void *result;
+    size_t begin;
+} opf_merge;
+
+/* Computes the elements from begin up to end, in row-major order. merge is NULL for a map. */
+void opf_map_range(const opf_map_plan *plan, const opf_merge *merge, size_t begin, size_t end);
+
+#endif

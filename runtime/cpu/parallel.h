@@ -1,0 +1,32 @@
+/* Dividing a call among threads. */
+#ifndef OPF_CPU_PARALLEL_H
+#define OPF_CPU_PARALLEL_H
+
+#include "opforge/context.h"
+
+#define OPF_CACHE_LINE 64
+
+static inline size_t opf_min(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t opf_divide_up(size_t a, size_t b) {
+    return (a + b - 1) / b;
+}
+
+/* Where piece index starts, when count items are cut into nearly equal pieces. */
+static inline size_t opf_piece_start(size_t count, size_t pieces, size_t index) {
+    return count / pieces * index + opf_min(index, count % pieces);
+}
+
+/* The most threads that the context, which may be NULL, allows. */
+size_t opf_context_threads(const opf_context *context);
+
+typedef void opf_range_work(const void *job, size_t begin, size_t end);
+
+/* Covers the items below count with calls of work, under the caller's floating-point mode.
+ * bytes is the memory that all the items touch: a small job stays on the calling thread. */
+void opf_parallel_ranges(const opf_context *context, size_t count, size_t bytes,
+                         opf_range_work *work, const void *job);
+
+#endif

@@ -1,0 +1,65 @@
+/* The vectors that generated kernels are written in. A kernel file is compiled once for each
+ * instruction set, with OPF_FOR_<ISA> defined. OPF_ISA(name) then adds that set's suffix to a name;
+ * it stays undefined if the set belongs to another architecture.
+ *
+ * Each compute type T has a vector vT of VT_LANES elements, a condition mT, and these functions:
+ *   vT_load(p), vT_store(p, x, stream), vT_splat(value)
+ *   vT_add sub mul neg; for real types also div min max abs fma lt le gt ge eq where; for floats sqrt
+ *   vT_first(n, a, b)      a's first n lanes, then b's
+ *   vT_shift_down(x, n)    lanes n to 2n of x in the first n lanes; n is a power of two
+ *   vT_lane0(x)
+ * vf32 also loads and stores f16 and bf16. Other pairs of types use OPF_DEFINE_CONVERSION. */
+#ifndef OPF_CPU_VEC_H
+#define OPF_CPU_VEC_H
+
+#include "cpu/kernel.h"
+#include "cpu/vec/element.h"
+
+#if defined(OPF_FOR_SCALAR)
+#define OPF_ISA(name) name##_scalar
+#include "cpu/vec/scalar.h"
+#elif defined(OPF_FOR_AVX2) && defined(__x86_64__)
+#define OPF_ISA(name) name##_avx2
+#include "cpu/vec/avx2.h"
+#elif defined(OPF_FOR_AVX512) && defined(__x86_64__)
+#define OPF_ISA(name) name##_avx512
+#include "cpu/vec/avx512.h"
+#elif defined(OPF_FOR_NEON) && defined(__aarch64__)
+#define OPF_ISA(name) name##_neon
+#include "cpu/vec/neon.h"
+#endif
+
+#ifdef OPF_REGISTER_BYTES
+#include "cpu/vec/simd.h"
+#endif
+
+#define VF32_LANES (sizeof(vf32) / sizeof(float))
+#define VF64_LANES (sizeof(vf64) / sizeof(double))
+#define VI8_LANES (sizeof(vi8) / sizeof(int8_t))
+#define VI16_LANES (sizeof(vi16) / sizeof(int16_t))
+#define VI32_LANES (sizeof(vi32) / sizeof(int32_t))
+#define VI64_LANES (sizeof(vi64) / sizeof(int64_t))
+#define VU8_LANES VI8_LANES
+#define VU16_LANES VI16_LANES
+#define VU32_LANES VI32_LANES
+#define VU64_LANES VI64_LANES
+#define VC64_LANES (sizeof(vc64) / sizeof(opf_c64))
+#define VC128_LANES (sizeof(vc128) / sizeof(opf_c128))
+
+/* Defines vector_load_name and vector_store_name, for elements stored as another type. */
+#define OPF_DEFINE_CONVERSION(vector, lane, name, stored)                                          \
+    OPF_INLINE vector vector##_load_##name(const stored *from) {                                   \
+        lane lanes[sizeof(vector) / sizeof(lane)];                                                 \
+        for (size_t i = 0; i < OPF_COUNT(lanes); i++)                                              \
+            lanes[i] = (lane)opf_##name##_get(from[i]);                                            \
+        return vector##_load(lanes);                                                               \
+    }                                                                                              \
+    OPF_INLINE void vector##_store_##name(stored *to, vector x, bool stream) {                     \
+        (void)stream;                                                                              \
+        lane lanes[sizeof(vector) / sizeof(lane)];                                                 \
+        vector##_store(lanes, x, false);                                                           \
+        for (size_t i = 0; i < OPF_COUNT(lanes); i++)                                              \
+            to[i] = opf_##name##_put(lanes[i]);                                                    \
+    }
+
+#endif

@@ -1,0 +1,90 @@
+/* AVX2, with FMA and F16C. registers.h says what each function does. */
+#ifndef OPF_CPU_VEC_AVX2_H
+#define OPF_CPU_VEC_AVX2_H
+
+#define OPF_REGISTER_BYTES 32
+#include "cpu/vec/registers.h"
+
+#include <immintrin.h>
+
+OPF_INLINE void reg_stream(void *to, reg_u8 x) {
+    _mm256_stream_si256(to, (__m256i)x);
+}
+
+OPF_INLINE reg_u8 reg_shift_down(reg_u8 x, size_t bytes) {
+    const __m256i all = (__m256i)x;
+    return (reg_u8)(bytes == 16  ? _mm256_castsi128_si256(_mm256_extracti128_si256(all, 1))
+                    : bytes == 8 ? _mm256_bsrli_epi128(all, 8)
+                    : bytes == 4 ? _mm256_bsrli_epi128(all, 4)
+                    : bytes == 2 ? _mm256_bsrli_epi128(all, 2)
+                                 : _mm256_bsrli_epi128(all, 1));
+}
+
+/* The instructions return their second operand for two zeros or a NaN. Taking both orders and
+ * combining the bits settles the sign of zero. */
+#define OPF_AVX2_EXTREME(name, reg, pick, combine, s)                                              \
+    OPF_INLINE reg name(reg a, reg b) {                                                            \
+        const reg ordered = _mm256_##combine##_##s(_mm256_##pick##_##s(a, b),                      \
+                                                   _mm256_##pick##_##s(b, a));                     \
+        return _mm256_blendv_##s(ordered, _mm256_set1_##s(NAN),                                    \
+                                 _mm256_cmp_##s(a, b, _CMP_UNORD_Q));                              \
+    }
+OPF_AVX2_EXTREME(reg_f32_min, reg_f32, min, or, ps)
+OPF_AVX2_EXTREME(reg_f32_max, reg_f32, max, and, ps)
+OPF_AVX2_EXTREME(reg_f64_min, reg_f64, min, or, pd)
+OPF_AVX2_EXTREME(reg_f64_max, reg_f64, max, and, pd)
+
+#define reg_f32_sqrt _mm256_sqrt_ps
+#define reg_f64_sqrt _mm256_sqrt_pd
+#define reg_f32_fma _mm256_fmadd_ps
+#define reg_f64_fma _mm256_fmadd_pd
+
+OPF_INLINE reg_f32 reg_load_f16(const uint16_t *from) {
+    return _mm256_cvtph_ps(_mm_loadu_si128((const void *)from));
+}
+
+OPF_INLINE reg_u16 reg_pack_f16(reg_f32 a, reg_f32 b) {
+    return (reg_u16)_mm256_set_m128i(_mm256_cvtps_ph(b, _MM_FROUND_TO_NEAREST_INT),
+                                     _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT));
+}
+
+/* The broadcast is part of the load, so this costs one shuffle. */
+OPF_INLINE reg_f32 reg_load_bf16(const uint16_t *from) {
+    const __m256i widen = _mm256_setr_epi32(0x0100FFFF, 0x0302FFFF, 0x0504FFFF, 0x0706FFFF,
+                                            0x0908FFFF, 0x0B0AFFFF, 0x0D0CFFFF, 0x0F0EFFFF);
+    const __m256i twice = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)from));
+    return (reg_f32)_mm256_shuffle_epi8(twice, widen);
+}
+
+OPF_INLINE reg_u16 reg_pack_in_order(reg_u32 a, reg_u32 b) {
+    return (reg_u16)_mm256_permute4x64_epi64(_mm256_packus_epi32((__m256i)a, (__m256i)b), 0xD8);
+}
+
+OPF_INLINE reg_u16 reg_high_halves(reg_u32 a, reg_u32 b) {
+    return reg_pack_in_order(a >> 16, b >> 16);
+}
+
+OPF_INLINE reg_u16 reg_low_halves(reg_u32 a, reg_u32 b) {
+    return reg_pack_in_order(a & 0xFFFF, b & 0xFFFF);
+}
+
+/* Byte shuffles stand in for shifts here, since more execution ports take them. */
+OPF_INLINE reg_u32 reg_raise_low_halves(reg_u32 x) {
+    const __m256i raise = _mm256_setr_epi32(0x0100FFFF, 0x0504FFFF, 0x0908FFFF, 0x0D0CFFFF,
+                                            0x0100FFFF, 0x0504FFFF, 0x0908FFFF, 0x0D0CFFFF);
+    return (reg_u32)_mm256_shuffle_epi8((__m256i)x, raise);
+}
+
+OPF_INLINE reg_u16 reg_interleave_high(reg_u32 a, reg_u32 b) {
+    return (reg_u16)_mm256_blend_epi16(_mm256_bsrli_epi128((__m256i)a, 2), (__m256i)b, 0xAA);
+}
+
+OPF_INLINE reg_u16 reg_interleave_low(reg_u32 a, reg_u32 b) {
+    return (reg_u16)_mm256_blend_epi16((__m256i)a, _mm256_bslli_epi128((__m256i)b, 2), 0xAA);
+}
+
+OPF_INLINE reg_u16 reg_saturating_sub(reg_u16 a, reg_u16 b) {
+    return (reg_u16)_mm256_subs_epu16((__m256i)a, (__m256i)b);
+}
+
+#endif

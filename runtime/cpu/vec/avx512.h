@@ -1,0 +1,93 @@
+/* AVX-512 F, BW, DQ and VL. registers.h says what each function does.
+ * The BF16 extension's conversion is of no use: it flushes subnormals. */
+#ifndef OPF_CPU_VEC_AVX512_H
+#define OPF_CPU_VEC_AVX512_H
+
+#define OPF_REGISTER_BYTES 64
+#include "cpu/vec/registers.h"
+
+#include <immintrin.h>
+
+OPF_INLINE void reg_stream(void *to, reg_u8 x) {
+    _mm512_stream_si512(to, (__m512i)x);
+}
+
+OPF_INLINE reg_u8 reg_shift_down(reg_u8 x, size_t bytes) {
+    const __m512i all = (__m512i)x;
+    return (reg_u8)(bytes == 32   ? _mm512_shuffle_i64x2(all, all, 0xEE)
+                    : bytes == 16 ? _mm512_shuffle_i64x2(all, all, 0x55)
+                    : bytes == 8  ? _mm512_bsrli_epi128(all, 8)
+                    : bytes == 4  ? _mm512_bsrli_epi128(all, 4)
+                    : bytes == 2  ? _mm512_bsrli_epi128(all, 2)
+                                  : _mm512_bsrli_epi128(all, 1));
+}
+
+/* The instructions return their second operand for two zeros or a NaN. Taking both orders and
+ * combining the bits settles the sign of zero. */
+#define OPF_AVX512_EXTREME(name, reg, pick, combine, s)                                            \
+    OPF_INLINE reg name(reg a, reg b) {                                                            \
+        return _mm512_mask_##combine##_##s(_mm512_set1_##s(NAN),                                   \
+                                           _mm512_cmp_##s##_mask(a, b, _CMP_ORD_Q),                \
+                                           _mm512_##pick##_##s(a, b), _mm512_##pick##_##s(b, a));  \
+    }
+OPF_AVX512_EXTREME(reg_f32_min, reg_f32, min, or, ps)
+OPF_AVX512_EXTREME(reg_f32_max, reg_f32, max, and, ps)
+OPF_AVX512_EXTREME(reg_f64_min, reg_f64, min, or, pd)
+OPF_AVX512_EXTREME(reg_f64_max, reg_f64, max, and, pd)
+
+#define reg_f32_sqrt _mm512_sqrt_ps
+#define reg_f64_sqrt _mm512_sqrt_pd
+#define reg_f32_fma _mm512_fmadd_ps
+#define reg_f64_fma _mm512_fmadd_pd
+
+OPF_INLINE reg_f32 reg_load_f16(const uint16_t *from) {
+    return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)from));
+}
+
+OPF_INLINE reg_u16 reg_pack_f16(reg_f32 a, reg_f32 b) {
+    const __m256i low = _mm512_maskz_cvtps_ph(0xFFFF, a, _MM_FROUND_TO_NEAREST_INT);
+    const __m256i high = _mm512_maskz_cvtps_ph(0xFFFF, b, _MM_FROUND_TO_NEAREST_INT);
+    return (reg_u16)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+}
+
+OPF_INLINE reg_f32 reg_load_bf16(const uint16_t *from) {
+    return (reg_f32)((reg_u32)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from)) << 16);
+}
+
+OPF_INLINE reg_u16 reg_pick_halves(reg_u32 a, reg_u32 b, uint16_t which) {
+    const reg_u16 even = {0,  2,  4,  6,  8,  10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30,
+                          32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62};
+    return (reg_u16)_mm512_permutex2var_epi16((__m512i)a, (__m512i)(even + which), (__m512i)b);
+}
+
+OPF_INLINE reg_u16 reg_high_halves(reg_u32 a, reg_u32 b) {
+    return reg_pick_halves(a, b, 1);
+}
+
+OPF_INLINE reg_u16 reg_low_halves(reg_u32 a, reg_u32 b) {
+    return reg_pick_halves(a, b, 0);
+}
+
+OPF_INLINE reg_u32 reg_raise_low_halves(reg_u32 x) {
+    return x << 16;
+}
+
+/* A masked shuffle that swaps the halves of each lane moves and blends in one step. */
+OPF_INLINE reg_u16 reg_blend_swapped(reg_u32 kept, __mmask64 replaced, reg_u32 swapped) {
+    const __m512i swap = _mm512_set4_epi32(0x0D0C0F0E, 0x09080B0A, 0x05040706, 0x01000302);
+    return (reg_u16)_mm512_mask_shuffle_epi8((__m512i)kept, replaced, (__m512i)swapped, swap);
+}
+
+OPF_INLINE reg_u16 reg_interleave_high(reg_u32 a, reg_u32 b) {
+    return reg_blend_swapped(b, 0x3333333333333333, a);
+}
+
+OPF_INLINE reg_u16 reg_interleave_low(reg_u32 a, reg_u32 b) {
+    return reg_blend_swapped(a, 0xCCCCCCCCCCCCCCCC, b);
+}
+
+OPF_INLINE reg_u16 reg_saturating_sub(reg_u16 a, reg_u16 b) {
+    return (reg_u16)_mm512_subs_epu16((__m512i)a, (__m512i)b);
+}
+
+#endif

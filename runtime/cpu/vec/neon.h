@@ -1,0 +1,67 @@
+/* NEON as every AArch64 CPU has it, without the fp16 and bf16 extensions.
+ * registers.h says what each function does. */
+#ifndef OPF_CPU_VEC_NEON_H
+#define OPF_CPU_VEC_NEON_H
+
+#define OPF_REGISTER_BYTES 16
+#include "cpu/vec/registers.h"
+
+#include <arm_neon.h>
+
+/* Arm cores notice whole-line writes and stop allocating by themselves. */
+OPF_INLINE void reg_stream(void *to, reg_u8 x) {
+    vst1q_u8(to, (uint8x16_t)x);
+}
+
+OPF_INLINE reg_u8 reg_shift_down(reg_u8 x, size_t bytes) {
+    const uint8x16_t all = (uint8x16_t)x;
+    return (reg_u8)(bytes == 8   ? vextq_u8(all, all, 8)
+                    : bytes == 4 ? vextq_u8(all, all, 4)
+                    : bytes == 2 ? vextq_u8(all, all, 2)
+                                 : vextq_u8(all, all, 1));
+}
+
+#define reg_f32_min vminq_f32
+#define reg_f32_max vmaxq_f32
+#define reg_f64_min vminq_f64
+#define reg_f64_max vmaxq_f64
+#define reg_f32_sqrt vsqrtq_f32
+#define reg_f64_sqrt vsqrtq_f64
+#define reg_f32_fma(a, b, c) vfmaq_f32(c, a, b)
+#define reg_f64_fma(a, b, c) vfmaq_f64(c, a, b)
+
+OPF_INLINE reg_f32 reg_load_f16(const uint16_t *from) {
+    return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));
+}
+
+OPF_INLINE reg_u16 reg_pack_f16(reg_f32 a, reg_f32 b) {
+    return (reg_u16)vcvt_high_f16_f32(vcvt_f16_f32(a), b);
+}
+
+OPF_INLINE reg_f32 reg_load_bf16(const uint16_t *from) {
+    return (reg_f32)vshll_n_u16(vld1_u16(from), 16);
+}
+
+OPF_INLINE reg_u16 reg_high_halves(reg_u32 a, reg_u32 b) {
+    return vuzp2q_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
+OPF_INLINE reg_u16 reg_low_halves(reg_u32 a, reg_u32 b) {
+    return vuzp1q_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
+OPF_INLINE reg_u32 reg_raise_low_halves(reg_u32 x) {
+    return x << 16;
+}
+
+OPF_INLINE reg_u16 reg_interleave_high(reg_u32 a, reg_u32 b) {
+    return vtrn2q_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
+OPF_INLINE reg_u16 reg_interleave_low(reg_u32 a, reg_u32 b) {
+    return vtrn1q_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
+#define reg_saturating_sub vqsubq_u16
+
+#endif

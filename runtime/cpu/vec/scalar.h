@@ -1,0 +1,107 @@
+/* Vectors of one lane, in plain C. They run anywhere, and take the rows that are too short for a
+ * real vector. */
+#ifndef OPF_CPU_VEC_SCALAR_H
+#define OPF_CPU_VEC_SCALAR_H
+
+#include "cpu/vec/element.h"
+
+#define OPF_UNROLLED /* up to 128 virtual lanes would only make the code large */
+
+// clang-format off
+#define OPF_SCALAR_BASICS(v, type)                                                                 \
+    typedef type v;                                                                                \
+    OPF_INLINE v v##_load(const type *from) { return *from; }                                      \
+    OPF_INLINE void v##_store(type *to, v x, bool stream) { (void)stream; *to = x; }               \
+    OPF_INLINE v v##_first(size_t n, v a, v b) { return n ? a : b; }                               \
+    OPF_INLINE v v##_shift_down(v x, size_t n) { (void)n; return x; }                              \
+    OPF_INLINE type v##_lane0(v x) { return x; }
+
+#define OPF_SCALAR_REAL(v, m, type)                                                                \
+    OPF_SCALAR_BASICS(v, type)                                                                     \
+    typedef bool m;                                                                                \
+    OPF_INLINE v v##_splat(type value) { return value; }                                           \
+    OPF_INLINE m v##_lt(v a, v b) { return a < b; }                                                \
+    OPF_INLINE m v##_le(v a, v b) { return a <= b; }                                               \
+    OPF_INLINE m v##_gt(v a, v b) { return a > b; }                                                \
+    OPF_INLINE m v##_ge(v a, v b) { return a >= b; }                                               \
+    OPF_INLINE m v##_eq(v a, v b) { return a == b; }                                               \
+    OPF_INLINE v v##_where(m condition, v a, v b) { return condition ? a : b; }
+
+#define OPF_SCALAR_FLOAT(v, m, type, suffix)                                                       \
+    OPF_SCALAR_REAL(v, m, type)                                                                    \
+    OPF_INLINE v v##_add(v a, v b) { return a + b; }                                               \
+    OPF_INLINE v v##_sub(v a, v b) { return a - b; }                                               \
+    OPF_INLINE v v##_mul(v a, v b) { return a * b; }                                               \
+    OPF_INLINE v v##_div(v a, v b) { return a / b; }                                               \
+    OPF_INLINE v v##_neg(v a) { return -a; }                                                       \
+    OPF_INLINE v v##_abs(v a) { return fabs##suffix(a); }                                          \
+    OPF_INLINE v v##_sqrt(v a) { return sqrt##suffix(a); }                                         \
+    OPF_INLINE v v##_fma(v a, v b, v c) { return fma##suffix(a, b, c); }                           \
+    OPF_INLINE v v##_min(v a, v b) {                                                               \
+        return isunordered(a, b) ? NAN : a < b || (a == b && signbit(a)) ? a : b;                  \
+    }                                                                                              \
+    OPF_INLINE v v##_max(v a, v b) {                                                               \
+        return isunordered(a, b) ? NAN : a > b || (a == b && !signbit(a)) ? a : b;                 \
+    }
+
+/* Unsigned arithmetic wraps, where signed overflow would be undefined. */
+#define OPF_SCALAR_INTEGER(v, m, type)                                                             \
+    OPF_SCALAR_REAL(v, m, type)                                                                    \
+    OPF_INLINE v v##_add(v a, v b) { return (v)((uint64_t)a + (uint64_t)b); }                      \
+    OPF_INLINE v v##_sub(v a, v b) { return (v)((uint64_t)a - (uint64_t)b); }                      \
+    OPF_INLINE v v##_mul(v a, v b) { return (v)((uint64_t)a * (uint64_t)b); }                      \
+    OPF_INLINE v v##_div(v a, v b) { return OPF_QUOTIENT(type, a, b); }                            \
+    OPF_INLINE v v##_neg(v a) { return v##_sub(0, a); }                                            \
+    OPF_INLINE v v##_abs(v a) { return a > 0 ? a : v##_neg(a); }                                   \
+    OPF_INLINE v v##_fma(v a, v b, v c) { return v##_add(v##_mul(a, b), c); }                      \
+    OPF_INLINE v v##_min(v a, v b) { return a < b ? a : b; }                                       \
+    OPF_INLINE v v##_max(v a, v b) { return a > b ? a : b; }
+
+#define OPF_SCALAR_COMPLEX(v, type, part)                                                          \
+    OPF_SCALAR_BASICS(v, type)                                                                     \
+    OPF_INLINE v v##_splat(part value) { return (v){value, 0}; }                                   \
+    OPF_INLINE v v##_splat_pair(type value) { return value; }                                      \
+    OPF_INLINE v v##_add(v a, v b) { return (v){a.real + b.real, a.imaginary + b.imaginary}; }     \
+    OPF_INLINE v v##_sub(v a, v b) { return (v){a.real - b.real, a.imaginary - b.imaginary}; }     \
+    OPF_INLINE v v##_neg(v a) { return (v){-a.real, -a.imaginary}; }                               \
+    OPF_INLINE v v##_mul(v a, v b) {                                                               \
+        return (v){a.real * b.real - a.imaginary * b.imaginary,                                    \
+                   a.real * b.imaginary + a.imaginary * b.real};                                   \
+    }
+// clang-format on
+
+OPF_SCALAR_FLOAT(vf32, mf32, float, f)
+OPF_SCALAR_FLOAT(vf64, mf64, double, )
+OPF_SCALAR_INTEGER(vi8, mi8, int8_t)
+OPF_SCALAR_INTEGER(vi16, mi16, int16_t)
+OPF_SCALAR_INTEGER(vi32, mi32, int32_t)
+OPF_SCALAR_INTEGER(vi64, mi64, int64_t)
+OPF_SCALAR_INTEGER(vu8, mu8, uint8_t)
+OPF_SCALAR_INTEGER(vu16, mu16, uint16_t)
+OPF_SCALAR_INTEGER(vu32, mu32, uint32_t)
+OPF_SCALAR_INTEGER(vu64, mu64, uint64_t)
+OPF_SCALAR_COMPLEX(vc64, opf_c64, float)
+OPF_SCALAR_COMPLEX(vc128, opf_c128, double)
+
+OPF_INLINE vf32 vf32_load_f16(const uint16_t *from) {
+    return opf_f16_get(*from);
+}
+
+OPF_INLINE void vf32_store_f16(uint16_t *to, vf32 x, bool stream) {
+    (void)stream;
+    *to = opf_f16_of_float(x);
+}
+
+OPF_INLINE vf32 vf32_load_bf16(const uint16_t *from) {
+    return opf_bf16_get(*from);
+}
+
+OPF_INLINE void vf32_store_bf16(uint16_t *to, vf32 x, bool stream) {
+    (void)stream;
+    *to = opf_bf16_of_float(x);
+}
+
+#define vf32_load_bf16_split vf32_load_bf16
+#define vf32_store_bf16_split vf32_store_bf16
+
+#endif

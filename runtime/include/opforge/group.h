@@ -1,0 +1,46 @@
+/* Groups, for collective ops such as CollectiveReduce.
+ *
+ * An opf_group is one rank's membership of a group. Each rank puts its own into a context of its
+ * own, and all then make the same collective calls in the same order.
+ *
+ * Ranks that disagree about a call all get OPF_INVALID_ARGUMENT; nothing is written, and the group
+ * stays usable. Any other failure (a timeout, an abort, a rank that fails its own checks or leaves)
+ * fails the group: outputs are undefined, and calls fail at once until it is reset. */
+#ifndef OPF_GROUP_H
+#define OPF_GROUP_H
+
+#include "opforge/context.h"
+
+OPF_BEGIN_C
+
+#define OPF_MAX_GROUP_SIZE 4096
+
+/* The wait that a timeout of 0 stands for. */
+#define OPF_DEFAULT_TIMEOUT_SECONDS 300.0
+
+typedef struct opf_group opf_group;
+
+/* Makes a group among threads of this process. members[r] receives the membership of rank r. */
+OPF_API opf_status opf_group_new_threads(int size, opf_group **members, opf_error *error);
+
+/* Leaves the group. Ranks that wait for this one, now or later, get OPF_CANCELLED.
+ * No context that holds the membership may make another collective call. NULL is ignored. */
+OPF_API void opf_group_free(opf_group *group);
+
+OPF_API int opf_group_rank(const opf_group *group);
+OPF_API int opf_group_size(const opf_group *group);
+
+/* Fails the group, from any thread: waiting ranks get OPF_CANCELLED with reason in the message. */
+OPF_API void opf_group_abort(opf_group *group, const char *reason);
+
+/* Makes a failed group usable again. Every rank must call it, and waits for the others. */
+OPF_API opf_status opf_group_reset(opf_group *group, double timeout_seconds, opf_error *error);
+
+/* Makes group the one that this context's calls with the attribute group_key = key use.
+ * The context only borrows it. NULL takes it out again. */
+OPF_API opf_status opf_context_set_group(opf_context *context, int64_t key, opf_group *group,
+                                         opf_error *error);
+
+OPF_END_C
+
+#endif

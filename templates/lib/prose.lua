@@ -1,0 +1,101 @@
+-- What a spec declares, in words, for headers and reference pages.
+local c = require "lib.c"
+local expression = require "lib.expression"
+local list = require "lib.list"
+
+local prose = {}
+
+function prose.type(operand)
+  return operand.dtype or operand.type_attr.name
+end
+
+function prose.shape(op, operand)
+  if operand.role == "channel" then return "one element per channel of " .. op.primary.name end
+  if operand ~= op.primary then return "the shape of " .. op.primary.name end
+  if operand.rank then return "rank " .. operand.rank end
+  return (operand.min_rank or 0) > 0 and ("rank %d or more"):format(operand.min_rank) or "any shape"
+end
+
+function prose.value(attr, value)
+  if attr.kind == "ints" then return "[" .. table.concat(value, ",") .. "]" end
+  if attr.kind == "string" then return '"' .. value .. '"' end
+  return type(value) == "number" and c.decimal(value) or value
+end
+
+local KINDS = { int = "an integer", float = "a number", string = "a string", ints = "a list of integers" }
+
+function prose.choices(attr)
+  if attr.values then return table.concat(attr.values, ", ") end
+  return KINDS[attr.kind] .. (attr.min and ", at least " .. c.decimal(attr.min) or "")
+    .. (attr.max and ", at most " .. c.decimal(attr.max) or "")
+end
+
+function prose.channel_axis(op)
+  local operands = list.join(op.inputs, op.outputs)
+  if #list.filter(operands, function(operand) return operand.role == "channel" end) == 0 then return nil end
+  if not op.layout then return "The channel axis is the last." end
+  return ("The channel axis is the last if %s is NHWC, and axis 1 if it is NCHW."):format(op.layout.attr.name)
+end
+
+function prose.layout(op)
+  if op.layout_agnostic then return "agnostic: it commutes with one transpose of all its operands" end
+  if not op.layout then return "fixed: no operand may be transposed for it" end
+  local moved = list.names(list.join(op.layout.inputs, op.layout.outputs))
+  return ("chosen by %s; %s%s"):format(
+    op.layout.attr.name,
+    #moved > 0 and table.concat(moved, ", ") .. " may be transposed to change it"
+      or "no operand may be transposed to change it",
+    op.layout.on_gpu and "; best on a GPU: " .. op.layout.on_gpu or "")
+end
+
+function prose.effects(op)
+  if #op.effects == 0 then return "none" end
+  return table.concat(list.map(op.effects, function(effect)
+    return effect.access .. " " .. effect.resource .. (effect.per_device and " (per device)" or "")
+  end), ", ")
+end
+
+local MEMORY = {
+  map = "Operands of the full shape may be views with one outer stride. An output may be exactly the"
+    .. " same memory as such an input; any other overlap with an output is refused.",
+  reduce = "Operands must be dense. An output may be exactly the same memory as a per-channel input;"
+    .. " any other overlap with an output is refused.",
+  all_reduce = "Operands must be dense. The output may be exactly the same memory as an input of its"
+    .. " shape; any other overlap with it is refused. Every rank of the context's group must make the"
+    .. " call, and each waits for the others (see opforge/group.h).",
+}
+
+function prose.memory(op)
+  return MEMORY[op.pattern]
+end
+
+-- Each distinct formula of the op, as { stage, when, formula }.
+function prose.formulas(op)
+  local rows = {}
+  for _, stage in ipairs(expression.STAGES[op.pattern]) do
+    local selectors, first_time = expression.selectors_of(op, stage), list.first_time()
+    for _, variant in ipairs(op.variants) do
+      local when = table.concat(list.map(selectors, function(attr)
+        return attr.name .. " = " .. variant.values[attr.name]
+      end), ", ")
+      if first_time(when) then
+        local formula = expression.stage_formula(op, variant, stage)
+        if stage == "merge" and variant.init then
+          formula = formula .. ", from " .. c.decimal(variant.init.value)
+        end
+        rows[#rows + 1] = { stage = stage, when = when == "" and "always" or when, formula = formula }
+      end
+    end
+  end
+  return rows
+end
+
+-- Text that Markdown shows as it is, on one line.
+function prose.markdown(text)
+  text = text:gsub("[%c%s]+", " "):gsub("^ ", ""):gsub("[\\`*%[%]<>|&~#$]", "\\%0")
+  -- An underscore inside a word means nothing, and names are full of them.
+  text = text:gsub("[%w_]+", function(word) return word:find("^%w.*%w$") and word or (word:gsub("_", "\\_")) end)
+  return (text:gsub("^[-+=]", "\\%0"):gsub("^(%d+)([.)])", "%1\\%2"))
+end
+
+return prose
