@@ -1,4 +1,5 @@
-/* The subcommands of `opforge`. Each takes the arguments after its name and returns the exit status. */
+/* The subcommands of `opforge`. Each takes the arguments after its name and returns the exit
+ * status. */
 #ifndef OPF_CLI_COMMAND_H
 #define OPF_CLI_COMMAND_H
 

@@ -204,8 +204,10 @@ opf_status npy_read_stream(FILE *file, const char *name, bool as_bf16, opf_tenso
     OPF_TRY(read_header(file, name, &found, error));
     const opf_dtype dtype = dtype_of(found.descr, as_bf16);
     if (!dtype)
-        return OPF_REFUSE(error, "%s: its type is '%s', but must be bool, an integer, f2, f4, f8, "
-                                 "c8 or c16, or bf16 with --dtype bf16", name, found.descr);
+        return OPF_REFUSE(error,
+                          "%s: its type is '%s', but must be bool, an integer, f2, f4, f8, "
+                          "c8 or c16, or bf16 with --dtype bf16",
+                          name, found.descr);
     const opf_tensor described = opf_tensor_wrap(NULL, dtype, found.rank, found.shape);
     size_t elements = 0;
     OPF_TRY(opf_check_description(name, "the array", &described, &elements, error));

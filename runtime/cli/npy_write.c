@@ -18,8 +18,8 @@ static bool write_array(FILE *file, const opf_tensor *tensor) {
     for (int axis = 0; axis < tensor->rank; axis++)
         length += sprintf(text + length, "%s%" PRId64, axis ? ", " : "", tensor->shape[axis]);
     length += sprintf(text + length, "%s), }", tensor->rank == 1 ? "," : "");
-    const int padded = (PREFIX_BYTES + length + DATA_ALIGNMENT) / DATA_ALIGNMENT * DATA_ALIGNMENT -
-                       PREFIX_BYTES;
+    const int padded =
+        (PREFIX_BYTES + length + DATA_ALIGNMENT) / DATA_ALIGNMENT * DATA_ALIGNMENT - PREFIX_BYTES;
     const size_t elements = opf_tensor_elements(tensor);
     return fprintf(file, NPY_MAGIC "%c%c%c%c%-*s\n", 1, 0, padded & 0xFF, padded >> 8, padded - 1,
                    text) > 0 &&

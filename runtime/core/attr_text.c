@@ -108,10 +108,9 @@ opf_status opf_attr_parse(const opf_op *op, const opf_attr_info *attr, const cha
 
     size_t choice = 0;
     const opf_status status =
-        rest && *rest == '\0'
-            ? opf_attr_check(op, attr, *value, &choice, error)
-            : OPF_REFUSE(error, "%s: %s is '%.100s', but must be %s%s", op->name, attr->name, text,
-                         wanted, opf_attr_choices(attr).text);
+        rest && *rest == '\0' ? opf_attr_check(op, attr, *value, &choice, error)
+                              : OPF_REFUSE(error, "%s: %s is '%.100s', but must be %s%s", op->name,
+                                           attr->name, text, wanted, opf_attr_choices(attr).text);
     if (status != OPF_OK)
         opf_attr_release(attr, *value);
     return status;

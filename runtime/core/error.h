@@ -10,11 +10,11 @@ OPF_BEGIN_C
 
 #define OPF_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-#define OPF_TRY(expression)                                                                        \
-    do {                                                                                           \
-        const opf_status tried_ = (expression);                                                    \
-        if (tried_ != OPF_OK)                                                                      \
-            return tried_;                                                                         \
+#define OPF_TRY(expression)                     \
+    do {                                        \
+        const opf_status tried_ = (expression); \
+        if (tried_ != OPF_OK)                   \
+            return tried_;                      \
     } while (0)
 
 #define OPF_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -38,7 +38,8 @@ opf_status opf_tensor_new(opf_device device, opf_dtype dtype, int rank, const in
         ops->release(device.index, data);
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "opf_tensor_new: out of memory");
     }
-    *owned = (owned_tensor){{data, dtype, rank, owned->shape, NULL, device}, ops, device.index, data};
+    *owned =
+        (owned_tensor){{data, dtype, rank, owned->shape, NULL, device}, ops, device.index, data};
     for (int axis = 0; axis < rank; axis++)
         owned->shape[axis] = shape[axis];
     *tensor = &owned->tensor;

@@ -8,7 +8,7 @@
 
 /* This architecture's instruction sets, from level 0 up. A CPU that has one has all before it. */
 #if defined(__x86_64__)
-#define OPF_FOR_EACH_ISA(apply, argument)                                                          \
+#define OPF_FOR_EACH_ISA(apply, argument) \
     apply(scalar, argument) apply(avx2, argument) apply(avx512, argument)
 #define OPF_ISA_LEVELS 3
 #elif defined(__aarch64__)

@@ -30,15 +30,15 @@ typedef struct opf_fold_block {
     void *sums; /* of the compute type */
 } opf_fold_block;
 
-#define OPF_INPUT_ROW(type, block, index, row)                                                     \
+#define OPF_INPUT_ROW(type, block, index, row) \
     ((const type *)(block)->input[index] + (row) * (block)->input_stride[index])
-#define OPF_OUTPUT_ROW(type, block, index, row)                                                    \
+#define OPF_OUTPUT_ROW(type, block, index, row) \
     ((type *)(block)->output[index] + (row) * (block)->output_stride[index])
-#define OPF_TERM_ROW(type, block, index, row)                                                      \
+#define OPF_TERM_ROW(type, block, index, row) \
     ((const type *)(block)->input[index] + (row) * (block)->stride)
 
 /* The place in a rank's part that matches the place at in the first part. */
-#define OPF_PART(type, block, rank, at)                                                            \
+#define OPF_PART(type, block, rank, at) \
     ((const type *)(block)->parts[rank] + ((at) - (const type *)(block)->parts[0]))
 
 /* Columns are summed this many rows at a time, or fewer. */
@@ -77,8 +77,8 @@ OPF_API opf_status opf_cpu_reduce(const opf_call *call, opf_error *error);
 #define OPF_NAME_TABLE(isa, stem) stem##_##isa,
 
 /* Defines the opf_cpu_op called name, from the tables stem_scalar, stem_avx2 and so on. */
-#define OPF_DEFINE_CPU_OP(name, run, stem)                                                         \
-    OPF_FOR_EACH_ISA(OPF_DECLARE_TABLE, stem)                                                      \
+#define OPF_DEFINE_CPU_OP(name, run, stem)    \
+    OPF_FOR_EACH_ISA(OPF_DECLARE_TABLE, stem) \
     static const opf_cpu_op name = {run, {OPF_FOR_EACH_ISA(OPF_NAME_TABLE, stem)}}
 
 /* The widest kernels, up to level, whose vectors fit in a row. All levels give the same bits. */

@@ -7,7 +7,8 @@
 #include <stdbool.h>
 
 /* Runs fewer than 65,536 tasks on up to that many threads, the caller's included. Returns false,
- * having run none, if another call has the pool: the cores are busy then, so queueing gains nothing. */
+ * having run none, if another call has the pool: the cores are busy then, so queueing gains
+ * nothing. */
 bool opf_pool_run(size_t threads, size_t count, opf_task *task, void *argument);
 
 #endif

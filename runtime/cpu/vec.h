@@ -4,11 +4,10 @@
  *
  * Each compute type T has a vector vT of VT_LANES elements, a condition mT, and these functions:
  *   vT_load(p), vT_store(p, x, stream), vT_splat(value)
- *   vT_add sub mul neg; for real types also div min max abs fma lt le gt ge eq where; for floats sqrt
- *   vT_first(n, a, b)      a's first n lanes, then b's
- *   vT_shift_down(x, n)    lanes n to 2n of x in the first n lanes; n is a power of two
- *   vT_lane0(x)
- * vf32 also loads and stores f16 and bf16. Other pairs of types use OPF_DEFINE_CONVERSION. */
+ *   vT_add sub mul neg; for real types also div min max abs fma lt le gt ge eq where; for floats
+ * sqrt vT_first(n, a, b)      a's first n lanes, then b's vT_shift_down(x, n)    lanes n to 2n of x
+ * in the first n lanes; n is a power of two vT_lane0(x) vf32 also loads and stores f16 and bf16.
+ * Other pairs of types use OPF_DEFINE_CONVERSION. */
 #ifndef OPF_CPU_VEC_H
 #define OPF_CPU_VEC_H
 
@@ -47,19 +46,19 @@
 #define VC128_LANES (sizeof(vc128) / sizeof(opf_c128))
 
 /* Defines vector_load_name and vector_store_name, for elements stored as another type. */
-#define OPF_DEFINE_CONVERSION(vector, lane, name, stored)                                          \
-    OPF_INLINE vector vector##_load_##name(const stored *from) {                                   \
-        lane lanes[sizeof(vector) / sizeof(lane)];                                                 \
-        for (size_t i = 0; i < OPF_COUNT(lanes); i++)                                              \
-            lanes[i] = (lane)opf_##name##_get(from[i]);                                            \
-        return vector##_load(lanes);                                                               \
-    }                                                                                              \
-    OPF_INLINE void vector##_store_##name(stored *to, vector x, bool stream) {                     \
-        (void)stream;                                                                              \
-        lane lanes[sizeof(vector) / sizeof(lane)];                                                 \
-        vector##_store(lanes, x, false);                                                           \
-        for (size_t i = 0; i < OPF_COUNT(lanes); i++)                                              \
-            to[i] = opf_##name##_put(lanes[i]);                                                    \
+#define OPF_DEFINE_CONVERSION(vector, lane, name, stored)                      \
+    OPF_INLINE vector vector##_load_##name(const stored *from) {               \
+        lane lanes[sizeof(vector) / sizeof(lane)];                             \
+        for (size_t i = 0; i < OPF_COUNT(lanes); i++)                          \
+            lanes[i] = (lane)opf_##name##_get(from[i]);                        \
+        return vector##_load(lanes);                                           \
+    }                                                                          \
+    OPF_INLINE void vector##_store_##name(stored *to, vector x, bool stream) { \
+        (void)stream;                                                          \
+        lane lanes[sizeof(vector) / sizeof(lane)];                             \
+        vector##_store(lanes, x, false);                                       \
+        for (size_t i = 0; i < OPF_COUNT(lanes); i++)                          \
+            to[i] = opf_##name##_put(lanes[i]);                                \
     }
 
 #endif

@@ -22,12 +22,12 @@ OPF_INLINE reg_u8 reg_shift_down(reg_u8 x, size_t bytes) {
 
 /* The instructions return their second operand for two zeros or a NaN. Taking both orders and
  * combining the bits settles the sign of zero. */
-#define OPF_AVX2_EXTREME(name, reg, pick, combine, s)                                              \
-    OPF_INLINE reg name(reg a, reg b) {                                                            \
-        const reg ordered = _mm256_##combine##_##s(_mm256_##pick##_##s(a, b),                      \
-                                                   _mm256_##pick##_##s(b, a));                     \
-        return _mm256_blendv_##s(ordered, _mm256_set1_##s(NAN),                                    \
-                                 _mm256_cmp_##s(a, b, _CMP_UNORD_Q));                              \
+#define OPF_AVX2_EXTREME(name, reg, pick, combine, s)                                     \
+    OPF_INLINE reg name(reg a, reg b) {                                                   \
+        const reg ordered =                                                               \
+            _mm256_##combine##_##s(_mm256_##pick##_##s(a, b), _mm256_##pick##_##s(b, a)); \
+        return _mm256_blendv_##s(ordered, _mm256_set1_##s(NAN),                           \
+                                 _mm256_cmp_##s(a, b, _CMP_UNORD_Q));                     \
     }
 OPF_AVX2_EXTREME(reg_f32_min, reg_f32, min, or, ps)
 OPF_AVX2_EXTREME(reg_f32_max, reg_f32, max, and, ps)

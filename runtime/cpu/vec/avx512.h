@@ -24,11 +24,11 @@ OPF_INLINE reg_u8 reg_shift_down(reg_u8 x, size_t bytes) {
 
 /* The instructions return their second operand for two zeros or a NaN. Taking both orders and
  * combining the bits settles the sign of zero. */
-#define OPF_AVX512_EXTREME(name, reg, pick, combine, s)                                            \
-    OPF_INLINE reg name(reg a, reg b) {                                                            \
-        return _mm512_mask_##combine##_##s(_mm512_set1_##s(NAN),                                   \
-                                           _mm512_cmp_##s##_mask(a, b, _CMP_ORD_Q),                \
-                                           _mm512_##pick##_##s(a, b), _mm512_##pick##_##s(b, a));  \
+#define OPF_AVX512_EXTREME(name, reg, pick, combine, s)                                           \
+    OPF_INLINE reg name(reg a, reg b) {                                                           \
+        return _mm512_mask_##combine##_##s(_mm512_set1_##s(NAN),                                  \
+                                           _mm512_cmp_##s##_mask(a, b, _CMP_ORD_Q),               \
+                                           _mm512_##pick##_##s(a, b), _mm512_##pick##_##s(b, a)); \
     }
 OPF_AVX512_EXTREME(reg_f32_min, reg_f32, min, or, ps)
 OPF_AVX512_EXTREME(reg_f32_max, reg_f32, max, and, ps)

@@ -77,12 +77,12 @@ static inline float opf_float_rounded_to_odd(double value) {
 #define opf_bf16_put(value) opf_bf16_of_float(opf_float_rounded_to_odd(value))
 #define opf_bool_get(stored) ((stored) != 0)
 #define opf_bool_put(value) ((value) != 0)
-#define OPF_PLAIN_ELEMENT(name, type)                                                              \
-    OPF_INLINE type opf_##name##_get(type stored) {                                                \
-        return stored;                                                                             \
-    }                                                                                              \
-    OPF_INLINE type opf_##name##_put(type value) {                                                 \
-        return value;                                                                              \
+#define OPF_PLAIN_ELEMENT(name, type)               \
+    OPF_INLINE type opf_##name##_get(type stored) { \
+        return stored;                              \
+    }                                               \
+    OPF_INLINE type opf_##name##_put(type value) {  \
+        return value;                               \
     }
 OPF_PLAIN_ELEMENT(f32, float)
 OPF_PLAIN_ELEMENT(i8, int8_t)
@@ -95,8 +95,8 @@ OPF_PLAIN_ELEMENT(u32, uint32_t)
 OPF_PLAIN_ELEMENT(u64, uint64_t)
 
 /* Division by zero gives 0, and the minimum over -1 wraps. */
-#define OPF_QUOTIENT(type, a, b)                                                                   \
-    ((b) == 0 ? (type)0                                                                            \
+#define OPF_QUOTIENT(type, a, b) \
+    ((b) == 0 ? (type)0          \
               : (type)((type)-1 < 1 && (b) == (type)-1 ? (type)(0 - (uint64_t)(a)) : (a) / (b)))
 
 #endif

@@ -33,7 +33,8 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
     return (const char *)window + (bytes < 128 ? 128 - bytes : 0);
 }
 
-#define OPF_SELECT(reg, mask, a, b) (reg)(((mask) & (__typeof__(mask))(a)) | (~(mask) & (__typeof__(mask))(b)))
+#define OPF_SELECT(reg, mask, a, b) \
+    (reg)(((mask) & (__typeof__(mask))(a)) | (~(mask) & (__typeof__(mask))(b)))
 
 // clang-format off
 #define OPF_SIMD_BASICS(v, reg, type)                                                              \

@@ -1,0 +1,13 @@
+std = "lua54"
+max_line_length = 120
+
+local vocabulary = {
+  read_globals = {
+    "op", "types", "same_as", "channels_of", "reads", "writes", "map", "reduce", "all_reduce",
+    "min", "max", "abs", "sqrt", "fma", "lt", "le", "gt", "ge", "eq", "where",
+  },
+}
+files["specs"] = vocabulary
+files["tests"] = vocabulary
+files["docs"] = vocabulary
+files["templates"] = { read_globals = { "ops", "library", "dtypes", "template", "file", "include" } }

@@ -1,0 +1,161 @@
+"""The ways in which the library and the C suites are built for testing.
+
+    python tests/flavours.py FLAVOUR [TARGET]...
+
+builds the targets, which are relative to the flavour's folder (default: tests/runtime-tests).
+"""
+
+import contextlib
+import fcntl
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+GENERATOR = ROOT / "build/bin/opforge-gen"
+
+
+@dataclass(frozen=True)
+class Flavour:
+    folder: str
+    cc: str | None = None  # None keeps what `./dev build` was given
+    cflags: str | None = None
+    standalone: bool = False  # static, and without the cmocka library
+    launcher: tuple[str, ...] = ()
+
+    def missing_tool(self) -> str | None:
+        return next(
+            (tool for tool in (self.cc, *self.launcher[:1]) if tool and not shutil.which(tool)),
+            None,
+        )
+
+
+# Older sanitizer runtimes cannot cope with the address randomisation of newer kernels.
+_FIXED = ("setarch", platform.machine(), "-R")
+FIXED_ADDRESSES = (
+    _FIXED
+    if shutil.which("setarch")
+    and subprocess.run([*_FIXED, "true"], capture_output=True, check=False).returncode == 0
+    else ()
+)
+
+FLAVOURS = {
+    "plain": Flavour("build"),
+    "asan": Flavour(
+        "build/asan",
+        "clang",
+        "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all",
+        launcher=FIXED_ADDRESSES,
+    ),
+    "tsan": Flavour(
+        "build/tsan", "clang", "-O1 -gline-tables-only -fsanitize=thread", launcher=FIXED_ADDRESSES
+    ),
+    "arm": Flavour(
+        "build/arm",
+        "aarch64-linux-gnu-gcc",
+        "-O2",
+        standalone=True,
+        launcher=("qemu-aarch64", "-cpu", "cortex-a53"),
+    ),
+    "static": Flavour("build/static", "gcc", "-O2", standalone=True),
+}
+
+
+@contextlib.contextmanager
+def lock(name: str) -> Iterator[None]:
+    """Tests run in several processes, and two Ninjas must not share a folder."""
+    (ROOT / "build").mkdir(exist_ok=True)
+    with open(ROOT / "build" / f".{name}.lock", "w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def _run(*command: str | Path, **variables: str | None) -> None:
+    chosen = {name: value for name, value in variables.items() if value is not None}
+    done = subprocess.run(
+        command,
+        cwd=ROOT,
+        env=os.environ | chosen,
+        check=False,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stdout[-8000:]}")
+
+
+def _manifest(flavour: Flavour) -> str:
+    lines = [f"b = {flavour.folder}", "builddir = $b"]
+    if flavour.standalone:
+        lines += [
+            "cmocka_cflags = -Itests/support/standalone",
+            "cmocka_libs = -static $b/obj/tests/support/standalone.o",
+        ]
+    else:
+        lines += ["cmocka_libs = -lcmocka"]
+    return "\n".join([*lines, "include tests/tests.ninja", ""])
+
+
+def build(name: str, *targets: str) -> Path:
+    """Brings the targets up to date, and returns the flavour's folder."""
+    flavour = FLAVOURS[name]
+    with lock("plain"):
+        _run("ninja")
+        _run(
+            GENERATOR,
+            "--specs",
+            "tests/specs",
+            "--specs",
+            "docs/examples",
+            "--library",
+            "test_ops",
+            "--out",
+            "build/test-ops",
+        )
+        _run(
+            GENERATOR,
+            "--specs",
+            "specs",
+            "--specs",
+            "tests/specs",
+            "--specs",
+            "docs/examples",
+            "--templates",
+            "tests/templates",
+            "--out",
+            "build/test-traces",
+        )
+    with lock(name):
+        if flavour.cc:
+            _run(
+                "runtime/ninja/configure",
+                f"{flavour.folder}/config",
+                CC=flavour.cc,
+                CFLAGS=flavour.cflags,
+            )
+        manifest = ROOT / flavour.folder / "tests.ninja"
+        manifest.write_text(_manifest(flavour))
+        _run(
+            "ninja",
+            "-f",
+            f"{flavour.folder}/tests.ninja",
+            *(f"{flavour.folder}/{target}" for target in targets),
+            CC=flavour.cc,
+            CFLAGS=flavour.cflags,
+        )
+    return ROOT / flavour.folder
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or sys.argv[1] not in FLAVOURS:
+        sys.exit(f"{__doc__}\nFlavours: {', '.join(FLAVOURS)}")
+    try:
+        print(build(sys.argv[1], *(sys.argv[2:] or ["tests/runtime-tests"])))
+    except RuntimeError as failure:
+        sys.exit(str(failure))

@@ -1,0 +1,212 @@
+"""Plain `ninja` in a copy of the tree, as someone who edits specs uses it."""
+
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from flavours import GENERATOR, ROOT, lock
+
+pytestmark = pytest.mark.xdist_group("build")
+
+HELPED = """op "Twice" {
+  summary = "Doubles.",
+  attrs = { { "T", type = { "f32" } } },
+  inputs = { { "x", "T" } },
+  outputs = { { "y", "T", shape = same_as "x" } },
+  effects = {},
+  kernel = map(require "lib.outer"),
+}
+"""
+
+
+def ninja(tree, *arguments, succeeds=True):
+    # No optimiser and no CUDA: this is about what gets rebuilt, and a full build is slow.
+    variables = os.environ | {"CFLAGS": "-O0", "OPF_CUDA": "0", "OPF_MPI": "0"}
+    done = subprocess.run(
+        ["ninja", *arguments],
+        cwd=tree,
+        env=variables,
+        text=True,
+        check=False,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    assert (done.returncode == 0) == succeeds, done.stdout[-4000:]
+    return done.stdout
+
+
+def contents(folder):
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
+def differing(before, after):
+    return {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+
+
+@pytest.fixture(scope="module")
+def tree(tmp_path_factory):
+    copy = tmp_path_factory.mktemp("trees") / "my opforge"
+    for folder in ["gen", "out", "runtime", "specs", "templates"]:
+        shutil.copytree(ROOT / folder, copy / folder)
+    shutil.copy(ROOT / "build.ninja", copy)
+    ninja(copy)
+    return copy
+
+
+def test_a_fresh_copy_builds_in_one_call_and_changes_nothing(tree):
+    """pytorch/pytorch#140432."""
+    assert "no work to do" in ninja(tree)
+    assert not differing(contents(ROOT / "out"), contents(tree / "out"))
+
+
+def test_adding_an_op_takes_one_file_and_one_call(tree):
+    before = contents(tree / "out")
+    spec = shutil.copy(ROOT / "docs/examples/scale_shift_leaky.lua", tree / "specs")
+    ninja(tree)
+    assert "no work to do" in ninja(tree)
+
+    rng = np.random.default_rng(2)
+    x, skip = rng.standard_normal((2, 3, 5, 7, 7), dtype="f4") * 5
+    scale, shift = rng.standard_normal((2, 5), dtype="f4")
+    for name, array in {"x": x, "scale": scale, "shift": shift, "skip": skip}.items():
+        np.save(tree / f"{name}.npy", array)
+    subprocess.run(
+        [
+            "build/bin/opforge",
+            "run",
+            "ScaleShiftLeaky",
+            "x.npy",
+            "scale.npy",
+            "shift.npy",
+            "skip.npy",
+            "--attr",
+            "data_format=NCHW",
+            "--attr",
+            "clip=Six",
+            "--attr",
+            "alpha=0.1",
+            "-o",
+            "y.npy",
+        ],
+        cwd=tree,
+        check=True,
+    )
+    total = x * scale[:, None, None] + shift[:, None, None] + skip
+    wanted = np.minimum(np.where(total > 0, total, total * np.float32(0.1)), 6)
+    np.testing.assert_array_equal(np.load(tree / "y.npy"), wanted, strict=True)
+
+    os.remove(spec)
+    ninja(tree)
+    assert not differing(before, contents(tree / "out"))
+    assert b"ScaleShiftLeaky" not in (tree / "build/lib/libopforge.so").read_bytes()
+
+
+def test_an_error_in_a_module_that_is_loaded_indirectly_fails_the_build(tree):
+    """pytorch/pytorch#83674."""
+    (tree / "specs/lib").mkdir(exist_ok=True)
+    (tree / "specs/lib/inner.lua").write_text("return function(v) return v.x + v.x end\n")
+    (tree / "specs/lib/outer.lua").write_text('return (require "lib.inner")\n')
+    (tree / "specs/twice.lua").write_text(HELPED)
+    ninja(tree)
+    before = contents(tree / "out")
+    (tree / "specs/lib/inner.lua").write_text("return function(v) return v.x + end\n")
+    assert "specs/lib/inner.lua:1: error" in ninja(tree, succeeds=False)
+    assert not differing(before, contents(tree / "out"))
+    (tree / "specs/twice.lua").unlink()
+    ninja(tree)
+
+
+def test_damage_to_out_is_repaired(tree):
+    before = contents(tree / "out")
+    (tree / "out/docs/relu.md").unlink()
+    (tree / "out/ops/relu.c").write_text("an edit by hand\n")
+    ninja(tree)
+    assert not differing(before, contents(tree / "out"))
+    assert "no work to do" in ninja(tree)
+    (tree / "out/sources.ninja").write_text("<<<<<<< a merge conflict\n")
+    ninja(tree, "-f", "gen/gen.ninja")
+    assert not differing(before, contents(tree / "out"))
+
+
+def regenerated(tmp_path, *arguments, edit=lambda text: text):
+    shutil.copytree(ROOT / "specs", tmp_path / "specs")
+    spec = tmp_path / "specs/mul.lua"
+    spec.write_bytes(edit(spec.read_text()).encode())
+    subprocess.run(
+        [GENERATOR, "--templates", ROOT / "templates", *arguments], cwd=tmp_path, check=True
+    )
+    return contents(tmp_path / "out")
+
+
+def test_comments_and_line_endings_change_nothing(tmp_path):
+    after = regenerated(
+        tmp_path, edit=lambda text: "\ufeff-- née\n" + text.replace("\n", "\t-- a\r\n\r\n")
+    )
+    assert not differing(contents(ROOT / "out"), after)
+
+
+def test_a_change_to_one_op_touches_only_its_files(tmp_path):
+    after = regenerated(tmp_path, edit=lambda text: text.replace("v.x * v.y", "v.y * v.x"))
+    changed = differing(contents(ROOT / "out"), after)
+    assert "cpu/mul.c" in changed and all("/mul." in name for name in changed)
+
+
+def test_the_headline_ops_stay_short_enough_to_review(tmp_path):
+    files = regenerated(
+        tmp_path, "--only", "BiasAdd", "--only", "BiasAddGrad", "--only", "CollectiveReduce"
+    )
+    assert sum(text.count(b"\n") for name, text in files.items() if name.endswith(".c")) < 3000
+
+
+CPLUSPLUS = """#include "opforge.h"
+int main() {
+    float x[] = {1, 2, 3, 4}, b[] = {10, 20};
+    const int64_t shape[] = {1, 2, 2};
+    const opf_tensor value = opf_tensor_wrap(x, OPF_F32, 3, shape);
+    const opf_tensor bias = opf_tensor_wrap(b, OPF_F32, 1, shape + 1);
+    opf_bias_add_attrs attrs = OPF_BIAS_ADD_ATTRS_INIT;
+    opf_collective_reduce_attrs other = OPF_COLLECTIVE_REDUCE_ATTRS_INIT;
+    attrs.data_format = OPF_BIAS_ADD_DATA_FORMAT_NCHW;
+    return opf_bias_add(nullptr, &value, &bias, &attrs, &value, nullptr) || x[1] != 12 || other.group_key;
+}
+"""
+
+
+def test_cplusplus_can_call_one_op_and_links_no_other(tmp_path):
+    (tmp_path / "main.cc").write_text(CPLUSPLUS)
+    subprocess.run(
+        [
+            "c++",
+            "-std=c++11",
+            "-Wall",
+            "-Wextra",
+            "-pedantic",
+            "-Werror",
+            "-Iruntime/include",
+            "-Iout/include",
+            tmp_path / "main.cc",
+            "build/lib/libopforge.a",
+            "-pthread",
+            "-o",
+            tmp_path / "main",
+        ],
+        cwd=ROOT,
+        check=True,
+    )
+    subprocess.run([tmp_path / "main"], check=True)
+    assert b"AddV2" not in (tmp_path / "main").read_bytes()
+
+
+def test_the_demo_runs():
+    with lock("plain"):
+        said = subprocess.run(
+            ["./dev", "demo"], cwd=ROOT, check=True, capture_output=True, text=True
+        ).stdout
+    assert "CollectiveReduce, 4 ranks" in said and "the same bits as TensorFlow" in said
+    assert "ISA " in said and "times as long as memcpy" in said

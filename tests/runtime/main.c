@@ -1,0 +1,42 @@
+/* Usage: runtime-tests SUITE...   from the top of the checkout. OPF_ISA picks the kernels. */
+#include "runtime/suites.h"
+#include "support/check.h"
+#include "test_ops/ops.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    int (*run)(void);
+} suites[] = {
+    {"api", suite_api},           {"collectives", suite_collectives},
+    {"dispatch", suite_dispatch}, {"kernels", suite_kernels},
+    {"large", suite_large},       {"oracle", suite_oracle},
+    {"threads", suite_threads},
+};
+
+int main(int argc, char **argv) {
+    const char *isa = NULL;
+    opf_error error;
+    if (opf_cpu_isa(&isa, &error) != OPF_OK) {
+        printf("%s\n", error.message);
+        return EXIT_SKIPPED;
+    }
+    printf("isa: %s\n", isa);
+    if (opf_library_register(&opf_library_test_ops, &error) != OPF_OK) {
+        printf("%s\n", error.message);
+        return 1;
+    }
+    int failed = 0;
+    for (int i = 1; i < argc; i++) {
+        size_t found = 0;
+        while (found < COUNT(suites) && strcmp(suites[found].name, argv[i]) != 0)
+            found++;
+        if (found == COUNT(suites)) {
+            printf("no suite is called %s\n", argv[i]);
+            return 2;
+        }
+        failed += suites[found].run();
+    }
+    return argc < 2 ? 2 : failed != 0;
+}

@@ -1,0 +1,13 @@
+/* Each suite returns how many of its tests failed. */
+#ifndef TESTS_RUNTIME_SUITES_H
+#define TESTS_RUNTIME_SUITES_H
+
+int suite_api(void);
+int suite_collectives(void);
+int suite_dispatch(void);
+int suite_kernels(void);
+int suite_large(void);
+int suite_oracle(void);
+int suite_threads(void);
+
+#endif

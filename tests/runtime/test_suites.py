@@ -1,0 +1,101 @@
+"""Runs the C suites on every instruction set, natively or emulated, and under the sanitizers."""
+
+import functools
+import os
+import platform
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from flavours import FLAVOURS, ROOT, build
+
+ON_X86 = platform.machine() == "x86_64"
+ISAS = ["scalar", "avx2", "avx512"] if ON_X86 else ["scalar", "neon"]
+EXIT_SKIPPED = 77
+
+
+@functools.cache
+def program(flavour):
+    if tool := FLAVOURS[flavour].missing_tool():
+        pytest.skip(f"{tool} is not installed")
+    return str((build(flavour, "tests/runtime-tests") / "tests/runtime-tests").relative_to(ROOT))
+
+
+def run(command, isa, **variables):
+    done = subprocess.run(
+        command,
+        cwd=ROOT,
+        env=os.environ | {"OPF_ISA": isa} | variables,
+        text=True,
+        errors="replace",
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
+    )
+    if done.returncode == EXIT_SKIPPED:
+        pytest.skip(done.stdout.strip())
+    report = [line for line in done.stdout.splitlines() if not re.match(r"\[ +(RUN|OK) +\]", line)]
+    assert done.returncode == 0, "\n".join(report[-100:])
+    assert "  OK ]" in done.stdout and f"isa: {isa}" in done.stdout
+    if skipped := re.findall(r"SKIPPED \] (.*)", done.stdout):
+        pytest.skip(f"the rest passed, but not all could run: {skipped}")
+    return done.stdout
+
+
+def run_suites(flavour, isa, *suites, **variables):
+    return run([*FLAVOURS[flavour].launcher, program(flavour), *suites], isa, **variables)
+
+
+def assert_same_sums_as_scalar(output):
+    digest = re.compile(r"digest of sums: \w+")
+    assert digest.search(output)[0] == digest.search(run_suites("plain", "scalar", "kernels"))[0]
+
+
+@pytest.mark.xdist_group("plain")
+@pytest.mark.parametrize("isa", ISAS)
+@pytest.mark.parametrize("suite", ["oracle", "dispatch", "kernels", "large"])
+def test_kernels(suite, isa):
+    output = run_suites("plain", isa, suite)
+    if suite == "kernels" and isa != "scalar":
+        assert_same_sums_as_scalar(output)
+
+
+@pytest.mark.xdist_group("plain")
+@pytest.mark.parametrize("suite", ["api", "threads", "collectives"])
+def test_runtime(suite):
+    run_suites("plain", "", suite)
+
+
+@pytest.mark.xdist_group("asan")
+@pytest.mark.parametrize("isa", ISAS)
+def test_kernels_under_asan_and_ubsan(isa):
+    assert_same_sums_as_scalar(run_suites("asan", isa, "oracle", "dispatch", "kernels"))
+
+
+@pytest.mark.xdist_group("asan")
+def test_runtime_under_asan_and_ubsan():
+    run_suites("asan", "", "api", "threads", "collectives", "large")
+
+
+@pytest.mark.xdist_group("tsan")
+def test_threads_under_tsan():
+    run_suites("tsan", "", "threads", "collectives", TSAN_OPTIONS="die_after_fork=0")
+
+
+@pytest.mark.skipif(not ON_X86, reason="NEON runs natively here")
+def test_neon_under_qemu():
+    assert_same_sums_as_scalar(
+        run_suites("arm", "neon", "oracle", "dispatch", "kernels", "api", OPF_TEST_EMULATOR="qemu")
+    )
+
+
+@pytest.mark.skipif(
+    not ON_X86 or "avx512bw" in Path("/proc/cpuinfo").read_text(),
+    reason="AVX-512 runs natively here, or not at all",
+)
+def test_avx512_under_bochs():
+    command = ["tests/avx512/run", "--file", "tests/oracle", program("static")]
+    assert_same_sums_as_scalar(
+        run([*command, "oracle", "dispatch", "kernels"], "avx512", OPF_TEST_EMULATOR="bochs")
+    )

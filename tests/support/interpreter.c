@@ -1,0 +1,132 @@
+#include "support/interpreter.h"
+
+#include <stdlib.h>
+
+static number condition(bool holds) {
+    return (number){.integer = holds};
+}
+
+/* For f32, an exact result in double followed by one rounding is right for all but fma. */
+static double rounded(opf_dtype compute, double value) {
+    return compute == OPF_F32 || compute == OPF_C64 ? (float)value : value;
+}
+
+static double lesser(double a, double b) {
+    if (isnan(a) || isnan(b))
+        return NAN;
+    return a == b ? (signbit(a) ? a : b) : fmin(a, b);
+}
+
+static number apply_float(node_op op, opf_dtype compute, double a, double b, double c) {
+    switch (op) {
+    // clang-format off
+    case NODE_ADD: return (number){.real = a + b};
+    case NODE_SUB: return (number){.real = a - b};
+    case NODE_MUL: return (number){.real = a * b};
+    case NODE_DIV: return (number){.real = a / b};
+    case NODE_NEG: return (number){.real = -a};
+    case NODE_MIN: return (number){.real = lesser(a, b)};
+    case NODE_MAX: return (number){.real = -lesser(-a, -b)};
+    case NODE_ABS: return (number){.real = fabs(a)};
+    case NODE_SQRT: return (number){.real = sqrt(a)};
+    case NODE_LT: return condition(a < b);
+    case NODE_LE: return condition(a <= b);
+    case NODE_GT: return condition(a > b);
+    case NODE_GE: return condition(a >= b);
+    case NODE_EQ: return condition(a == b);
+    // clang-format on
+    case NODE_FMA:
+        return (number){.real =
+                            compute == OPF_F32 ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c)};
+    default:
+        abort();
+    }
+}
+
+static number apply_complex(node_op op, opf_dtype compute, number a, number b) {
+    switch (op) {
+    case NODE_ADD:
+        return (number){a.real + b.real, a.imaginary + b.imaginary, 0};
+    case NODE_SUB:
+        return (number){a.real - b.real, a.imaginary - b.imaginary, 0};
+    case NODE_NEG:
+        return (number){-a.real, -a.imaginary, 0};
+    case NODE_MUL:
+        return (number){
+            rounded(compute, a.real * b.real) - rounded(compute, a.imaginary * b.imaginary),
+            rounded(compute, a.real * b.imaginary) + rounded(compute, a.imaginary * b.real), 0};
+    default:
+        abort();
+    }
+}
+
+/* 128 bits hold every value of every integer type, so nothing here overflows before it is wrapped.
+ */
+static uint64_t apply_integer(node_op op, opf_dtype compute, uint64_t a, uint64_t b, uint64_t c) {
+    const __int128 x = is_signed(compute) ? (__int128)(int64_t)a : (__int128)a;
+    const __int128 y = is_signed(compute) ? (__int128)(int64_t)b : (__int128)b;
+    switch (op) {
+    // clang-format off
+    case NODE_ADD: return a + b;
+    case NODE_SUB: return a - b;
+    case NODE_MUL: return a * b;
+    case NODE_DIV: return y == 0 ? 0 : (uint64_t)(x / y);
+    case NODE_NEG: return -a;
+    case NODE_MIN: return x < y ? a : b;
+    case NODE_MAX: return x > y ? a : b;
+    case NODE_ABS: return x < 0 ? -a : a;
+    case NODE_FMA: return a * b + c;
+    case NODE_LT: return x < y;
+    case NODE_LE: return x <= y;
+    case NODE_GT: return x > y;
+    case NODE_GE: return x >= y;
+    case NODE_EQ: return x == y;
+    default: abort();
+        // clang-format on
+    }
+}
+
+static number constant(const node *source, opf_dtype compute) {
+    if (is_float(compute) || is_complex(compute))
+        return (number){.real = rounded(compute, source->real)};
+    const uint64_t sign = is_signed(compute) ? 1ULL << (8 * opf_dtype_size(compute) - 1) : 0;
+    const uint64_t bits =
+        isinf(source->real) ? sign - (source->real > 0) : (uint64_t)source->integer;
+    return number_convert((number){.integer = bits}, compute, compute);
+}
+
+static number evaluate(const node *current, opf_dtype compute, const bindings *values,
+                       const number *earlier) {
+    const int *args = current->args;
+    switch (current->op) {
+    case NODE_INPUT:
+        return values->inputs[args[0]];
+    case NODE_SCALAR:
+        return values->scalars[args[0]];
+    case NODE_PARAM:
+        return values->params[args[0]];
+    case NODE_CONST:
+        return constant(current, compute);
+    case NODE_WHERE:
+        return earlier[earlier[args[0]].integer ? args[1] : args[2]];
+    default:
+        break;
+    }
+    const number a = earlier[args[0]], b = earlier[args[1]], c = earlier[args[2]];
+    if (!is_float(compute) && !is_complex(compute)) {
+        const uint64_t exact = apply_integer(current->op, compute, a.integer, b.integer, c.integer);
+        return number_convert((number){.integer = exact}, compute, compute);
+    }
+    const number exact = is_complex(compute)
+                             ? apply_complex(current->op, compute, a, b)
+                             : apply_float(current->op, compute, a.real, b.real, c.real);
+    return (number){rounded(compute, exact.real), rounded(compute, exact.imaginary), exact.integer};
+}
+
+void interpret(const stage *code, opf_dtype compute, const bindings *values, number *results) {
+    static number computed[MAX_NODES];
+    for (int i = 0; i < code->node_count; i++)
+        computed[i] = evaluate(&code->nodes[i], compute, values, computed);
+    for (int i = 0; i < code->result_count; i++)
+        results[i] = computed[code->results[i]];
+}
