@@ -5,7 +5,7 @@
 
 BUILD_PACKAGES=(gcc=cc libc6-dev= binutils=ar ninja-build=ninja pkg-config=pkg-config
     liblua5.4-dev=pkg-config:lua5.4)
-TEST_PACKAGES=(g++=c++ clang=clang libclang-rt-dev= libcmocka-dev=pkg-config:cmocka git=git
+TEST_PACKAGES=("g++=c++" clang=clang libclang-rt-dev= libcmocka-dev=pkg-config:cmocka git=git
     python3=python3 python3-venv=)
 LINT_PACKAGES=(lua-check=luacheck shellcheck=shellcheck clang-tidy=clang-tidy)
 

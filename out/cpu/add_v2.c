@@ -8,7 +8,8 @@ OPF_INLINE vf32 add_v2_vf32(vf32 x, vf32 y) {
     return vf32_add(x, y);
 }
 
-static void add_v2_f16_kernel(const opf_map_block *restrict block) {
+static void add_v2_f16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -23,7 +24,8 @@ static void add_v2_f16_kernel(const opf_map_block *restrict block) {
     }
 }
 
-static void add_v2_bf16_kernel(const opf_map_block *restrict block) {
+static void add_v2_bf16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -40,7 +42,8 @@ static void add_v2_bf16_kernel(const opf_map_block *restrict block) {
     }
 }
 
-static void add_v2_f32_kernel(const opf_map_block *restrict block) {
+static void add_v2_f32_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *x = OPF_INPUT_ROW(float, block, 0, row);
@@ -60,7 +63,8 @@ OPF_INLINE vf64 add_v2_vf64(vf64 x, vf64 y) {
     return vf64_add(x, y);
 }
 
-static void add_v2_f64_kernel(const opf_map_block *restrict block) {
+static void add_v2_f64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *x = OPF_INPUT_ROW(double, block, 0, row);
@@ -80,7 +84,8 @@ OPF_INLINE vi8 add_v2_vi8(vi8 x, vi8 y) {
     return vi8_add(x, y);
 }
 
-static void add_v2_i8_kernel(const opf_map_block *restrict block) {
+static void add_v2_i8_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int8_t *x = OPF_INPUT_ROW(int8_t, block, 0, row);
@@ -100,7 +105,8 @@ OPF_INLINE vi16 add_v2_vi16(vi16 x, vi16 y) {
     return vi16_add(x, y);
 }
 
-static void add_v2_i16_kernel(const opf_map_block *restrict block) {
+static void add_v2_i16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int16_t *x = OPF_INPUT_ROW(int16_t, block, 0, row);
@@ -120,7 +126,8 @@ OPF_INLINE vi32 add_v2_vi32(vi32 x, vi32 y) {
     return vi32_add(x, y);
 }
 
-static void add_v2_i32_kernel(const opf_map_block *restrict block) {
+static void add_v2_i32_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *x = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -140,7 +147,8 @@ OPF_INLINE vi64 add_v2_vi64(vi64 x, vi64 y) {
     return vi64_add(x, y);
 }
 
-static void add_v2_i64_kernel(const opf_map_block *restrict block) {
+static void add_v2_i64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *x = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -160,7 +168,8 @@ OPF_INLINE vu8 add_v2_vu8(vu8 x, vu8 y) {
     return vu8_add(x, y);
 }
 
-static void add_v2_u8_kernel(const opf_map_block *restrict block) {
+static void add_v2_u8_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint8_t *x = OPF_INPUT_ROW(uint8_t, block, 0, row);
@@ -180,7 +189,8 @@ OPF_INLINE vu16 add_v2_vu16(vu16 x, vu16 y) {
     return vu16_add(x, y);
 }
 
-static void add_v2_u16_kernel(const opf_map_block *restrict block) {
+static void add_v2_u16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -200,7 +210,8 @@ OPF_INLINE vu32 add_v2_vu32(vu32 x, vu32 y) {
     return vu32_add(x, y);
 }
 
-static void add_v2_u32_kernel(const opf_map_block *restrict block) {
+static void add_v2_u32_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint32_t *x = OPF_INPUT_ROW(uint32_t, block, 0, row);
@@ -220,7 +231,8 @@ OPF_INLINE vu64 add_v2_vu64(vu64 x, vu64 y) {
     return vu64_add(x, y);
 }
 
-static void add_v2_u64_kernel(const opf_map_block *restrict block) {
+static void add_v2_u64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint64_t *x = OPF_INPUT_ROW(uint64_t, block, 0, row);
@@ -240,7 +252,8 @@ OPF_INLINE vc64 add_v2_vc64(vc64 x, vc64 y) {
     return vc64_add(x, y);
 }
 
-static void add_v2_c64_kernel(const opf_map_block *restrict block) {
+static void add_v2_c64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c64 *x = OPF_INPUT_ROW(opf_c64, block, 0, row);
@@ -260,7 +273,8 @@ OPF_INLINE vc128 add_v2_vc128(vc128 x, vc128 y) {
     return vc128_add(x, y);
 }
 
-static void add_v2_c128_kernel(const opf_map_block *restrict block) {
+static void add_v2_c128_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC128_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c128 *x = OPF_INPUT_ROW(opf_c128, block, 0, row);

@@ -8,7 +8,8 @@ OPF_INLINE vf32 bias_add_vf32(vf32 value, vf32 bias) {
     return vf32_add(value, bias);
 }
 
-static void bias_add_f16_by_column(const opf_map_block *restrict block) {
+static void bias_add_f16_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -23,7 +24,8 @@ static void bias_add_f16_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_f16_by_row(const opf_map_block *restrict block) {
+static void bias_add_f16_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -38,7 +40,8 @@ static void bias_add_f16_by_row(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_bf16_by_column(const opf_map_block *restrict block) {
+static void bias_add_bf16_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -55,7 +58,8 @@ static void bias_add_bf16_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_bf16_by_row(const opf_map_block *restrict block) {
+static void bias_add_bf16_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -70,7 +74,8 @@ static void bias_add_bf16_by_row(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_f32_by_column(const opf_map_block *restrict block) {
+static void bias_add_f32_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *value = OPF_INPUT_ROW(float, block, 0, row);
@@ -85,7 +90,8 @@ static void bias_add_f32_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_f32_by_row(const opf_map_block *restrict block) {
+static void bias_add_f32_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *value = OPF_INPUT_ROW(float, block, 0, row);
@@ -105,7 +111,8 @@ OPF_INLINE vf64 bias_add_vf64(vf64 value, vf64 bias) {
     return vf64_add(value, bias);
 }
 
-static void bias_add_f64_by_column(const opf_map_block *restrict block) {
+static void bias_add_f64_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *value = OPF_INPUT_ROW(double, block, 0, row);
@@ -120,7 +127,8 @@ static void bias_add_f64_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_f64_by_row(const opf_map_block *restrict block) {
+static void bias_add_f64_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *value = OPF_INPUT_ROW(double, block, 0, row);
@@ -140,7 +148,8 @@ OPF_INLINE vi8 bias_add_vi8(vi8 value, vi8 bias) {
     return vi8_add(value, bias);
 }
 
-static void bias_add_i8_by_column(const opf_map_block *restrict block) {
+static void bias_add_i8_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int8_t *value = OPF_INPUT_ROW(int8_t, block, 0, row);
@@ -155,7 +164,8 @@ static void bias_add_i8_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_i8_by_row(const opf_map_block *restrict block) {
+static void bias_add_i8_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int8_t *value = OPF_INPUT_ROW(int8_t, block, 0, row);
@@ -175,7 +185,8 @@ OPF_INLINE vi16 bias_add_vi16(vi16 value, vi16 bias) {
     return vi16_add(value, bias);
 }
 
-static void bias_add_i16_by_column(const opf_map_block *restrict block) {
+static void bias_add_i16_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int16_t *value = OPF_INPUT_ROW(int16_t, block, 0, row);
@@ -190,7 +201,8 @@ static void bias_add_i16_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_i16_by_row(const opf_map_block *restrict block) {
+static void bias_add_i16_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int16_t *value = OPF_INPUT_ROW(int16_t, block, 0, row);
@@ -210,7 +222,8 @@ OPF_INLINE vi32 bias_add_vi32(vi32 value, vi32 bias) {
     return vi32_add(value, bias);
 }
 
-static void bias_add_i32_by_column(const opf_map_block *restrict block) {
+static void bias_add_i32_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *value = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -225,7 +238,8 @@ static void bias_add_i32_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_i32_by_row(const opf_map_block *restrict block) {
+static void bias_add_i32_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *value = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -245,7 +259,8 @@ OPF_INLINE vi64 bias_add_vi64(vi64 value, vi64 bias) {
     return vi64_add(value, bias);
 }
 
-static void bias_add_i64_by_column(const opf_map_block *restrict block) {
+static void bias_add_i64_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *value = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -260,7 +275,8 @@ static void bias_add_i64_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_i64_by_row(const opf_map_block *restrict block) {
+static void bias_add_i64_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *value = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -280,7 +296,8 @@ OPF_INLINE vu8 bias_add_vu8(vu8 value, vu8 bias) {
     return vu8_add(value, bias);
 }
 
-static void bias_add_u8_by_column(const opf_map_block *restrict block) {
+static void bias_add_u8_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint8_t *value = OPF_INPUT_ROW(uint8_t, block, 0, row);
@@ -295,7 +312,8 @@ static void bias_add_u8_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_u8_by_row(const opf_map_block *restrict block) {
+static void bias_add_u8_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint8_t *value = OPF_INPUT_ROW(uint8_t, block, 0, row);
@@ -315,7 +333,8 @@ OPF_INLINE vu16 bias_add_vu16(vu16 value, vu16 bias) {
     return vu16_add(value, bias);
 }
 
-static void bias_add_u16_by_column(const opf_map_block *restrict block) {
+static void bias_add_u16_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -330,7 +349,8 @@ static void bias_add_u16_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_u16_by_row(const opf_map_block *restrict block) {
+static void bias_add_u16_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -350,7 +370,8 @@ OPF_INLINE vu32 bias_add_vu32(vu32 value, vu32 bias) {
     return vu32_add(value, bias);
 }
 
-static void bias_add_u32_by_column(const opf_map_block *restrict block) {
+static void bias_add_u32_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint32_t *value = OPF_INPUT_ROW(uint32_t, block, 0, row);
@@ -365,7 +386,8 @@ static void bias_add_u32_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_u32_by_row(const opf_map_block *restrict block) {
+static void bias_add_u32_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint32_t *value = OPF_INPUT_ROW(uint32_t, block, 0, row);
@@ -385,7 +407,8 @@ OPF_INLINE vu64 bias_add_vu64(vu64 value, vu64 bias) {
     return vu64_add(value, bias);
 }
 
-static void bias_add_u64_by_column(const opf_map_block *restrict block) {
+static void bias_add_u64_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint64_t *value = OPF_INPUT_ROW(uint64_t, block, 0, row);
@@ -400,7 +423,8 @@ static void bias_add_u64_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_u64_by_row(const opf_map_block *restrict block) {
+static void bias_add_u64_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint64_t *value = OPF_INPUT_ROW(uint64_t, block, 0, row);
@@ -420,7 +444,8 @@ OPF_INLINE vc64 bias_add_vc64(vc64 value, vc64 bias) {
     return vc64_add(value, bias);
 }
 
-static void bias_add_c64_by_column(const opf_map_block *restrict block) {
+static void bias_add_c64_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c64 *value = OPF_INPUT_ROW(opf_c64, block, 0, row);
@@ -435,7 +460,8 @@ static void bias_add_c64_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_c64_by_row(const opf_map_block *restrict block) {
+static void bias_add_c64_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c64 *value = OPF_INPUT_ROW(opf_c64, block, 0, row);
@@ -455,7 +481,8 @@ OPF_INLINE vc128 bias_add_vc128(vc128 value, vc128 bias) {
     return vc128_add(value, bias);
 }
 
-static void bias_add_c128_by_column(const opf_map_block *restrict block) {
+static void bias_add_c128_by_column(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC128_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c128 *value = OPF_INPUT_ROW(opf_c128, block, 0, row);
@@ -470,7 +497,8 @@ static void bias_add_c128_by_column(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_c128_by_row(const opf_map_block *restrict block) {
+static void bias_add_c128_by_row(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC128_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c128 *value = OPF_INPUT_ROW(opf_c128, block, 0, row);

@@ -19,7 +19,8 @@ OPF_INLINE vf32 bias_add_grad_fold_f16_in_f32_column(const opf_fold_block *block
     return sum;
 }
 
-static void bias_add_grad_fold_f16_in_f32_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_f16_in_f32_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     float *sums = block->sums;
     const size_t last = block->columns - VF32_LANES;
     const vf32 tail = bias_add_grad_fold_f16_in_f32_column(block, block->rows, last);
@@ -31,7 +32,8 @@ static void bias_add_grad_fold_f16_in_f32_columns(const opf_fold_block *restrict
     vf32_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_f16_in_f32_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_f16_in_f32_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vf32) };
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *at = OPF_TERM_ROW(uint16_t, block, 0, row);
@@ -39,9 +41,12 @@ static void bias_add_grad_fold_f16_in_f32_rows(const opf_fold_block *restrict bl
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vf32_splat(0.0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VF32_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VF32_LANES)
-                sums[step] = bias_add_grad_merge_vf32(sums[step], vf32_load_f16(at + i));
+        for (; block->columns - i >= STEPS * VF32_LANES; i += STEPS * VF32_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VF32_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vf32(sums[step],
+                                                      vf32_load_f16(at + i + step * VF32_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VF32_LANES) {
             if (i >= block->columns)
                 break;
@@ -68,7 +73,8 @@ OPF_INLINE vf32 bias_add_grad_fold_f32_column(const opf_fold_block *block, size_
     return sum;
 }
 
-static void bias_add_grad_fold_f32_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_f32_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     float *sums = block->sums;
     const size_t last = block->columns - VF32_LANES;
     const vf32 tail = bias_add_grad_fold_f32_column(block, block->rows, last);
@@ -80,7 +86,8 @@ static void bias_add_grad_fold_f32_columns(const opf_fold_block *restrict block)
     vf32_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_f32_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_f32_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vf32) };
     for (size_t row = 0; row < block->rows; row++) {
         const float *at = OPF_TERM_ROW(float, block, 0, row);
@@ -88,9 +95,12 @@ static void bias_add_grad_fold_f32_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vf32_splat(0.0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VF32_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VF32_LANES)
-                sums[step] = bias_add_grad_merge_vf32(sums[step], vf32_load(at + i));
+        for (; block->columns - i >= STEPS * VF32_LANES; i += STEPS * VF32_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VF32_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vf32(sums[step],
+                                                      vf32_load(at + i + step * VF32_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VF32_LANES) {
             if (i >= block->columns)
                 break;
@@ -106,7 +116,8 @@ static void bias_add_grad_fold_f32_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_f16_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_f16_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *out_backprop = OPF_INPUT_ROW(float, block, 0, row);
@@ -131,7 +142,8 @@ OPF_INLINE vf32 bias_add_grad_fold_bf16_in_f32_column(const opf_fold_block *bloc
     return sum;
 }
 
-static void bias_add_grad_fold_bf16_in_f32_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_bf16_in_f32_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     float *sums = block->sums;
     const size_t last = block->columns - VF32_LANES;
     const vf32 tail = bias_add_grad_fold_bf16_in_f32_column(block, block->rows, last);
@@ -143,7 +155,8 @@ static void bias_add_grad_fold_bf16_in_f32_columns(const opf_fold_block *restric
     vf32_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_bf16_in_f32_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_bf16_in_f32_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vf32) };
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *at = OPF_TERM_ROW(uint16_t, block, 0, row);
@@ -151,9 +164,12 @@ static void bias_add_grad_fold_bf16_in_f32_rows(const opf_fold_block *restrict b
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vf32_splat(0.0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VF32_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VF32_LANES)
-                sums[step] = bias_add_grad_merge_vf32(sums[step], vf32_load_bf16(at + i));
+        for (; block->columns - i >= STEPS * VF32_LANES; i += STEPS * VF32_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VF32_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vf32(sums[step],
+                                                      vf32_load_bf16(at + i + step * VF32_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VF32_LANES) {
             if (i >= block->columns)
                 break;
@@ -169,7 +185,8 @@ static void bias_add_grad_fold_bf16_in_f32_rows(const opf_fold_block *restrict b
     }
 }
 
-static void bias_add_grad_bf16_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_bf16_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *out_backprop = OPF_INPUT_ROW(float, block, 0, row);
@@ -183,7 +200,8 @@ static void bias_add_grad_bf16_finish(const opf_map_block *restrict block) {
     }
 }
 
-static void bias_add_grad_f32_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_f32_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *out_backprop = OPF_INPUT_ROW(float, block, 0, row);
@@ -213,7 +231,8 @@ OPF_INLINE vf64 bias_add_grad_fold_f64_column(const opf_fold_block *block, size_
     return sum;
 }
 
-static void bias_add_grad_fold_f64_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_f64_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     double *sums = block->sums;
     const size_t last = block->columns - VF64_LANES;
     const vf64 tail = bias_add_grad_fold_f64_column(block, block->rows, last);
@@ -225,7 +244,8 @@ static void bias_add_grad_fold_f64_columns(const opf_fold_block *restrict block)
     vf64_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_f64_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_f64_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vf64) };
     for (size_t row = 0; row < block->rows; row++) {
         const double *at = OPF_TERM_ROW(double, block, 0, row);
@@ -233,9 +253,12 @@ static void bias_add_grad_fold_f64_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vf64_splat(0.0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VF64_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VF64_LANES)
-                sums[step] = bias_add_grad_merge_vf64(sums[step], vf64_load(at + i));
+        for (; block->columns - i >= STEPS * VF64_LANES; i += STEPS * VF64_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VF64_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vf64(sums[step],
+                                                      vf64_load(at + i + step * VF64_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VF64_LANES) {
             if (i >= block->columns)
                 break;
@@ -251,7 +274,8 @@ static void bias_add_grad_fold_f64_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_f64_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_f64_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *out_backprop = OPF_INPUT_ROW(double, block, 0, row);
@@ -281,7 +305,8 @@ OPF_INLINE vi8 bias_add_grad_fold_i8_column(const opf_fold_block *block, size_t 
     return sum;
 }
 
-static void bias_add_grad_fold_i8_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_i8_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     int8_t *sums = block->sums;
     const size_t last = block->columns - VI8_LANES;
     const vi8 tail = bias_add_grad_fold_i8_column(block, block->rows, last);
@@ -293,7 +318,8 @@ static void bias_add_grad_fold_i8_columns(const opf_fold_block *restrict block) 
     vi8_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_i8_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_i8_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vi8) };
     for (size_t row = 0; row < block->rows; row++) {
         const int8_t *at = OPF_TERM_ROW(int8_t, block, 0, row);
@@ -301,9 +327,12 @@ static void bias_add_grad_fold_i8_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vi8_splat(0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VI8_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VI8_LANES)
-                sums[step] = bias_add_grad_merge_vi8(sums[step], vi8_load(at + i));
+        for (; block->columns - i >= STEPS * VI8_LANES; i += STEPS * VI8_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VI8_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vi8(sums[step],
+                                                     vi8_load(at + i + step * VI8_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VI8_LANES) {
             if (i >= block->columns)
                 break;
@@ -319,7 +348,8 @@ static void bias_add_grad_fold_i8_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_i8_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_i8_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int8_t *out_backprop = OPF_INPUT_ROW(int8_t, block, 0, row);
@@ -349,7 +379,8 @@ OPF_INLINE vi16 bias_add_grad_fold_i16_column(const opf_fold_block *block, size_
     return sum;
 }
 
-static void bias_add_grad_fold_i16_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_i16_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     int16_t *sums = block->sums;
     const size_t last = block->columns - VI16_LANES;
     const vi16 tail = bias_add_grad_fold_i16_column(block, block->rows, last);
@@ -361,7 +392,8 @@ static void bias_add_grad_fold_i16_columns(const opf_fold_block *restrict block)
     vi16_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_i16_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_i16_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vi16) };
     for (size_t row = 0; row < block->rows; row++) {
         const int16_t *at = OPF_TERM_ROW(int16_t, block, 0, row);
@@ -369,9 +401,12 @@ static void bias_add_grad_fold_i16_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vi16_splat(0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VI16_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VI16_LANES)
-                sums[step] = bias_add_grad_merge_vi16(sums[step], vi16_load(at + i));
+        for (; block->columns - i >= STEPS * VI16_LANES; i += STEPS * VI16_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VI16_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vi16(sums[step],
+                                                      vi16_load(at + i + step * VI16_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VI16_LANES) {
             if (i >= block->columns)
                 break;
@@ -387,7 +422,8 @@ static void bias_add_grad_fold_i16_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_i16_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_i16_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int16_t *out_backprop = OPF_INPUT_ROW(int16_t, block, 0, row);
@@ -417,7 +453,8 @@ OPF_INLINE vi32 bias_add_grad_fold_i32_column(const opf_fold_block *block, size_
     return sum;
 }
 
-static void bias_add_grad_fold_i32_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_i32_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     int32_t *sums = block->sums;
     const size_t last = block->columns - VI32_LANES;
     const vi32 tail = bias_add_grad_fold_i32_column(block, block->rows, last);
@@ -429,7 +466,8 @@ static void bias_add_grad_fold_i32_columns(const opf_fold_block *restrict block)
     vi32_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_i32_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_i32_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vi32) };
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *at = OPF_TERM_ROW(int32_t, block, 0, row);
@@ -437,9 +475,12 @@ static void bias_add_grad_fold_i32_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vi32_splat(0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VI32_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VI32_LANES)
-                sums[step] = bias_add_grad_merge_vi32(sums[step], vi32_load(at + i));
+        for (; block->columns - i >= STEPS * VI32_LANES; i += STEPS * VI32_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VI32_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vi32(sums[step],
+                                                      vi32_load(at + i + step * VI32_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VI32_LANES) {
             if (i >= block->columns)
                 break;
@@ -455,7 +496,8 @@ static void bias_add_grad_fold_i32_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_i32_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_i32_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *out_backprop = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -485,7 +527,8 @@ OPF_INLINE vi64 bias_add_grad_fold_i64_column(const opf_fold_block *block, size_
     return sum;
 }
 
-static void bias_add_grad_fold_i64_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_i64_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     int64_t *sums = block->sums;
     const size_t last = block->columns - VI64_LANES;
     const vi64 tail = bias_add_grad_fold_i64_column(block, block->rows, last);
@@ -497,7 +540,8 @@ static void bias_add_grad_fold_i64_columns(const opf_fold_block *restrict block)
     vi64_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_i64_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_i64_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vi64) };
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *at = OPF_TERM_ROW(int64_t, block, 0, row);
@@ -505,9 +549,12 @@ static void bias_add_grad_fold_i64_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vi64_splat(0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VI64_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VI64_LANES)
-                sums[step] = bias_add_grad_merge_vi64(sums[step], vi64_load(at + i));
+        for (; block->columns - i >= STEPS * VI64_LANES; i += STEPS * VI64_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VI64_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vi64(sums[step],
+                                                      vi64_load(at + i + step * VI64_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VI64_LANES) {
             if (i >= block->columns)
                 break;
@@ -523,7 +570,8 @@ static void bias_add_grad_fold_i64_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_i64_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_i64_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *out_backprop = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -553,7 +601,8 @@ OPF_INLINE vu8 bias_add_grad_fold_u8_column(const opf_fold_block *block, size_t 
     return sum;
 }
 
-static void bias_add_grad_fold_u8_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_u8_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     uint8_t *sums = block->sums;
     const size_t last = block->columns - VU8_LANES;
     const vu8 tail = bias_add_grad_fold_u8_column(block, block->rows, last);
@@ -565,7 +614,8 @@ static void bias_add_grad_fold_u8_columns(const opf_fold_block *restrict block) 
     vu8_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_u8_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_u8_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vu8) };
     for (size_t row = 0; row < block->rows; row++) {
         const uint8_t *at = OPF_TERM_ROW(uint8_t, block, 0, row);
@@ -573,9 +623,12 @@ static void bias_add_grad_fold_u8_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vu8_splat(0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VU8_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VU8_LANES)
-                sums[step] = bias_add_grad_merge_vu8(sums[step], vu8_load(at + i));
+        for (; block->columns - i >= STEPS * VU8_LANES; i += STEPS * VU8_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VU8_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vu8(sums[step],
+                                                     vu8_load(at + i + step * VU8_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VU8_LANES) {
             if (i >= block->columns)
                 break;
@@ -591,7 +644,8 @@ static void bias_add_grad_fold_u8_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_u8_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_u8_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint8_t *out_backprop = OPF_INPUT_ROW(uint8_t, block, 0, row);
@@ -621,7 +675,8 @@ OPF_INLINE vu16 bias_add_grad_fold_u16_column(const opf_fold_block *block, size_
     return sum;
 }
 
-static void bias_add_grad_fold_u16_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_u16_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     uint16_t *sums = block->sums;
     const size_t last = block->columns - VU16_LANES;
     const vu16 tail = bias_add_grad_fold_u16_column(block, block->rows, last);
@@ -633,7 +688,8 @@ static void bias_add_grad_fold_u16_columns(const opf_fold_block *restrict block)
     vu16_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_u16_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_u16_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vu16) };
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *at = OPF_TERM_ROW(uint16_t, block, 0, row);
@@ -641,9 +697,12 @@ static void bias_add_grad_fold_u16_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vu16_splat(0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VU16_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VU16_LANES)
-                sums[step] = bias_add_grad_merge_vu16(sums[step], vu16_load(at + i));
+        for (; block->columns - i >= STEPS * VU16_LANES; i += STEPS * VU16_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VU16_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vu16(sums[step],
+                                                      vu16_load(at + i + step * VU16_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VU16_LANES) {
             if (i >= block->columns)
                 break;
@@ -659,7 +718,8 @@ static void bias_add_grad_fold_u16_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_u16_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_u16_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *out_backprop = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -689,7 +749,8 @@ OPF_INLINE vu32 bias_add_grad_fold_u32_column(const opf_fold_block *block, size_
     return sum;
 }
 
-static void bias_add_grad_fold_u32_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_u32_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     uint32_t *sums = block->sums;
     const size_t last = block->columns - VU32_LANES;
     const vu32 tail = bias_add_grad_fold_u32_column(block, block->rows, last);
@@ -701,7 +762,8 @@ static void bias_add_grad_fold_u32_columns(const opf_fold_block *restrict block)
     vu32_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_u32_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_u32_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vu32) };
     for (size_t row = 0; row < block->rows; row++) {
         const uint32_t *at = OPF_TERM_ROW(uint32_t, block, 0, row);
@@ -709,9 +771,12 @@ static void bias_add_grad_fold_u32_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vu32_splat(0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VU32_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VU32_LANES)
-                sums[step] = bias_add_grad_merge_vu32(sums[step], vu32_load(at + i));
+        for (; block->columns - i >= STEPS * VU32_LANES; i += STEPS * VU32_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VU32_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vu32(sums[step],
+                                                      vu32_load(at + i + step * VU32_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VU32_LANES) {
             if (i >= block->columns)
                 break;
@@ -727,7 +792,8 @@ static void bias_add_grad_fold_u32_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_u32_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_u32_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint32_t *out_backprop = OPF_INPUT_ROW(uint32_t, block, 0, row);
@@ -757,7 +823,8 @@ OPF_INLINE vu64 bias_add_grad_fold_u64_column(const opf_fold_block *block, size_
     return sum;
 }
 
-static void bias_add_grad_fold_u64_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_u64_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     uint64_t *sums = block->sums;
     const size_t last = block->columns - VU64_LANES;
     const vu64 tail = bias_add_grad_fold_u64_column(block, block->rows, last);
@@ -769,7 +836,8 @@ static void bias_add_grad_fold_u64_columns(const opf_fold_block *restrict block)
     vu64_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_u64_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_u64_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vu64) };
     for (size_t row = 0; row < block->rows; row++) {
         const uint64_t *at = OPF_TERM_ROW(uint64_t, block, 0, row);
@@ -777,9 +845,12 @@ static void bias_add_grad_fold_u64_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vu64_splat(0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VU64_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VU64_LANES)
-                sums[step] = bias_add_grad_merge_vu64(sums[step], vu64_load(at + i));
+        for (; block->columns - i >= STEPS * VU64_LANES; i += STEPS * VU64_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VU64_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vu64(sums[step],
+                                                      vu64_load(at + i + step * VU64_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VU64_LANES) {
             if (i >= block->columns)
                 break;
@@ -795,7 +866,8 @@ static void bias_add_grad_fold_u64_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_u64_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_u64_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint64_t *out_backprop = OPF_INPUT_ROW(uint64_t, block, 0, row);
@@ -825,7 +897,8 @@ OPF_INLINE vc64 bias_add_grad_fold_c64_column(const opf_fold_block *block, size_
     return sum;
 }
 
-static void bias_add_grad_fold_c64_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_c64_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     opf_c64 *sums = block->sums;
     const size_t last = block->columns - VC64_LANES;
     const vc64 tail = bias_add_grad_fold_c64_column(block, block->rows, last);
@@ -837,7 +910,8 @@ static void bias_add_grad_fold_c64_columns(const opf_fold_block *restrict block)
     vc64_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_c64_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_c64_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vc64) };
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c64 *at = OPF_TERM_ROW(opf_c64, block, 0, row);
@@ -845,9 +919,12 @@ static void bias_add_grad_fold_c64_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vc64_splat(0.0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VC64_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VC64_LANES)
-                sums[step] = bias_add_grad_merge_vc64(sums[step], vc64_load(at + i));
+        for (; block->columns - i >= STEPS * VC64_LANES; i += STEPS * VC64_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VC64_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vc64(sums[step],
+                                                      vc64_load(at + i + step * VC64_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VC64_LANES) {
             if (i >= block->columns)
                 break;
@@ -863,7 +940,8 @@ static void bias_add_grad_fold_c64_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_c64_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_c64_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c64 *out_backprop = OPF_INPUT_ROW(opf_c64, block, 0, row);
@@ -893,7 +971,8 @@ OPF_INLINE vc128 bias_add_grad_fold_c128_column(const opf_fold_block *block, siz
     return sum;
 }
 
-static void bias_add_grad_fold_c128_columns(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_c128_columns(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     opf_c128 *sums = block->sums;
     const size_t last = block->columns - VC128_LANES;
     const vc128 tail = bias_add_grad_fold_c128_column(block, block->rows, last);
@@ -905,7 +984,8 @@ static void bias_add_grad_fold_c128_columns(const opf_fold_block *restrict block
     vc128_store(sums + last, tail, false);
 }
 
-static void bias_add_grad_fold_c128_rows(const opf_fold_block *restrict block) {
+static void bias_add_grad_fold_c128_rows(const opf_fold_block *given) {
+    const opf_fold_block *block = OPF_PRIVATE_COPY(given);
     enum { STEPS = OPF_VIRTUAL_BYTES / sizeof(vc128) };
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c128 *at = OPF_TERM_ROW(opf_c128, block, 0, row);
@@ -913,9 +993,12 @@ static void bias_add_grad_fold_c128_rows(const opf_fold_block *restrict block) {
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = vc128_splat(0.0);
         size_t i = 0;
-        while (block->columns - i >= STEPS * VC128_LANES)
-            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VC128_LANES)
-                sums[step] = bias_add_grad_merge_vc128(sums[step], vc128_load(at + i));
+        for (; block->columns - i >= STEPS * VC128_LANES; i += STEPS * VC128_LANES) {
+            opf_prefetch_ahead(at + i, STEPS * VC128_LANES * sizeof *at);
+            OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
+                sums[step] = bias_add_grad_merge_vc128(sums[step],
+                                                       vc128_load(at + i + step * VC128_LANES));
+        }
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++, i += VC128_LANES) {
             if (i >= block->columns)
                 break;
@@ -931,7 +1014,8 @@ static void bias_add_grad_fold_c128_rows(const opf_fold_block *restrict block) {
     }
 }
 
-static void bias_add_grad_c128_finish(const opf_map_block *restrict block) {
+static void bias_add_grad_c128_finish(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC128_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c128 *out_backprop = OPF_INPUT_ROW(opf_c128, block, 0, row);

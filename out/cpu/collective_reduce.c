@@ -16,7 +16,8 @@ OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_min(const opf_map_block *bloc
     return merged;
 }
 
-static void collective_reduce_f16_min_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f16_min_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -35,7 +36,8 @@ OPF_INLINE vf32 collective_reduce_finish_vf32_div(vf32 merged, vf32 group_size) 
     return vf32_div(merged, group_size);
 }
 
-static void collective_reduce_f16_min_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f16_min_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -65,7 +67,8 @@ OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_max(const opf_map_block *bloc
     return merged;
 }
 
-static void collective_reduce_f16_max_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f16_max_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -79,7 +82,8 @@ static void collective_reduce_f16_max_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f16_max_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f16_max_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -109,7 +113,8 @@ OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_mul(const opf_map_block *bloc
     return merged;
 }
 
-static void collective_reduce_f16_mul_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f16_mul_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -123,7 +128,8 @@ static void collective_reduce_f16_mul_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f16_mul_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f16_mul_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -153,7 +159,8 @@ OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_add(const opf_map_block *bloc
     return merged;
 }
 
-static void collective_reduce_f16_add_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f16_add_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -167,7 +174,8 @@ static void collective_reduce_f16_add_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f16_add_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f16_add_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -192,7 +200,8 @@ OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_min(const opf_map_bloc
     return merged;
 }
 
-static void collective_reduce_bf16_min_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_bf16_min_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -206,7 +215,8 @@ static void collective_reduce_bf16_min_id_kernel(const opf_map_block *restrict b
     }
 }
 
-static void collective_reduce_bf16_min_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_bf16_min_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -231,7 +241,8 @@ OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_max(const opf_map_bloc
     return merged;
 }
 
-static void collective_reduce_bf16_max_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_bf16_max_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -245,7 +256,8 @@ static void collective_reduce_bf16_max_id_kernel(const opf_map_block *restrict b
     }
 }
 
-static void collective_reduce_bf16_max_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_bf16_max_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -270,7 +282,8 @@ OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_mul(const opf_map_bloc
     return merged;
 }
 
-static void collective_reduce_bf16_mul_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_bf16_mul_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -284,7 +297,8 @@ static void collective_reduce_bf16_mul_id_kernel(const opf_map_block *restrict b
     }
 }
 
-static void collective_reduce_bf16_mul_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_bf16_mul_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -309,7 +323,8 @@ OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_add(const opf_map_bloc
     return merged;
 }
 
-static void collective_reduce_bf16_add_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_bf16_add_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -323,7 +338,8 @@ static void collective_reduce_bf16_add_id_kernel(const opf_map_block *restrict b
     }
 }
 
-static void collective_reduce_bf16_add_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_bf16_add_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -348,7 +364,8 @@ OPF_INLINE vf32 collective_reduce_ranks_f32_min(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_f32_min_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f32_min_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
@@ -362,7 +379,8 @@ static void collective_reduce_f32_min_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f32_min_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f32_min_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -387,7 +405,8 @@ OPF_INLINE vf32 collective_reduce_ranks_f32_max(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_f32_max_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f32_max_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
@@ -401,7 +420,8 @@ static void collective_reduce_f32_max_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f32_max_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f32_max_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -426,7 +446,8 @@ OPF_INLINE vf32 collective_reduce_ranks_f32_mul(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_f32_mul_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f32_mul_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
@@ -440,7 +461,8 @@ static void collective_reduce_f32_mul_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f32_mul_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f32_mul_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -465,7 +487,8 @@ OPF_INLINE vf32 collective_reduce_ranks_f32_add(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_f32_add_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f32_add_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
@@ -479,7 +502,8 @@ static void collective_reduce_f32_add_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f32_add_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f32_add_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -509,7 +533,8 @@ OPF_INLINE vf64 collective_reduce_ranks_f64_min(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_f64_min_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f64_min_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
@@ -528,7 +553,8 @@ OPF_INLINE vf64 collective_reduce_finish_vf64_div(vf64 merged, vf64 group_size) 
     return vf64_div(merged, group_size);
 }
 
-static void collective_reduce_f64_min_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f64_min_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf64 group_size = vf64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -558,7 +584,8 @@ OPF_INLINE vf64 collective_reduce_ranks_f64_max(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_f64_max_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f64_max_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
@@ -572,7 +599,8 @@ static void collective_reduce_f64_max_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f64_max_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f64_max_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf64 group_size = vf64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -602,7 +630,8 @@ OPF_INLINE vf64 collective_reduce_ranks_f64_mul(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_f64_mul_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f64_mul_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
@@ -616,7 +645,8 @@ static void collective_reduce_f64_mul_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f64_mul_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f64_mul_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf64 group_size = vf64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -646,7 +676,8 @@ OPF_INLINE vf64 collective_reduce_ranks_f64_add(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_f64_add_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f64_add_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
@@ -660,7 +691,8 @@ static void collective_reduce_f64_add_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_f64_add_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_f64_add_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf64 group_size = vf64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -690,7 +722,8 @@ OPF_INLINE vi32 collective_reduce_ranks_i32_min(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_i32_min_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i32_min_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -709,7 +742,8 @@ OPF_INLINE vi32 collective_reduce_finish_vi32_div(vi32 merged, vi32 group_size) 
     return vi32_div(merged, group_size);
 }
 
-static void collective_reduce_i32_min_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i32_min_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi32 group_size = vi32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -739,7 +773,8 @@ OPF_INLINE vi32 collective_reduce_ranks_i32_max(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_i32_max_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i32_max_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -753,7 +788,8 @@ static void collective_reduce_i32_max_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_i32_max_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i32_max_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi32 group_size = vi32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -783,7 +819,8 @@ OPF_INLINE vi32 collective_reduce_ranks_i32_mul(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_i32_mul_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i32_mul_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -797,7 +834,8 @@ static void collective_reduce_i32_mul_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_i32_mul_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i32_mul_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi32 group_size = vi32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -827,7 +865,8 @@ OPF_INLINE vi32 collective_reduce_ranks_i32_add(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_i32_add_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i32_add_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -841,7 +880,8 @@ static void collective_reduce_i32_add_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_i32_add_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i32_add_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi32 group_size = vi32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -871,7 +911,8 @@ OPF_INLINE vi64 collective_reduce_ranks_i64_min(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_i64_min_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i64_min_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -890,7 +931,8 @@ OPF_INLINE vi64 collective_reduce_finish_vi64_div(vi64 merged, vi64 group_size) 
     return vi64_div(merged, group_size);
 }
 
-static void collective_reduce_i64_min_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i64_min_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi64 group_size = vi64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -920,7 +962,8 @@ OPF_INLINE vi64 collective_reduce_ranks_i64_max(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_i64_max_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i64_max_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -934,7 +977,8 @@ static void collective_reduce_i64_max_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_i64_max_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i64_max_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi64 group_size = vi64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -964,7 +1008,8 @@ OPF_INLINE vi64 collective_reduce_ranks_i64_mul(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_i64_mul_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i64_mul_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -978,7 +1023,8 @@ static void collective_reduce_i64_mul_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_i64_mul_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i64_mul_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi64 group_size = vi64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
@@ -1008,7 +1054,8 @@ OPF_INLINE vi64 collective_reduce_ranks_i64_add(const opf_map_block *block, cons
     return merged;
 }
 
-static void collective_reduce_i64_add_id_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i64_add_id_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -1022,7 +1069,8 @@ static void collective_reduce_i64_add_id_kernel(const opf_map_block *restrict bl
     }
 }
 
-static void collective_reduce_i64_add_div_kernel(const opf_map_block *restrict block) {
+static void collective_reduce_i64_add_div_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi64 group_size = vi64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {

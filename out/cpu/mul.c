@@ -8,7 +8,8 @@ OPF_INLINE vf32 mul_vf32(vf32 x, vf32 y) {
     return vf32_mul(x, y);
 }
 
-static void mul_f16_kernel(const opf_map_block *restrict block) {
+static void mul_f16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -23,7 +24,8 @@ static void mul_f16_kernel(const opf_map_block *restrict block) {
     }
 }
 
-static void mul_bf16_kernel(const opf_map_block *restrict block) {
+static void mul_bf16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -38,7 +40,8 @@ static void mul_bf16_kernel(const opf_map_block *restrict block) {
     }
 }
 
-static void mul_f32_kernel(const opf_map_block *restrict block) {
+static void mul_f32_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *x = OPF_INPUT_ROW(float, block, 0, row);
@@ -58,7 +61,8 @@ OPF_INLINE vf64 mul_vf64(vf64 x, vf64 y) {
     return vf64_mul(x, y);
 }
 
-static void mul_f64_kernel(const opf_map_block *restrict block) {
+static void mul_f64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *x = OPF_INPUT_ROW(double, block, 0, row);
@@ -78,7 +82,8 @@ OPF_INLINE vi8 mul_vi8(vi8 x, vi8 y) {
     return vi8_mul(x, y);
 }
 
-static void mul_i8_kernel(const opf_map_block *restrict block) {
+static void mul_i8_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int8_t *x = OPF_INPUT_ROW(int8_t, block, 0, row);
@@ -98,7 +103,8 @@ OPF_INLINE vi16 mul_vi16(vi16 x, vi16 y) {
     return vi16_mul(x, y);
 }
 
-static void mul_i16_kernel(const opf_map_block *restrict block) {
+static void mul_i16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int16_t *x = OPF_INPUT_ROW(int16_t, block, 0, row);
@@ -118,7 +124,8 @@ OPF_INLINE vi32 mul_vi32(vi32 x, vi32 y) {
     return vi32_mul(x, y);
 }
 
-static void mul_i32_kernel(const opf_map_block *restrict block) {
+static void mul_i32_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *x = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -138,7 +145,8 @@ OPF_INLINE vi64 mul_vi64(vi64 x, vi64 y) {
     return vi64_mul(x, y);
 }
 
-static void mul_i64_kernel(const opf_map_block *restrict block) {
+static void mul_i64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *x = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -158,7 +166,8 @@ OPF_INLINE vu8 mul_vu8(vu8 x, vu8 y) {
     return vu8_mul(x, y);
 }
 
-static void mul_u8_kernel(const opf_map_block *restrict block) {
+static void mul_u8_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint8_t *x = OPF_INPUT_ROW(uint8_t, block, 0, row);
@@ -178,7 +187,8 @@ OPF_INLINE vu16 mul_vu16(vu16 x, vu16 y) {
     return vu16_mul(x, y);
 }
 
-static void mul_u16_kernel(const opf_map_block *restrict block) {
+static void mul_u16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -198,7 +208,8 @@ OPF_INLINE vu32 mul_vu32(vu32 x, vu32 y) {
     return vu32_mul(x, y);
 }
 
-static void mul_u32_kernel(const opf_map_block *restrict block) {
+static void mul_u32_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint32_t *x = OPF_INPUT_ROW(uint32_t, block, 0, row);
@@ -218,7 +229,8 @@ OPF_INLINE vu64 mul_vu64(vu64 x, vu64 y) {
     return vu64_mul(x, y);
 }
 
-static void mul_u64_kernel(const opf_map_block *restrict block) {
+static void mul_u64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint64_t *x = OPF_INPUT_ROW(uint64_t, block, 0, row);
@@ -238,7 +250,8 @@ OPF_INLINE vc64 mul_vc64(vc64 x, vc64 y) {
     return vc64_mul(x, y);
 }
 
-static void mul_c64_kernel(const opf_map_block *restrict block) {
+static void mul_c64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c64 *x = OPF_INPUT_ROW(opf_c64, block, 0, row);
@@ -258,7 +271,8 @@ OPF_INLINE vc128 mul_vc128(vc128 x, vc128 y) {
     return vc128_mul(x, y);
 }
 
-static void mul_c128_kernel(const opf_map_block *restrict block) {
+static void mul_c128_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC128_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const opf_c128 *x = OPF_INPUT_ROW(opf_c128, block, 0, row);

@@ -8,7 +8,8 @@ OPF_INLINE vf32 relu_vf32(vf32 features) {
     return vf32_max(features, vf32_splat(0.0));
 }
 
-static void relu_f16_kernel(const opf_map_block *restrict block) {
+static void relu_f16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *features = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -22,7 +23,8 @@ static void relu_f16_kernel(const opf_map_block *restrict block) {
     }
 }
 
-static void relu_bf16_kernel(const opf_map_block *restrict block) {
+static void relu_bf16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *features = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -36,7 +38,8 @@ static void relu_bf16_kernel(const opf_map_block *restrict block) {
     }
 }
 
-static void relu_f32_kernel(const opf_map_block *restrict block) {
+static void relu_f32_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *features = OPF_INPUT_ROW(float, block, 0, row);
@@ -55,7 +58,8 @@ OPF_INLINE vf64 relu_vf64(vf64 features) {
     return vf64_max(features, vf64_splat(0.0));
 }
 
-static void relu_f64_kernel(const opf_map_block *restrict block) {
+static void relu_f64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *features = OPF_INPUT_ROW(double, block, 0, row);
@@ -74,7 +78,8 @@ OPF_INLINE vi8 relu_vi8(vi8 features) {
     return vi8_max(features, vi8_splat(0));
 }
 
-static void relu_i8_kernel(const opf_map_block *restrict block) {
+static void relu_i8_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int8_t *features = OPF_INPUT_ROW(int8_t, block, 0, row);
@@ -93,7 +98,8 @@ OPF_INLINE vi16 relu_vi16(vi16 features) {
     return vi16_max(features, vi16_splat(0));
 }
 
-static void relu_i16_kernel(const opf_map_block *restrict block) {
+static void relu_i16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int16_t *features = OPF_INPUT_ROW(int16_t, block, 0, row);
@@ -112,7 +118,8 @@ OPF_INLINE vi32 relu_vi32(vi32 features) {
     return vi32_max(features, vi32_splat(0));
 }
 
-static void relu_i32_kernel(const opf_map_block *restrict block) {
+static void relu_i32_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *features = OPF_INPUT_ROW(int32_t, block, 0, row);
@@ -131,7 +138,8 @@ OPF_INLINE vi64 relu_vi64(vi64 features) {
     return vi64_max(features, vi64_splat(0));
 }
 
-static void relu_i64_kernel(const opf_map_block *restrict block) {
+static void relu_i64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *features = OPF_INPUT_ROW(int64_t, block, 0, row);
@@ -150,7 +158,8 @@ OPF_INLINE vu8 relu_vu8(vu8 features) {
     return vu8_max(features, vu8_splat(0));
 }
 
-static void relu_u8_kernel(const opf_map_block *restrict block) {
+static void relu_u8_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU8_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint8_t *features = OPF_INPUT_ROW(uint8_t, block, 0, row);
@@ -169,7 +178,8 @@ OPF_INLINE vu16 relu_vu16(vu16 features) {
     return vu16_max(features, vu16_splat(0));
 }
 
-static void relu_u16_kernel(const opf_map_block *restrict block) {
+static void relu_u16_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU16_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *features = OPF_INPUT_ROW(uint16_t, block, 0, row);
@@ -188,7 +198,8 @@ OPF_INLINE vu32 relu_vu32(vu32 features) {
     return vu32_max(features, vu32_splat(0));
 }
 
-static void relu_u32_kernel(const opf_map_block *restrict block) {
+static void relu_u32_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint32_t *features = OPF_INPUT_ROW(uint32_t, block, 0, row);
@@ -207,7 +218,8 @@ OPF_INLINE vu64 relu_vu64(vu64 features) {
     return vu64_max(features, vu64_splat(0));
 }
 
-static void relu_u64_kernel(const opf_map_block *restrict block) {
+static void relu_u64_kernel(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint64_t *features = OPF_INPUT_ROW(uint64_t, block, 0, row);

@@ -109,12 +109,13 @@ static opf_status select_variant(opf_call *call, opf_error *error) {
     const opf_op *op = call->op;
     size_t variant = 0;
     for (size_t i = 0; i < op->attr_count; i++) {
+        const opf_attr_value value = call->attrs[i];
         size_t choice = 0;
-        OPF_TRY(opf_attr_check(op, &op->attrs[i], call->attrs[i], &choice, error));
+        OPF_TRY(opf_attr_check(op, &op->attrs[i], value, &choice, error));
         if (op->selectors >> i & 1)
             variant = variant * op->attrs[i].choice_count + choice;
         /* The fast bf16 store relies on NaNs that have no payload in their low bits. */
-        if (op->attrs[i].kind == OPF_ATTR_FLOAT && isnan(call->attrs[i].real))
+        if (op->attrs[i].kind == OPF_ATTR_FLOAT && value.real != value.real)
             call->attrs[i].real = NAN;
     }
     call->variant = variant;

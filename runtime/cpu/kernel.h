@@ -30,6 +30,10 @@ typedef struct opf_fold_block {
     void *sums; /* of the compute type */
 } opf_fold_block;
 
+/* No store can alias a copy on the stack, so compilers keep the fields that are used in registers.
+ */
+#define OPF_PRIVATE_COPY(block) ((const __typeof__(*(block))[]){*(block)})
+
 #define OPF_INPUT_ROW(type, block, index, row) \
     ((const type *)(block)->input[index] + (row) * (block)->input_stride[index])
 #define OPF_OUTPUT_ROW(type, block, index, row) \
@@ -48,8 +52,8 @@ typedef struct opf_fold_block {
  * That is what gives every instruction set the same bits. */
 #define OPF_VIRTUAL_BYTES 128
 
-typedef void opf_map_kernel(const opf_map_block *restrict block);
-typedef void opf_fold_kernel(const opf_fold_block *restrict block);
+typedef void opf_map_kernel(const opf_map_block *block);
+typedef void opf_fold_kernel(const opf_fold_block *block);
 
 typedef struct opf_fold_kernels {
     opf_fold_kernel *columns; /* a sum per column; needs at least one vector of columns */

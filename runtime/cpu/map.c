@@ -119,6 +119,7 @@ static void run_part_of_row(const opf_map_plan *plan, const opf_map_block *block
                             size_t begin, size_t end) {
     const opf_call *call = plan->call;
     opf_map_block part = {.rows = 1, .columns = end - begin, .attrs = block->attrs};
+    // NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): the counts do not change
     for (size_t i = 0; i < call->op->input_count; i++) {
         const bool fixed = plan->mode == OPF_BY_ROW && call->op->inputs[i].per_channel;
         const size_t offset = row * block->input_stride[i] + (fixed ? 0 : begin);
@@ -128,6 +129,7 @@ static void run_part_of_row(const opf_map_plan *plan, const opf_map_block *block
         const size_t offset = row * block->output_stride[i] + begin;
         part.output[i] = (char *)block->output[i] + offset * call->output_views[i].element_size;
     }
+    // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
     part.stream = lies_on_lines(call, &part);
     if (begin < end)
         call_kernel(plan, &part);

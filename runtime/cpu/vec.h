@@ -45,6 +45,13 @@
 #define VC64_LANES (sizeof(vc64) / sizeof(opf_c64))
 #define VC128_LANES (sizeof(vc128) / sizeof(opf_c128))
 
+/* Asks for the bytes that lie a page on, where the hardware's own prefetcher stops. A prefetch
+ * never faults, so they need not be in the buffer. */
+OPF_INLINE void opf_prefetch_ahead(const void *at, size_t bytes) {
+    for (size_t line = 0; line < bytes; line += 64)
+        __builtin_prefetch((const void *)((uintptr_t)at + 4096 + line));
+}
+
 /* Defines vector_load_name and vector_store_name, for elements stored as another type. */
 #define OPF_DEFINE_CONVERSION(vector, lane, name, stored)                      \
     OPF_INLINE vector vector##_load_##name(const stored *from) {               \

@@ -6,7 +6,7 @@ local list = require "lib.list"
 local cpu = {}
 
 -- The names that the kernel templates use for themselves.
-local LOCALS = "a b at block half i last merged rank result row rows step STEPS sum sums tail"
+local LOCALS = "a b at block given half i last merged rank result row rows step STEPS sum sums tail"
 local LOCAL_PATTERNS = { "^t%d+$", "^[vm][fiuc]%d+", "^V[FIUC]%d+", "^reg_" }
 
 local Kernel = {}

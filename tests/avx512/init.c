@@ -69,8 +69,8 @@ int main(void) {
         die("fork");
     if (child == 0) {
         const char *cwd = read_list("/job/cwd")[0];
-        if (chdir(cwd))
-            die(cwd);
+        if (!cwd || chdir(cwd))
+            die("the working folder");
         char **argv = read_list("/job/argv");
         execve("/job/program", argv, read_list("/job/env"));
         fprintf(stderr, "cannot start %s (is it statically linked?): %m\n", argv[0]);

@@ -173,7 +173,8 @@ int main() {
     opf_bias_add_attrs attrs = OPF_BIAS_ADD_ATTRS_INIT;
     opf_collective_reduce_attrs other = OPF_COLLECTIVE_REDUCE_ATTRS_INIT;
     attrs.data_format = OPF_BIAS_ADD_DATA_FORMAT_NCHW;
-    return opf_bias_add(nullptr, &value, &bias, &attrs, &value, nullptr) || x[1] != 12 || other.group_key;
+    const opf_status status = opf_bias_add(nullptr, &value, &bias, &attrs, &value, nullptr);
+    return status != OPF_OK || x[1] != 12 || other.group_key != 0;
 }
 """
 

@@ -99,13 +99,13 @@ static void overlap_other_than_in_place_is_refused(void **state) {
                    "new_right overlaps new_left, but outputs must lie apart");
 }
 
-static opf_view random_view(char *bytes, char mark, uint64_t *random) {
+static opf_view random_view(char *bytes, unsigned char mark, uint64_t *random) {
     const size_t runs = 1 + random_next(random) % 4, run = 1 + random_next(random) % 4;
     const opf_view view = {bytes + random_next(random) % 24, 1 + random_next(random) % 2,
                            runs * run, run, runs == 1 ? run : random_next(random) % 10};
     for (size_t i = 0; i < view.elements; i++)
         for (size_t byte = 0; byte < view.element_size; byte++)
-            view.data[(i / run * view.stride + i % run) * view.element_size + byte] |= mark;
+            ((unsigned char *)view.data)[(i / run * view.stride + i % run) * view.element_size + byte] |= mark;
     return view;
 }
 

@@ -31,7 +31,8 @@ static void run_shape(trial t, uint64_t *random) {
     const bool is_small = t.outer * t.channels * t.plane < 600;
     for (int way = 0; way < PLACEMENT_COUNT + 2; way++) {
         const uint64_t choice = random_next(random);
-        if (is_emulated() ? choice % (is_small ? 5 : 16) != 0 : !is_small && choice % 2 && way > 0)
+        if (choice % (sampling_interval() * (is_small ? 1 : 2)) != 0 &&
+            (way > 0 || sampling_interval() > 1))
             continue;
         t.seed = random_next(random);
         t.where = way < PLACEMENT_COUNT ? (placement)way : BEFORE_GUARD_PAGE;

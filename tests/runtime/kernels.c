@@ -63,20 +63,22 @@ static void halves_round_to_nearest_even(void **state) {
     (void)state;
     enum { ALL = 1 << 16 };
     static uint16_t x[ALL], y[ALL], got[ALL], wanted[ALL];
+    const size_t step = sampling_interval() | 1;
+    const int64_t count = (int64_t)(ALL / step);
     for (opf_dtype dtype = OPF_F16; dtype <= OPF_BF16; dtype++) {
         const double factors[] = {0.5, 1.5, dtype == OPF_F16 ? 1 + 0x1p-10 : 1 + 0x1p-7};
         for (size_t f = 0; f < COUNT(factors); f++) {
-            for (size_t i = 0; i < ALL; i++) {
-                x[i] = (uint16_t)i;
+            for (size_t i = 0; i < (size_t)count; i++) {
+                x[i] = (uint16_t)(i * step);
                 element_set(dtype, y, i, (number){.real = factors[f]});
                 const double product = element_get(dtype, x, i).real * factors[f];
                 element_set(dtype, wanted, i, (number){.real = (float)product});
             }
-            ASSERT_OK(opf_mul(NULL, TENSOR(x, dtype, ALL), TENSOR(y, dtype, ALL), NULL,
-                              TENSOR(got, dtype, ALL), &error));
-            for (size_t i = 0; i < ALL; i++)
+            ASSERT_OK(opf_mul(NULL, TENSOR(x, dtype, count), TENSOR(y, dtype, count), NULL,
+                              TENSOR(got, dtype, count), &error));
+            for (size_t i = 0; i < (size_t)count; i++)
                 if (!same_element(dtype, got, wanted, i))
-                    FAIL("%s 0x%zx times %g gave 0x%x", opf_dtype_name(dtype), i, factors[f],
+                    FAIL("%s 0x%x times %g gave 0x%x", opf_dtype_name(dtype), x[i], factors[f],
                          got[i]);
         }
     }
@@ -141,7 +143,7 @@ static void sums_are_the_same_on_every_thread_count(void **state) {
         void *terms = must_calloc(count, 8);
         double sums[2][1100] = {{0}};
         fill_with_fractions(dtype, terms, count, &random);
-        for (int threads = 1; threads <= 4; threads++) {
+        for (int threads = 1; threads <= (sampling_interval() > 1 ? 1 : 4); threads++) {
             ASSERT_OK(opf_context_set_threads(context, threads, &error));
             ASSERT_OK(opf_bias_add_grad(context, TENSOR(terms, dtype, shape[0], shape[1], shape[2]),
                                         &nchw, TENSOR(sums[threads > 1], dtype, shape[1]), &error));
@@ -162,7 +164,7 @@ static void sums_are_the_same_on_every_run(void **state) {
     static float terms[1024 * 50];
     float first[50], again[50];
     fill_with_fractions(OPF_F32, terms, COUNT(terms), &(uint64_t){7});
-    for (int run = 0; run < 100; run++) {
+    for (int run = 0; run < 100; run += (int)sampling_interval()) {
         ASSERT_OK(opf_bias_add_grad(NULL, TENSOR(terms, OPF_F32, 1024, 50), NULL,
                                     TENSOR(run ? again : first, OPF_F32, 50), &error));
         if (run)

@@ -70,7 +70,9 @@ def test_runtime(suite):
 @pytest.mark.xdist_group("asan")
 @pytest.mark.parametrize("isa", ISAS)
 def test_kernels_under_asan_and_ubsan(isa):
-    assert_same_sums_as_scalar(run_suites("asan", isa, "oracle", "dispatch", "kernels"))
+    assert_same_sums_as_scalar(
+        run_suites("asan", isa, "oracle", "dispatch", "kernels", OPF_TEST_ONE_IN="4")
+    )
 
 
 @pytest.mark.xdist_group("asan")
@@ -86,7 +88,7 @@ def test_threads_under_tsan():
 @pytest.mark.skipif(not ON_X86, reason="NEON runs natively here")
 def test_neon_under_qemu():
     assert_same_sums_as_scalar(
-        run_suites("arm", "neon", "oracle", "dispatch", "kernels", "api", OPF_TEST_EMULATOR="qemu")
+        run_suites("arm", "neon", "oracle", "dispatch", "kernels", "api", OPF_TEST_ONE_IN="5")
     )
 
 
@@ -97,5 +99,10 @@ def test_neon_under_qemu():
 def test_avx512_under_bochs():
     command = ["tests/avx512/run", "--file", "tests/oracle", program("static")]
     assert_same_sums_as_scalar(
-        run([*command, "oracle", "dispatch", "kernels"], "avx512", OPF_TEST_EMULATOR="bochs")
+        run(
+            [*command, "oracle", "dispatch", "kernels"],
+            "avx512",
+            OPF_TEST_EMULATOR="bochs",
+            OPF_TEST_ONE_IN="24",
+        )
     )

@@ -62,9 +62,10 @@
                    NULL,                                   \
                    {OPF_CPU, 0}})
 
-/* Emulators are slow, so seeded tests then run a sample of their cases. */
-static inline bool is_emulated(void) {
-    return getenv("OPF_TEST_EMULATOR") != NULL;
+/* Under an emulator or a sanitizer, seeded tests run one in this many of their cases. */
+static inline size_t sampling_interval(void) {
+    const char *interval = getenv("OPF_TEST_ONE_IN");
+    return interval ? strtoul(interval, NULL, 10) : 1;
 }
 
 static inline void *must_calloc(size_t count, size_t size) {

@@ -51,7 +51,9 @@ OPF_INLINE reg_u16 reg_pack_f16(reg_f32 a, reg_f32 b) {
 }
 
 OPF_INLINE reg_f32 reg_load_bf16(const uint16_t *from) {
-    return (reg_f32)((reg_u32)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from)) << 16);
+    const reg_u32 places = (reg_u32){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} << 16;
+    const __m512i halves = _mm512_castsi256_si512(_mm256_loadu_si256((const void *)from));
+    return (reg_f32)_mm512_maskz_permutexvar_epi16(0xAAAAAAAA, (__m512i)places, halves);
 }
 
 OPF_INLINE reg_u16 reg_pick_halves(reg_u32 a, reg_u32 b, uint16_t which) {

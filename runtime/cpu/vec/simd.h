@@ -68,9 +68,7 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
     typedef struct m { mask_reg low, high; } m;                                                    \
     OPF_INLINE type v##_lane0(v x) { return x.low[0]; }                                            \
     OPF_INLINE v v##_splat(type value) {                                                           \
-        reg all = {0};                                                                             \
-        _Pragma("GCC unroll 64") for (size_t i = 0; i < sizeof all / sizeof value; i++)            \
-            all[i] = value;                                                                        \
+        const reg all = value - (reg){0}; /* adding would turn -0 into +0 */                       \
         return (v){all, all};                                                                      \
     }                                                                                              \
     OPF_SIMD_OPERATOR(v, reg, v, add, wrapping_reg, +)                                             \
