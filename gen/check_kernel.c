@@ -1,6 +1,8 @@
 /* The kernel's table, and what each pattern demands of the operands. */
 #include "check.h"
 
+#include <ctype.h>
+
 static void read_function(Op *op, Stage stage, const char *key, bool required) {
     const Value *function = required ? require_field(op->kernel, key, pattern_names[op->pattern])
                                      : value_field(op->kernel, key);
@@ -37,6 +39,17 @@ static void read_all_reduce(Op *op) {
     check_keys(op, WORDS("merge", "finish", "group"));
     read_function(op, STAGE_MERGE, "merge", true);
     read_function(op, STAGE_FINISH, "finish", false);
+}
+
+static void read_native(Op *op) {
+    check_keys(op, WORDS("stem", "group", "in_place"));
+    const Value *stem = require_field(op->kernel, "stem", "native");
+    op->stem = expect_text(stem, "the stem of native");
+    if (op->stem && (!is_word(op->stem) || !isalpha((unsigned char)op->stem[0])))
+        report_error(stem->place, "the stem '%s' must be a C identifier that starts with a letter",
+                     op->stem);
+    const Value *in_place = value_field(op->kernel, "in_place");
+    op->in_place = expect_type(in_place, LUA_TBOOLEAN, "in_place") && in_place->boolean;
 }
 
 static void require_output_role(const Op *op, Role role) {
@@ -86,9 +99,9 @@ static void check_group(Op *op) {
             report_error(attr->place, "'%s' is the group's %s, so it must be scalar = \"%s\"",
                          attr->name, group_role_names[role], kind);
         if (!attr && role == GROUP_SIZE)
-            report_error(
-                op->kernel->place,
-                "all_reduce needs an int attribute 'group_size', or group = { size = \"name\" }");
+            report_error(op->kernel->place,
+                         "%s needs an int attribute 'group_size', or group = { size = \"name\" }",
+                         pattern_names[op->pattern]);
     }
 }
 
@@ -111,6 +124,14 @@ static void suit_all_reduce(Op *op) {
     check_group(op);
 }
 
+static void suit_native(Op *op) {
+    if (!value_field(op->kernel, "group"))
+        return;
+    if (!op->primary)
+        report_error(op->kernel->place, "a collective needs an input for its ranks to agree on");
+    check_group(op);
+}
+
 static const struct {
     void (*read)(Op *op);
     void (*suit)(Op *op);
@@ -118,6 +139,7 @@ static const struct {
     [PATTERN_MAP] = {read_map, suit_map},
     [PATTERN_REDUCE] = {read_reduce, suit_reduce},
     [PATTERN_ALL_REDUCE] = {read_all_reduce, suit_all_reduce},
+    [PATTERN_NATIVE] = {read_native, suit_native},
 };
 
 bool check_kernel(Op *op) {

@@ -70,7 +70,7 @@ static void check_body(lua_State *L, Op *op) {
         check_layout(op);
     check_effects(op);
     check_devices(op);
-    if (check_kernel(op) && has_attrs && has_shapes && check_pattern(op))
+    if (check_kernel(op) && has_attrs && has_shapes && check_pattern(op) && !is_native(op))
         check_variants(L, op);
 }
 

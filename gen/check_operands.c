@@ -10,6 +10,8 @@ static bool check_type(Op *op, Operand *operand, const Value *type) {
     Strings choices = attr_names(op, ATTR_TYPE);
     for (size_t i = 0; i < DTYPE_COUNT; i++)
         PUSH(choices, dtypes[i].name);
+    if (is_native(op) && !operand->is_output)
+        PUSH(choices, "any");
     if (expect_choice(type, choices, "type or type attribute") < 0)
         return false;
     operand->dtype = dtype_named(type->string);
@@ -28,9 +30,32 @@ static int check_rank(const Value *entry, const char *key) {
     return NO_RANK;
 }
 
+static bool check_flag(const Op *op, const Value *entry, const char *key, bool is_output) {
+    const Value *flag = value_field(entry, key);
+    if (!expect_type(flag, LUA_TBOOLEAN, key) || !flag->boolean)
+        return false;
+    if (is_output || !is_native(op))
+        report_error(flag->key_place, "only an input of a native kernel can have %s = true", key);
+    return true;
+}
+
+/* Inputs are given in order, so only the last ones can be left out or repeated. */
+static void check_presence(const Operand *input) {
+    if (input->is_optional && input->is_variadic)
+        report_error(input->place, "'%s' is both optional and variadic: keep one", input->name);
+    if (input->index == 0)
+        return;
+    const Operand *before = input - 1;
+    if (before->is_variadic)
+        report_error(before->place, "'%s' is variadic, so it must be the last input", before->name);
+    else if (before->is_optional && !input->is_optional)
+        report_error(input->place, "'%s' follows the optional '%s', so it must be optional too",
+                     input->name, before->name);
+}
+
 static bool check_operand(Op *op, const Value *entry, bool is_output) {
     size_t errors = error_count();
-    if (!expect_record(entry, 2, WORDS("min_rank", "rank", "shape"),
+    if (!expect_record(entry, 2, WORDS("min_rank", "rank", "shape", "host", "optional", "variadic"),
                        is_output ? "an output" : "an input"))
         return false;
     /* A misspelt `shape` would otherwise be reported again, as a missing rule. */
@@ -45,6 +70,11 @@ static bool check_operand(Op *op, const Value *entry, bool is_output) {
                          .index = index,
                          .is_output = is_output,
                          .shape = value_field(entry, "shape")};
+    operand->on_host = check_flag(op, entry, "host", is_output);
+    operand->is_optional = check_flag(op, entry, "optional", is_output);
+    operand->is_variadic = check_flag(op, entry, "variadic", is_output);
+    if (!is_output)
+        check_presence(operand);
     operand->min_rank = check_rank(entry, "min_rank");
     operand->rank = check_rank(entry, "rank");
     if (operand->min_rank != NO_RANK && operand->rank != NO_RANK)
@@ -56,9 +86,10 @@ static bool check_list(Op *op, const char *key, size_t limit, bool is_output) {
     const Value *list = require_field(op->body, key, "the op");
     if (!expect_list(list, key))
         return false;
-    if (list->items.count == 0 || list->items.count > limit) {
-        report_error(list->key_place, "there are %zu %s, but there must be 1 to %zu",
-                     list->items.count, key, limit);
+    size_t least = is_native(op) ? 0 : 1;
+    if (list->items.count < least || list->items.count > limit) {
+        report_error(list->key_place, "there are %zu %s, but there must be %zu to %zu",
+                     list->items.count, key, least, limit);
         return false;
     }
     bool sound = true;

@@ -2,7 +2,50 @@
 #include "check.h"
 #include "locate.h"
 
-static bool check_rule(Op *op, const Operand *operand) {
+static bool holds_indices(const Operand *input) {
+    Strings types = input->type_attr ? input->type_attr->values
+                                     : WORDS(input->dtype ? input->dtype->name : "any");
+    for (size_t i = 0; i < types.count; i++)
+        if (!equal(types.items[i], "i32") && !equal(types.items[i], "i64"))
+            return false;
+    return input->on_host && !input->is_optional && !input->is_variadic;
+}
+
+/* Finds the integers that a rule reads: a list attribute, or an input on the host. */
+static bool check_value_source(Op *op, Operand *output, const Value *name) {
+    Strings choices = attr_names(op, ATTR_INTS);
+    for (int i = 0; i < op->input_count; i++)
+        if (holds_indices(&op->inputs[i]))
+            PUSH(choices, op->inputs[i].name);
+    if (expect_choice(name, choices, "list attribute or i32 or i64 host input") < 0)
+        return false;
+    output->value_attr = find_attr(op, name->string);
+    output->value_input = find_operand(op, name->string);
+    return true;
+}
+
+static bool check_value_rule(Op *op, Operand *output, bool is_permuted) {
+    const Value *rule = output->shape, *of = value_field(rule, "of");
+    if (!is_native(op) || !output->is_output) {
+        report_error(rule->place, "only an output of a native kernel can take its shape from %s",
+                     is_permuted ? "permuted" : "value_of");
+        return false;
+    }
+    output->role = is_permuted ? ROLE_PERMUTED : ROLE_LISTED;
+    if (!is_permuted)
+        return check_value_source(op, output, of);
+    if (!op->primary || !equal(of->string, op->primary->name)) {
+        report_error(rule->place, "permuted must name the primary input, not '%s'", of->string);
+        return false;
+    }
+    return check_value_source(op, output, require_field(rule, "by", "permuted"));
+}
+
+static bool check_rule(Op *op, Operand *operand) {
+    if (!operand->shape && !operand->is_output && is_native(op)) {
+        operand->role = ROLE_FREE;
+        return true;
+    }
     const Value *rule = value_field(operand->shape, "rule"),
                 *of = value_field(operand->shape, "of");
     if (!rule || !of) {
@@ -13,9 +56,12 @@ static bool check_rule(Op *op, const Operand *operand) {
             operand->shape || operand->is_output ? "" : ": only one input may have no shape rule");
         return false;
     }
-    if (expect_choice(rule, WORDS("same_as", "channels_of"), "shape rule") < 0 ||
+    if (expect_choice(rule, WORDS("same_as", "channels_of", "permuted", "value_of"), "shape rule") <
+            0 ||
         !expect_text(of, "the operand of a shape rule"))
         return false;
+    if (equal(rule->string, "permuted") || equal(rule->string, "value_of"))
+        return check_value_rule(op, operand, equal(rule->string, "permuted"));
     if (find_operand(op, of->string))
         return true;
     report_unknown(place_of_word(of->place, of->string), of->string,
@@ -25,10 +71,21 @@ static bool check_rule(Op *op, const Operand *operand) {
     return false;
 }
 
+static bool follows_primary(const Operand *operand) {
+    return operand->role == ROLE_ELEMENT || operand->role == ROLE_CHANNEL;
+}
+
 /* Follows the chain of rules to the primary input. */
 static bool resolve_role(Op *op, Operand *operand) {
     int steps = 0;
     for (const Operand *link = operand; link != op->primary;) {
+        if (!follows_primary(link) || !op->primary) {
+            report_error(operand->shape->place,
+                         "the shape rule of '%s' must lead to the primary input, which is the "
+                         "first that has no rule and is always given",
+                         operand->name);
+            return false;
+        }
         if (steps++ > operand_count(op)) {
             report_error(operand->shape->place,
                          "the shape rule of '%s' runs in a cycle and never reaches '%s'",
@@ -55,6 +112,8 @@ static void gather_ranks(Op *op) {
     Operand *primary = op->primary;
     for (int i = 0; i < operand_count(op); i++) {
         const Operand *operand = operand_at(op, i);
+        if (!follows_primary(operand))
+            continue;
         if (operand->role == ROLE_CHANNEL) {
             if (operand->min_rank > 1 || (operand->rank != NO_RANK && operand->rank != 1))
                 report_error(operand->place, "'%s' has one value per channel, so its rank is 1",
@@ -83,9 +142,9 @@ static void gather_ranks(Op *op) {
 
 bool check_shapes(Op *op) {
     for (int i = 0; i < op->input_count && !op->primary; i++)
-        if (!op->inputs[i].shape)
+        if (!op->inputs[i].shape && !op->inputs[i].is_optional && !op->inputs[i].is_variadic)
             op->primary = &op->inputs[i];
-    if (!op->primary) {
+    if (!op->primary && !is_native(op)) {
         report_error(op->inputs[0].place,
                      "one input must have no shape rule: the others take their shape from it");
         return false;
@@ -95,8 +154,8 @@ bool check_shapes(Op *op) {
         if (operand_at(op, i) != op->primary)
             sound &= check_rule(op, operand_at(op, i));
     for (int i = 0; i < operand_count(op) && sound; i++)
-        sound = resolve_role(op, operand_at(op, i));
-    if (sound)
+        sound = !follows_primary(operand_at(op, i)) || resolve_role(op, operand_at(op, i));
+    if (sound && op->primary)
         gather_ranks(op);
     return sound;
 }
@@ -113,6 +172,10 @@ static Operands check_layout_list(Op *op, const Value *layout, bool of_outputs) 
         if (operand->role == ROLE_CHANNEL)
             report_error(place_of_word(list->place, operand->name),
                          "'%s' has one value per channel, so it has no layout", operand->name);
+        else if (operand->role != ROLE_ELEMENT)
+            report_error(place_of_word(list->place, operand->name),
+                         "'%s' does not have the primary input's shape, so it has no layout",
+                         operand->name);
         PUSH(operands, operand);
     }
     return operands;

@@ -103,6 +103,11 @@ static void set_operands(lua_State *L, const char *key, const Operand *operands,
         set_shared(L, "type_attr", operand->type_attr);
         set_string(L, "dtype", operand->dtype ? operand->dtype->name : NULL);
         set_string(L, "role", role_names[operand->role]);
+        set_boolean(L, "host", operand->on_host);
+        set_boolean(L, "optional", operand->is_optional);
+        set_boolean(L, "variadic", operand->is_variadic);
+        set_shared(L, "value_attr", operand->value_attr);
+        set_shared(L, "value_input", operand->value_input);
         if (operand->min_rank != NO_RANK)
             set_integer(L, "min_rank", operand->min_rank);
         if (operand->rank != NO_RANK)
@@ -252,6 +257,8 @@ static void push_op(lua_State *L, Op *op) {
     set_effects(L, op);
     set_devices(L, op);
     set_string(L, "pattern", pattern_names[op->pattern]);
+    set_string(L, "stem", op->stem);
+    set_boolean(L, "in_place", op->pattern != PATTERN_NATIVE || op->in_place);
     set_group(L, op);
     lua_newtable(L);
     for (size_t i = 0; i < op->variants.count; i++) {

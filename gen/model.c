@@ -1,8 +1,8 @@
 #include "model.h"
 
 const char *const attr_kind_names[] = {"type", "enum", "int", "float", "string", "ints"};
-const char *const role_names[] = {"element", "channel"};
-const char *const pattern_names[PATTERN_COUNT] = {"map", "reduce", "all_reduce"};
+const char *const role_names[] = {"element", "channel", "free", "permuted", "listed"};
+const char *const pattern_names[PATTERN_COUNT] = {"map", "reduce", "all_reduce", "native"};
 const char *const stage_names[STAGE_COUNT] = {"map", "term", "merge", "finish"};
 const char *const group_role_names[GROUP_ROLE_COUNT] = {"size", "key", "instance", "timeout",
                                                         "hint"};
@@ -56,6 +56,12 @@ bool has_stage(const Op *op, Stage stage) {
         [PATTERN_ALL_REDUCE] = {[STAGE_MERGE] = true, [STAGE_FINISH] = true},
     };
     return stages[op->pattern][stage];
+}
+
+bool is_native(const Op *op) {
+    const Value *pattern = value_field(value_field(op->body, "kernel"), "pattern");
+    return pattern && pattern->type == LUA_TSTRING &&
+           equal(pattern->string, pattern_names[PATTERN_NATIVE]);
 }
 
 bool has_channel_operands(Op *op) {

@@ -20,18 +20,22 @@ typedef struct {
     bool is_selector;                       /* kernels are specialised by its value */
 } Attr;
 
-typedef enum { ROLE_ELEMENT, ROLE_CHANNEL } Role;
+/* The last three are for native kernels: any shape, and the rules permuted and value_of. */
+typedef enum { ROLE_ELEMENT, ROLE_CHANNEL, ROLE_FREE, ROLE_PERMUTED, ROLE_LISTED } Role;
 
-typedef struct {
+typedef struct Operand {
     const char *name;
     Place place;
     int index;
     bool is_output;
     const Attr *type_attr; /* either this */
-    const Dtype *dtype;    /* or this */
+    const Dtype *dtype;    /* or this, or neither for "any" */
+    bool on_host, is_optional, is_variadic;
     Role role;
-    int min_rank, rank; /* or NO_RANK */
-    const Value *shape; /* the rule; NULL for the primary input */
+    int min_rank, rank;                /* or NO_RANK */
+    const Value *shape;                /* the rule; NULL for the primary input */
+    const struct Operand *value_input; /* the integers that the rule reads are in this, */
+    const Attr *value_attr;            /* or in this */
 } Operand;
 
 typedef LIST(const Operand *) Operands;
@@ -47,7 +51,13 @@ typedef struct {
     bool per_device;
 } Effect;
 
-typedef enum { PATTERN_MAP, PATTERN_REDUCE, PATTERN_ALL_REDUCE, PATTERN_COUNT } Pattern;
+typedef enum {
+    PATTERN_MAP,
+    PATTERN_REDUCE,
+    PATTERN_ALL_REDUCE,
+    PATTERN_NATIVE,
+    PATTERN_COUNT
+} Pattern;
 
 /* The functions that a kernel may have. */
 typedef enum { STAGE_MAP, STAGE_TERM, STAGE_MERGE, STAGE_FINISH, STAGE_COUNT } Stage;
@@ -77,12 +87,14 @@ typedef struct {
     Attr attrs[MAX_ATTRS];
     Operand inputs[MAX_INPUTS], outputs[MAX_OUTPUTS];
     int attr_count, input_count, output_count;
-    Operand *primary;
+    Operand *primary; /* NULL if a native op has no input that is always given */
     Layout layout;
     LIST(Effect) effects;
     Strings devices;
     Pattern pattern;
     const Value *kernel, *init;
+    const char *stem; /* of a native kernel's functions */
+    bool in_place;
     const Value *functions[STAGE_COUNT]; /* NULL where the default applies */
     const Attr *group[GROUP_ROLE_COUNT];
     LIST(Variant) variants;
@@ -111,5 +123,8 @@ Strings operand_names(const Operand *operands, int count);
 const Dtype *operand_dtype(const Operand *operand, const Variant *variant);
 bool has_stage(const Op *op, Stage stage);
 bool has_channel_operands(Op *op);
+
+/* Answers from the op's table, so before the kernel is checked too. */
+bool is_native(const Op *op);
 
 #endif

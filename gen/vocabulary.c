@@ -16,6 +16,8 @@ typedef struct {
 static const Word words[] = {
     {"same_as", "rule", "of", LUA_TSTRING, 1, "same_as \"input\""},
     {"channels_of", "rule", "of", LUA_TSTRING, 1, "channels_of \"input\""},
+    {"permuted", "rule", "of", LUA_TSTRING, 2, "permuted(\"input\", { by = \"perm\" })"},
+    {"value_of", "rule", "of", LUA_TSTRING, 1, "value_of \"sizes\""},
     {"reads", "access", "resource", LUA_TSTRING, 2, "reads \"Resource\""},
     {"writes", "access", "resource", LUA_TSTRING, 2,
      "writes \"Resource\" or writes(\"Resource\", { per_device = true })"},
@@ -23,6 +25,8 @@ static const Word words[] = {
     {"reduce", "pattern", NULL, LUA_TTABLE, 1,
      "reduce { init = ..., merge = function(a, b) ... end }"},
     {"all_reduce", "pattern", NULL, LUA_TTABLE, 1, "all_reduce { merge = function(a, b) ... end }"},
+    {"native", "pattern", "stem", LUA_TSTRING, 2,
+     "native \"stem\" or native(\"stem\", { group = {} })"},
 };
 
 static int build_table(lua_State *L) {

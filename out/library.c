@@ -9,6 +9,7 @@ extern const opf_op opf_bias_add_grad_op;
 extern const opf_op opf_collective_reduce_op;
 extern const opf_op opf_mul_op;
 extern const opf_op opf_relu_op;
+extern const opf_op opf_transpose_op;
 
 static const opf_op *const ops[] = {
     &opf_add_v2_op,
@@ -17,6 +18,7 @@ static const opf_op *const ops[] = {
     &opf_collective_reduce_op,
     &opf_mul_op,
     &opf_relu_op,
+    &opf_transpose_op,
     NULL,
 };
 

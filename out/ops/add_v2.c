@@ -46,6 +46,7 @@ const opf_op opf_add_v2_op = {
     .output_count = OPF_COUNT(the_outputs),
     .layout = {.kind = OPF_LAYOUT_AGNOSTIC},
     .pattern = OPF_MAP,
+    .in_place = true,
     .primary = input_x,
     .selectors = 1U << attr_T,
     .verify = verify,

@@ -52,6 +52,7 @@ const opf_op opf_bias_add_grad_op = {
     .layout = {.kind = OPF_LAYOUT_SENSITIVE, .attr = attr_data_format,
                .channels_first = OPF_BIAS_ADD_GRAD_DATA_FORMAT_NCHW},
     .pattern = OPF_REDUCE,
+    .in_place = true,
     .primary = input_out_backprop,
     .selectors = 1U << attr_T,
     .verify = verify,

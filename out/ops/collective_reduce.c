@@ -84,6 +84,7 @@ const opf_op opf_collective_reduce_op = {
     .effect_count = OPF_COUNT(the_effects),
     .layout = {.kind = OPF_LAYOUT_FIXED},
     .pattern = OPF_ALL_REDUCE,
+    .in_place = true,
     .primary = input_input,
     .selectors = 1U << attr_T | 1U << attr_merge_op | 1U << attr_final_op,
     .verify = verify,

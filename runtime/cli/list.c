@@ -6,10 +6,13 @@
 #include <stdio.h>
 
 static void print_operands(const opf_op *op, const opf_operand_info *operands, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        printf("%s%s: %s", i ? ", " : "", operands[i].name,
-               operands[i].dtype ? opf_dtype_name(operands[i].dtype)
-                                 : op->attrs[operands[i].type_attr].name);
+    for (size_t i = 0; i < count; i++) {
+        const opf_operand_info *operand = &operands[i];
+        const char *type = operand->any_type ? "any" : opf_dtype_name(operand->dtype);
+        printf("%s%s%s%s: %s%s", i ? ", " : "", operand->name, operand->optional ? "?" : "",
+               operand->variadic ? "..." : "", type ? type : op->attrs[operand->type_attr].name,
+               operand->on_host ? " on the host" : "");
+    }
 }
 
 static void print_attr(const opf_attr_info *attr) {

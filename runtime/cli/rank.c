@@ -50,7 +50,8 @@ opf_status rank_prepare(rank_call *call, const opf_op *op, const run_options *op
     for (size_t i = 0; i < op->input_count; i++) {
         const char *path = options->inputs.items[rank * op->input_count + i];
         OPF_TRY(npy_read(path, options->as_bf16, &call->inputs[i], error));
-        OPF_TRY(move_to(call->context, options->device, &call->inputs[i], error));
+        if (!op->inputs[i].on_host)
+            OPF_TRY(move_to(call->context, options->device, &call->inputs[i], error));
         OPF_TRY(opf_eager_add_input(call->eager, call->inputs[i], error));
     }
     return OPF_OK;

@@ -11,7 +11,9 @@ void opf_call_init(opf_call *call, const opf_op *op, opf_context *context,
     call->op = op;
     call->context = context;
     call->inputs = inputs;
+    call->input_count = op->input_count;
     call->outputs = outputs;
+    call->state = NULL;
     for (size_t i = 0; i < op->attr_count; i++) {
         call->attrs[i] = op->attrs[i].initial;
         if (op->attrs[i].kind == OPF_ATTR_TYPE)
@@ -37,30 +39,36 @@ opf_channel_split opf_call_split(const opf_call *call) {
     return split;
 }
 
+/* An op with no operand but host inputs runs on the CPU, whatever the context. */
 static opf_status view_operands(opf_call *call, opf_error *error) {
     const opf_op *op = call->op;
+    const opf_device cpu = {OPF_CPU, 0};
     const opf_tensor *first = NULL;
     const char *first_name = NULL;
-    const size_t count = op->input_count + (call->outputs ? op->output_count : 0);
+    const size_t count = call->input_count + (call->outputs ? op->output_count : 0);
     for (size_t i = 0; i < count; i++) {
-        const bool is_input = i < op->input_count;
-        const size_t index = is_input ? i : i - op->input_count;
-        const char *name = (is_input ? op->inputs : op->outputs)[index].name;
+        const bool is_input = i < call->input_count;
+        const size_t index = is_input ? i : i - call->input_count;
+        const opf_operand_info *info = is_input ? opf_input_info(op, i) : &op->outputs[index];
         const opf_tensor *tensor = (is_input ? call->inputs : call->outputs)[index];
         opf_view *view = &(is_input ? call->input_views : call->output_views)[index];
-        OPF_TRY(opf_view_of(op->name, name, tensor, view, error));
-        if (!first) {
+        OPF_TRY(opf_view_of(op->name, info->name, tensor, view, error));
+        if (info->on_host) {
+            if (!opf_same_device(tensor->device, cpu))
+                return OPF_REFUSE(error, "%s: %s is on %s, but must be in CPU memory", op->name,
+                                  info->name, opf_device_phrase(tensor->device).text);
+        } else if (!first) {
             first = tensor;
-            first_name = name;
+            first_name = info->name;
         } else if (!opf_same_device(tensor->device, first->device)) {
             return OPF_REFUSE(error, "%s: %s is on %s, but %s is on %s; all must be on one device",
-                              op->name, name, opf_device_phrase(tensor->device).text, first_name,
-                              opf_device_phrase(first->device).text);
+                              op->name, info->name, opf_device_phrase(tensor->device).text,
+                              first_name, opf_device_phrase(first->device).text);
         }
     }
-    const opf_device of_context = call->context ? call->context->device : (opf_device){OPF_CPU, 0};
-    call->device = first ? first->device : of_context;
-    if (call->context && !opf_same_device(call->device, of_context))
+    const opf_device of_context = call->context ? call->context->device : cpu;
+    call->device = first ? first->device : op->output_count ? of_context : cpu;
+    if (first && call->context && !opf_same_device(call->device, of_context))
         return OPF_REFUSE(error, "%s: %s is on %s, but the context is for %s", op->name, first_name,
                           opf_device_phrase(call->device).text, opf_device_phrase(of_context).text);
     return OPF_OK;
@@ -72,15 +80,16 @@ static opf_dtype dtype_of(const opf_call *call, const opf_operand_info *operand)
 
 static opf_status refuse_input_type(const opf_call *call, size_t index, opf_error *error) {
     const opf_op *op = call->op;
-    const opf_operand_info *input = &op->inputs[index];
+    const opf_operand_info *input = opf_input_info(op, index);
     const char *found = opf_dtypes[call->inputs[index]->dtype].name;
     const char *wanted = opf_dtypes[dtype_of(call, input)].name;
     if (input->dtype)
         return OPF_REFUSE(error, "%s: %s is %s, but must be %s", op->name, input->name, found,
                           wanted);
     const char *attr = op->attrs[input->type_attr].name;
-    for (size_t i = 0; i < index; i++)
-        if (!op->inputs[i].dtype && op->inputs[i].type_attr == input->type_attr)
+    for (size_t i = 0; i < index && i < op->input_count; i++)
+        if (!op->inputs[i].dtype && !op->inputs[i].any_type &&
+            op->inputs[i].type_attr == input->type_attr)
             return OPF_REFUSE(error, "%s: %s is %s, but %s is %s, and both must have the type %s",
                               op->name, input->name, found, op->inputs[i].name, wanted, attr);
     return OPF_REFUSE(error, "%s: %s is %s, but its type %s was set to %s", op->name, input->name,
@@ -89,10 +98,13 @@ static opf_status refuse_input_type(const opf_call *call, size_t index, opf_erro
 
 static opf_status infer_types(opf_call *call, opf_error *error) {
     const opf_op *op = call->op;
-    for (size_t i = 0; i < op->input_count; i++) {
-        const opf_dtype expected = dtype_of(call, &op->inputs[i]);
+    for (size_t i = 0; i < call->input_count; i++) {
+        const opf_operand_info *input = opf_input_info(op, i);
+        if (input->any_type)
+            continue;
+        const opf_dtype expected = dtype_of(call, input);
         if (!expected)
-            call->attrs[op->inputs[i].type_attr].integer = call->inputs[i]->dtype;
+            call->attrs[input->type_attr].integer = call->inputs[i]->dtype;
         else if (expected != call->inputs[i]->dtype)
             return refuse_input_type(call, i, error);
     }
@@ -101,6 +113,11 @@ static opf_status infer_types(opf_call *call, opf_error *error) {
         if (!dtype_of(call, &op->outputs[i]))
             call->attrs[attr].integer =
                 call->outputs ? call->outputs[i]->dtype : op->attrs[attr].initial.integer;
+    }
+    for (size_t i = call->input_count; i < op->input_count; i++) { /* any type will do for these */
+        const size_t attr = op->inputs[i].type_attr;
+        if (!op->inputs[i].any_type && !dtype_of(call, &op->inputs[i]))
+            call->attrs[attr].integer = op->attrs[attr].types[0];
     }
     return OPF_OK;
 }
@@ -168,9 +185,14 @@ static opf_status allocate_results(opf_call *call, opf_tensor **tensors, opf_err
     opf_shape results[OPF_MAX_OUTPUTS];
     OPF_TRY(view_operands(call, error));
     OPF_TRY(opf_call_verify(call, results, error));
-    for (size_t i = 0; i < call->op->output_count; i++)
+    for (size_t i = 0; i < call->op->output_count; i++) {
+        if (!opf_shape_is_known(results[i].rank, results[i].sizes))
+            return OPF_REFUSE(error, "%s: %s has the shape %s, but every size must be known",
+                              call->op->name, call->op->outputs[i].name,
+                              opf_shape_phrase(results[i].rank, results[i].sizes).text);
         OPF_TRY(opf_tensor_new(call->device, results[i].dtype, results[i].rank, results[i].sizes,
                                &tensors[i], error));
+    }
     return OPF_OK;
 }
 
@@ -218,14 +240,41 @@ static opf_status read_attrs(opf_call *call, const char *fields, opf_error *erro
     return OPF_OK;
 }
 
+static inline opf_status run_typed(opf_call *call, const void *attrs, opf_error *error) {
+    opf_error why;
+    if (attrs && read_attrs(call, attrs, &why) != OPF_OK)
+        return opf_call_abandon(call, &why, error);
+    return opf_call_run(call, error);
+}
+
 opf_status opf_call_typed(const opf_op *op, opf_context *context, const opf_tensor *const *inputs,
                           const void *attrs, const opf_tensor *const *outputs, opf_error *error) {
     if (op->abi != OPF_LIBRARY_ABI)
         return opf_check_abi(op->abi, op->name, error);
     opf_call call;
-    opf_error why;
     opf_call_init(&call, op, context, inputs, outputs);
-    if (attrs && read_attrs(&call, attrs, &why) != OPF_OK)
+    return run_typed(&call, attrs, error);
+}
+
+opf_status opf_call_typed_open(const opf_op *op, opf_context *context,
+                               const opf_tensor *const *inputs, const opf_tensor *const *rest,
+                               size_t rest_count, const void *attrs,
+                               const opf_tensor *const *outputs, opf_error *error) {
+    OPF_TRY(opf_check_abi(op->abi, op->name, error));
+    const opf_tensor *all[OPF_MAX_INPUTS] = {NULL};
+    opf_call call;
+    opf_call_init(&call, op, context, all, outputs);
+    const size_t least = opf_least_inputs(op);
+    while (call.input_count > least && !inputs[call.input_count - 1])
+        call.input_count--;
+    if (rest_count > OPF_MAX_INPUTS - call.input_count) {
+        opf_error why;
+        opf_refuse_count(op, true, call.input_count + rest_count, &why);
         return opf_call_abandon(&call, &why, error);
-    return opf_call_run(&call, error);
+    }
+    for (size_t i = 0; i < call.input_count; i++)
+        all[i] = inputs[i];
+    for (size_t i = 0; i < rest_count; i++)
+        all[call.input_count++] = rest ? rest[i] : NULL;
+    return run_typed(&call, attrs, error);
 }

@@ -22,7 +22,11 @@ struct opf_call {
     const opf_op *op;
     opf_context *context;
     const opf_tensor *const *inputs;
+    size_t input_count;               /* the op's, unless it has optional or variadic inputs */
     const opf_tensor *const *outputs; /* NULL until they exist */
+    /* A word, 0 at first, that a native kernel keeps from one run of an opf_eager or of a graph's
+     * node to the next. NULL in a typed call. */
+    uint64_t *state;
     opf_attr_value attrs[OPF_MAX_ATTRS];
 
     /* Filled in along the way: */
@@ -36,7 +40,8 @@ OPF_API void opf_call_init(opf_call *call, const opf_op *op, opf_context *contex
                            const opf_tensor *const *inputs, const opf_tensor *const *outputs);
 
 /* Infers the types, checks the attributes, picks the variant and runs the op's verifier. It reads
- * no data, so the inputs may be mere descriptions, with unknown sizes. */
+ * only the data of host inputs, and that may be NULL: the inputs may be mere descriptions, with
+ * unknown sizes. */
 OPF_API opf_status opf_call_verify(opf_call *call, opf_shape *results, opf_error *error);
 
 /* Checks everything, then launches. A refused call writes nothing. */
@@ -52,6 +57,13 @@ OPF_API opf_status opf_call_abandon(const opf_call *call, const opf_error *why, 
 OPF_API opf_status opf_call_typed(const opf_op *op, opf_context *context,
                                   const opf_tensor *const *inputs, const void *attrs,
                                   const opf_tensor *const *outputs, opf_error *error);
+
+/* The same for an op whose last input is optional, or else variadic and given in rest. */
+OPF_API opf_status opf_call_typed_open(const opf_op *op, opf_context *context,
+                                       const opf_tensor *const *inputs,
+                                       const opf_tensor *const *rest, size_t rest_count,
+                                       const void *attrs, const opf_tensor *const *outputs,
+                                       opf_error *error);
 
 /* Refuses strides that the op's pattern cannot take, and overlap that is not safe. */
 opf_status opf_call_check_memory(const opf_call *call, opf_error *error);

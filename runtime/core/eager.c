@@ -19,6 +19,7 @@ struct opf_eager {
     const opf_tensor *inputs[OPF_MAX_INPUTS];
     bool is_set[OPF_MAX_ATTRS];
     opf_attr_value attrs[OPF_MAX_ATTRS]; /* own their strings and lists */
+    uint64_t state;
 };
 
 opf_status opf_eager_new(opf_context *context, const char *op_name, opf_eager **eager,
@@ -47,24 +48,15 @@ static opf_status check_handle(const opf_eager *eager, opf_error *error) {
     return eager ? OPF_OK : OPF_REFUSE(error, "the opf_eager is NULL");
 }
 
-static opf_status refuse_count(const opf_op *op, bool inputs, size_t given, opf_error *error) {
-    const size_t count = inputs ? op->input_count : op->output_count;
-    opf_phrase names = {""};
-    for (size_t i = 0; i < count; i++)
-        opf_phrase_add_item(&names, (inputs ? op->inputs : op->outputs)[i].name);
-    return OPF_REFUSE(error, "%s: it has %zu %s%s (%s), but was given %s%zu", op->name, count,
-                      inputs ? "input" : "output", count == 1 ? "" : "s", names.text,
-                      inputs ? "" : "room for ", given);
-}
-
 opf_status opf_eager_add_input(opf_eager *eager, const opf_tensor *input, opf_error *error) {
     OPF_TRY(check_handle(eager, error));
     const opf_op *op = eager->op;
     const size_t index = eager->input_count;
-    if (index == op->input_count)
-        return refuse_count(op, true, index + 1, error);
+    if (index == opf_most_inputs(op))
+        return opf_refuse_count(op, true, index + 1, error);
     size_t elements = 0;
-    OPF_TRY(opf_check_description(op->name, op->inputs[index].name, input, &elements, error));
+    OPF_TRY(
+        opf_check_description(op->name, opf_input_info(op, index)->name, input, &elements, error));
 
     held_input *held = &eager->held[index];
     for (int axis = 0; axis < input->rank; axis++) {
@@ -142,18 +134,20 @@ opf_status opf_eager_set_attr(opf_eager *eager, const char *attr, const char *te
     return OPF_OK;
 }
 
-static opf_status start_call(const opf_eager *eager, bool outputs_fit, size_t output_count,
+static opf_status start_call(opf_eager *eager, bool outputs_fit, size_t output_count,
                              opf_call *call, opf_error *error) {
     const opf_op *op = eager->op;
     opf_call_init(call, op, eager->context, eager->inputs, NULL);
     for (size_t i = 0; i < op->attr_count; i++)
         if (eager->is_set[i])
             call->attrs[i] = eager->attrs[i];
-    const bool inputs_fit = eager->input_count == op->input_count;
+    call->input_count = eager->input_count;
+    call->state = &eager->state;
+    const bool inputs_fit = eager->input_count >= opf_least_inputs(op);
     if (inputs_fit && outputs_fit)
         return OPF_OK;
     opf_error why;
-    refuse_count(op, !inputs_fit, inputs_fit ? output_count : eager->input_count, &why);
+    opf_refuse_count(op, !inputs_fit, inputs_fit ? output_count : eager->input_count, &why);
     return opf_call_abandon(call, &why, error);
 }
 

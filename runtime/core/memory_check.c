@@ -18,13 +18,14 @@ static opf_status check_overlap(const opf_call *call, size_t index, opf_error *e
     if (view->stride < view->run)
         return OPF_REFUSE(error, "%s: %s overlaps itself: its runs of %zu elements are %zu apart",
                           op->name, output->name, view->run, view->stride);
-    for (size_t i = 0; i < op->input_count; i++) {
-        const bool may_share = op->inputs[i].per_channel == output->per_channel;
+    for (size_t i = 0; i < call->input_count; i++) {
+        const opf_operand_info *input = opf_input_info(op, i);
+        const bool may_share = op->in_place && input->per_channel == output->per_channel;
         if (may_share && opf_views_coincide(view, &call->input_views[i]))
             continue;
         if (opf_views_overlap(view, &call->input_views[i]))
             return OPF_REFUSE(error, "%s: %s overlaps %s, but must %slie apart from it", op->name,
-                              output->name, op->inputs[i].name,
+                              output->name, input->name,
                               may_share ? "be exactly the same memory or " : "");
     }
     for (size_t i = 0; i < index; i++)
@@ -36,8 +37,8 @@ static opf_status check_overlap(const opf_call *call, size_t index, opf_error *e
 
 opf_status opf_call_check_memory(const opf_call *call, opf_error *error) {
     const opf_op *op = call->op;
-    for (size_t i = 0; i < op->input_count; i++)
-        OPF_TRY(check_dense(op, &op->inputs[i], &call->input_views[i], error));
+    for (size_t i = 0; i < call->input_count; i++)
+        OPF_TRY(check_dense(op, opf_input_info(op, i), &call->input_views[i], error));
     for (size_t i = 0; i < op->output_count; i++) {
         OPF_TRY(check_dense(op, &op->outputs[i], &call->output_views[i], error));
         OPF_TRY(check_overlap(call, i, error));

@@ -17,7 +17,7 @@ OPF_BEGIN_C
 typedef struct opf_call opf_call;
 typedef struct opf_shape opf_shape;
 
-typedef enum opf_pattern { OPF_MAP, OPF_REDUCE, OPF_ALL_REDUCE } opf_pattern;
+typedef enum opf_pattern { OPF_MAP, OPF_REDUCE, OPF_ALL_REDUCE, OPF_NATIVE } opf_pattern;
 
 #define OPF_NO_ATTR (-1)
 
@@ -38,6 +38,7 @@ struct opf_op {
     size_t attrs_size; /* of the typed function's struct */
     opf_layout_info layout;
     opf_pattern pattern;
+    bool in_place;  /* an output may lie exactly on an input that is indexed in the same way */
     size_t primary; /* the input whose shape the other operands follow */
 
     /* Bit i is set if attribute i selects the kernel. A dispatch table has a row for each
@@ -57,6 +58,18 @@ struct opf_library {
     const opf_op *const *ops; /* sorted by name */
     size_t op_count;
 };
+
+/* The description of input number index of a call, which may be one of several of a variadic. */
+static inline const opf_operand_info *opf_input_info(const opf_op *op, size_t index) {
+    return &op->inputs[index < op->input_count ? index : op->input_count - 1];
+}
+
+/* The fewest and the most inputs that a call may have. */
+OPF_API size_t opf_least_inputs(const opf_op *op);
+OPF_API size_t opf_most_inputs(const opf_op *op);
+
+/* Says what inputs or outputs the op has, and that given is the wrong number of them. */
+OPF_API opf_status opf_refuse_count(const opf_op *op, bool inputs, size_t given, opf_error *error);
 
 /* Fails unless the code called name was generated and built for this runtime. */
 OPF_API opf_status opf_check_abi(int abi, const char *name, opf_error *error);

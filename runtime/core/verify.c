@@ -9,7 +9,7 @@ static const opf_tensor *primary_of(const opf_call *call) {
 }
 
 static const char *name_of(const opf_call *call, size_t input) {
-    return call->op->inputs[input].name;
+    return opf_input_info(call->op, input)->name;
 }
 
 static bool may_be_equal(int64_t a, int64_t b) {
@@ -80,4 +80,75 @@ void opf_infer_same_shape(const opf_call *call, opf_shape *result) {
 void opf_infer_per_channel(const opf_call *call, opf_shape *result) {
     result->rank = 1;
     result->sizes[0] = channel_count(call);
+}
+
+typedef struct integers {
+    int count; /* may be unknown */
+    bool are_known;
+    int64_t items[OPF_MAX_RANK];
+} integers;
+
+static opf_status read_values(const opf_call *call, opf_values values, integers *read,
+                              opf_error *error) {
+    const opf_tensor *tensor = values.tensor;
+    int64_t count = (int64_t)values.list.count;
+    if (tensor && !may_be_equal(tensor->rank, 1))
+        return OPF_REFUSE(error, "%s: %s %s has rank %d, but must have rank 1", call->op->name,
+                          values.name, opf_shape_of(tensor).text, tensor->rank);
+    if (tensor)
+        count = tensor->rank == 1 ? tensor->shape[0] : OPF_UNKNOWN;
+    if (count > OPF_MAX_RANK)
+        return OPF_REFUSE(error, "%s: %s has %" PRId64 " entries, but ranks run from 0 to %d",
+                          call->op->name, values.name, count, OPF_MAX_RANK);
+    read->count = (int)count;
+    read->are_known = !tensor || tensor->data || count == 0;
+    const size_t step = tensor && tensor->strides && count > 1 ? (size_t)tensor->strides[0] : 1;
+    for (int i = 0; read->are_known && i < read->count; i++)
+        read->items[i] = tensor ? opf_index_at(tensor, (size_t)i * step) : values.list.items[i];
+    return OPF_OK;
+}
+
+opf_status opf_infer_permuted(const opf_call *call, opf_values axes, opf_shape *result,
+                              opf_error *error) {
+    const opf_tensor *primary = primary_of(call);
+    const char *op = call->op->name;
+    integers order;
+    OPF_TRY(read_values(call, axes, &order, error));
+    if (!may_be_equal(order.count, primary->rank))
+        return OPF_REFUSE(error, "%s: %s has %d entries, but %s %s has rank %d", op, axes.name,
+                          order.count, name_of(call, call->op->primary), opf_shape_of(primary).text,
+                          primary->rank);
+    result->rank = order.count == OPF_UNKNOWN ? primary->rank : order.count;
+    for (int i = 0; i < result->rank; i++)
+        result->sizes[i] = OPF_UNKNOWN;
+    uint64_t seen = 0;
+    for (int i = 0; order.are_known && i < order.count; i++) {
+        const int64_t axis = order.items[i];
+        if (axis < 0 || axis >= order.count)
+            return OPF_REFUSE(error, "%s: %s[%d] is %" PRId64 ", but the axes run from 0 to %d", op,
+                              axes.name, i, axis, order.count - 1);
+        if (seen >> axis & 1)
+            return OPF_REFUSE(error, "%s: %s names axis %" PRId64 " twice, but must name each once",
+                              op, axes.name, axis);
+        seen |= (uint64_t)1 << axis;
+        if (primary->rank != OPF_UNKNOWN)
+            result->sizes[i] = primary->shape[axis];
+    }
+    return OPF_OK;
+}
+
+opf_status opf_infer_listed(const opf_call *call, opf_values sizes, opf_shape *result,
+                            opf_error *error) {
+    enum { ANY_RANK = -2 };
+    integers listed;
+    OPF_TRY(read_values(call, sizes, &listed, error));
+    const bool is_unranked = !sizes.tensor && listed.count == 1 && listed.items[0] == ANY_RANK;
+    result->rank = is_unranked ? OPF_UNKNOWN : listed.count;
+    for (int i = 0; i < result->rank; i++) {
+        result->sizes[i] = listed.are_known ? listed.items[i] : OPF_UNKNOWN;
+        if (listed.are_known && listed.items[i] < (sizes.tensor ? 0 : OPF_UNKNOWN))
+            return OPF_REFUSE(error, "%s: %s[%d] is %" PRId64 ", but a size cannot be negative",
+                              call->op->name, sizes.name, i, listed.items[i]);
+    }
+    return OPF_OK;
 }

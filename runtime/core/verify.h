@@ -20,6 +20,37 @@ OPF_API opf_status opf_require_per_channel(const opf_call *call, size_t input, o
 OPF_API void opf_infer_same_shape(const opf_call *call, opf_shape *result);
 OPF_API void opf_infer_per_channel(const opf_call *call, opf_shape *result);
 
+/* The integers in a list attribute, or in an i32 or i64 input on the host. */
+typedef struct opf_values {
+    const char *name;
+    const opf_tensor *tensor; /* or else list */
+    opf_int_list list;
+} opf_values;
+
+static inline opf_values opf_input_values(const opf_call *call, size_t input) {
+    const opf_values values = {call->op->inputs[input].name, call->inputs[input], {NULL, 0}};
+    return values;
+}
+
+static inline opf_values opf_attr_values(const opf_call *call, size_t attr) {
+    const opf_values values = {call->op->attrs[attr].name, NULL, call->attrs[attr].list};
+    return values;
+}
+
+/* An element of a dense i32 or i64 tensor. */
+static inline int64_t opf_index_at(const opf_tensor *tensor, size_t index) {
+    return tensor->dtype == OPF_I32 ? ((const int32_t *)tensor->data)[index]
+                                    : ((const int64_t *)tensor->data)[index];
+}
+
+/* Axis i of the result is axis axes[i] of the primary input. */
+OPF_API opf_status opf_infer_permuted(const opf_call *call, opf_values axes, opf_shape *result,
+                                      opf_error *error);
+
+/* In an attribute, -1 stands for an unknown size, and [-2] for an unknown rank. */
+OPF_API opf_status opf_infer_listed(const opf_call *call, opf_values sizes, opf_shape *result,
+                                    opf_error *error);
+
 OPF_END_C
 
 #endif

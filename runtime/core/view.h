@@ -43,6 +43,13 @@ static inline bool opf_shape_is(const opf_tensor *tensor, int rank, const int64_
     return same;
 }
 
+static inline bool opf_shape_is_known(int rank, const int64_t *shape) {
+    bool known = rank >= 0;
+    for (int axis = 0; known && axis < rank; axis++)
+        known = shape[axis] >= 0;
+    return known;
+}
+
 /* Checks type, rank and sizes. Messages start with "owner: name". */
 OPF_API opf_status opf_check_description(const char *owner, const char *name,
                                          const opf_tensor *tensor, size_t *elements,

@@ -53,11 +53,21 @@ function api.namer(op)
   return c.namer(op, "context attrs error inputs outputs")
 end
 
+-- The parameter that counts the tensors of a variadic input.
+function api.count_name(op)
+  local names = list.names(list.join(op.inputs, op.outputs))
+  local name = op.inputs[#op.inputs].name .. "_count"
+  return list.index_of(names, name) and name .. "_" or name
+end
+
 -- The typed function's declaration, from head on and up to tail.
 function api.prototype(op, head, tail)
   local name_of = api.namer(op)
   local function tensors(operands)
-    return list.map(operands, function(operand) return "const opf_tensor *" .. name_of(operand) end)
+    return list.map(operands, function(operand)
+      if not operand.variadic then return "const opf_tensor *" .. name_of(operand) end
+      return ("const opf_tensor *const *%s, size_t %s"):format(name_of(operand), api.count_name(op))
+    end)
   end
   local params = list.join({ "opf_context *context" }, tensors(op.inputs),
                            { ("const %s *attrs"):format(api.attrs_type(op)) }, tensors(op.outputs),

@@ -6,14 +6,22 @@ local list = require "lib.list"
 local prose = {}
 
 function prose.type(operand)
-  return operand.dtype or operand.type_attr.name
+  return operand.dtype or operand.type_attr and operand.type_attr.name or "any type"
+end
+
+local function shape_rule(op, operand)
+  local values = operand.value_input or operand.value_attr
+  if operand.role == "listed" then return "the sizes in " .. values.name end
+  if operand.role == "permuted" then return ("the shape of %s, permuted by %s"):format(op.primary.name, values.name) end
+  if operand.role == "channel" then return "one element per channel of " .. op.primary.name end
+  if operand ~= op.primary and operand.role == "element" then return "the shape of " .. op.primary.name end
+  if operand.rank then return "rank " .. operand.rank end
+  return (operand.min_rank or 0) > 0 and ("rank %d or more"):format(operand.min_rank) or "any shape"
 end
 
 function prose.shape(op, operand)
-  if operand.role == "channel" then return "one element per channel of " .. op.primary.name end
-  if operand ~= op.primary then return "the shape of " .. op.primary.name end
-  if operand.rank then return "rank " .. operand.rank end
-  return (operand.min_rank or 0) > 0 and ("rank %d or more"):format(operand.min_rank) or "any shape"
+  return shape_rule(op, operand) .. (operand.host and ", in CPU memory" or "")
+    .. (operand.optional and ", or NULL" or "") .. (operand.variadic and ", any number of them" or "")
 end
 
 function prose.value(attr, value)
@@ -66,7 +74,11 @@ local MEMORY = {
 }
 
 function prose.memory(op)
-  return MEMORY[op.pattern]
+  if not op.stem then return MEMORY[op.pattern] end
+  return "Operands must be dense. " .. (op.in_place
+    and "An output may be exactly the same memory as an input; any other overlap with it is refused."
+    or "An output may overlap no other operand.")
+    .. (op.group and " Every rank of the context's group must make the call (see opforge/group.h)." or "")
 end
 
 -- Each distinct formula of the op, as { stage, when, formula }.

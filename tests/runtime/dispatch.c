@@ -71,7 +71,7 @@ static void every_row_of_every_table_has_a_trace(void **state) {
     (void)state;
     for (size_t index = 0; opf_op_at(index); index++) {
         const opf_op *op = opf_op_at(index);
-        size_t rows = op->cpu != NULL, traced = 0;
+        size_t rows = op->cpu && op->pattern != OPF_NATIVE, traced = 0;
         for (size_t attr = 0; attr < op->attr_count; attr++)
             rows *= op->selectors >> attr & 1 ? op->attrs[attr].choice_count : 1;
         for (const trace *variant = traces; variant->op; variant++)

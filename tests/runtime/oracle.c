@@ -18,6 +18,9 @@ static const char *const refusals[][2] = {
     {"unknown merge_op", "must be one of Min, Max, Mul, Add"},
     {"unknown final_op", "must be one of Id, Div"},
     {"group_size is not positive", "group_size is 0, but must be at least 1"},
+    {"perm repeats an axis", "twice, but must name each once"},
+    {"perm length differs from rank", "entries, but x"},
+    {"perm entry out of range", "but the axes run from 0 to"},
 };
 
 static void run_and_compare(team *all, int rank, void *argument) {
@@ -47,13 +50,12 @@ static void case_holds(void **state) {
 }
 
 int suite_oracle(void) {
-    size_t count = 0, chosen = 0;
+    size_t count = 0;
     oracle_case *cases = oracle_read(&count);
     struct CMUnitTest *tests = must_calloc(count, sizeof *tests);
     for (size_t i = 0; i < count; i++)
-        if (strcmp(cases[i].op, "Transpose") != 0) /* it has no spec */
-            tests[chosen++] = (struct CMUnitTest){cases[i].name, case_holds, NULL, NULL, &cases[i]};
-    const int failed = chosen ? RUN_TESTS(tests, chosen) : 1;
+        tests[i] = (struct CMUnitTest){cases[i].name, case_holds, NULL, NULL, &cases[i]};
+    const int failed = count ? RUN_TESTS(tests, count) : 1;
     free(tests);
     free(cases);
     return failed;

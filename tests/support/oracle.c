@@ -63,13 +63,16 @@ typedef struct owned {
 
 static opf_status execute(const oracle_case *test, int rank, opf_context *context,
                           opf_device device, owned *made, opf_error *error) {
+    const opf_op *op = NULL;
+    OPF_TRY(opf_op_find(test->op, &op, error));
     OPF_TRY(opf_eager_new(context, test->op, &made->eager, error));
     for (size_t i = 0; i < test->attr_count; i++)
         OPF_TRY(opf_eager_set_attr(made->eager, test->attr_names[i], test->attr_values[i], error));
     const size_t each = test->input_count / (size_t)test->ranks;
     for (size_t i = 0; i < each; i++) {
         OPF_TRY(oracle_load(test, test->inputs[(size_t)rank * each + i], &made->loaded[i], error));
-        OPF_TRY(copy_to(context, device, made->loaded[i], &made->inputs[i], error));
+        const opf_device home = opf_op_input(op, i)->on_host ? made->loaded[i]->device : device;
+        OPF_TRY(copy_to(context, home, made->loaded[i], &made->inputs[i], error));
         OPF_TRY(opf_eager_add_input(made->eager, made->inputs[i], error));
     }
     return opf_eager_execute(made->eager, &made->output, &(size_t){1}, error);

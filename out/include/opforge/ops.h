@@ -10,6 +10,7 @@
 #include "opforge/ops/collective_reduce.h"
 #include "opforge/ops/mul.h"
 #include "opforge/ops/relu.h"
+#include "opforge/ops/transpose.h"
 
 OPF_BEGIN_C
 

@@ -60,6 +60,10 @@ typedef struct opf_operand_info {
     size_t type_attr;    /* the index of the attribute that holds the type */
     bool per_channel;    /* one element per channel, not per element */
     bool follows_layout; /* its axes are permuted when the layout changes */
+    bool any_type;       /* it has neither a dtype nor a type_attr */
+    bool on_host;        /* it is in CPU memory, whatever device runs the op */
+    bool optional;       /* it and the inputs after it may be left out */
+    bool variadic;       /* it stands for any number of inputs, or none */
 } opf_operand_info;
 
 typedef struct opf_effect_info {
