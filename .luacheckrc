@@ -4,7 +4,7 @@ max_line_length = 120
 local vocabulary = {
   read_globals = {
     "op", "types", "same_as", "channels_of", "reads", "writes", "map", "reduce", "all_reduce",
-    "min", "max", "abs", "sqrt", "fma", "lt", "le", "gt", "ge", "eq", "where",
+    "min", "max", "abs", "sqrt", "exp", "tanh", "fma", "lt", "le", "gt", "ge", "eq", "where",
   },
 }
 files["specs"] = vocabulary

@@ -16,6 +16,8 @@ const Operation operations[NODE_OP_COUNT] = {
     [NODE_MAX] = {"max", NULL, 2, ON_INTEGERS},
     [NODE_ABS] = {"abs", NULL, 1, ON_INTEGERS},
     [NODE_SQRT] = {"sqrt", NULL, 1, 0},
+    [NODE_EXP] = {"exp", NULL, 1, 0},
+    [NODE_TANH] = {"tanh", NULL, 1, 0},
     [NODE_FMA] = {"fma", NULL, 3, ON_INTEGERS},
     [NODE_LT] = {"lt", NULL, 2, ON_INTEGERS | COMPARES},
     [NODE_LE] = {"le", NULL, 2, ON_INTEGERS | COMPARES},
@@ -53,6 +55,10 @@ double operation_apply(NodeOp op, const double args[MAX_ARGS]) {
         return fabs(a);
     case NODE_SQRT:
         return sqrt(a);
+    case NODE_EXP:
+        return exp(a);
+    case NODE_TANH:
+        return tanh(a);
     case NODE_FMA:
         return fma(a, b, c);
     case NODE_LT:

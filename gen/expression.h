@@ -29,6 +29,8 @@ typedef enum {
     NODE_MAX,
     NODE_ABS,
     NODE_SQRT,
+    NODE_EXP,
+    NODE_TANH,
     NODE_FMA,
     NODE_LT,
     NODE_LE,

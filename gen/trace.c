@@ -271,7 +271,7 @@ static bool run(const Run *run) {
     current = NULL;
     if (!done && strstr(call->failure.message, "got kernel value"))
         call->failure.hint = "Lua's own functions and loops need plain numbers; kernels have min, "
-                             "max, abs, sqrt and fma";
+                             "max, abs, sqrt, exp, tanh and fma";
     return done;
 }
 

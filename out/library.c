@@ -5,8 +5,12 @@
 
 extern const opf_op opf_add_v2_op;
 extern const opf_op opf_bias_add_op;
+extern const opf_op opf_bias_add_gelu_op;
 extern const opf_op opf_bias_add_grad_op;
+extern const opf_op opf_bias_add_relu_op;
 extern const opf_op opf_collective_reduce_op;
+extern const opf_op opf_collective_reduce_bias_add_op;
+extern const opf_op opf_gelu_op;
 extern const opf_op opf_mul_op;
 extern const opf_op opf_relu_op;
 extern const opf_op opf_transpose_op;
@@ -14,8 +18,12 @@ extern const opf_op opf_transpose_op;
 static const opf_op *const ops[] = {
     &opf_add_v2_op,
     &opf_bias_add_op,
+    &opf_bias_add_gelu_op,
     &opf_bias_add_grad_op,
+    &opf_bias_add_relu_op,
     &opf_collective_reduce_op,
+    &opf_collective_reduce_bias_add_op,
+    &opf_gelu_op,
     &opf_mul_op,
     &opf_relu_op,
     &opf_transpose_op,

@@ -3,11 +3,12 @@
  * it stays undefined if the set belongs to another architecture.
  *
  * Each compute type T has a vector vT of VT_LANES elements, a condition mT, and these functions:
- *   vT_load(p), vT_store(p, x, stream), vT_splat(value)
- *   vT_add sub mul neg; for real types also div min max abs fma lt le gt ge eq where; for floats
- * sqrt vT_first(n, a, b)      a's first n lanes, then b's vT_shift_down(x, n)    lanes n to 2n of x
- * in the first n lanes; n is a power of two vT_lane0(x) vf32 also loads and stores f16 and bf16.
- * Other pairs of types use OPF_DEFINE_CONVERSION. */
+ * - vT_load(p), vT_store(p, x, stream), vT_splat(value), vT_lane0(x)
+ * - vT_add, and so on for each word of the spec vocabulary that the type has
+ * - vT_first(n, a, b): a's first n lanes, then b's
+ * - vT_shift_down(x, n): lanes n to 2n of x in the first n lanes; n is a power of two
+ *
+ * vf32 also loads and stores f16 and bf16. Other pairs of types use OPF_DEFINE_CONVERSION. */
 #ifndef OPF_CPU_VEC_H
 #define OPF_CPU_VEC_H
 
@@ -30,6 +31,10 @@
 
 #ifdef OPF_REGISTER_BYTES
 #include "cpu/vec/simd.h"
+#endif
+
+#ifdef OPF_ISA
+#include "cpu/vec/transcendental.h"
 #endif
 
 #define VF32_LANES (sizeof(vf32) / sizeof(float))

@@ -12,7 +12,7 @@ static const struct {
     {"api", suite_api},           {"collectives", suite_collectives},
     {"dispatch", suite_dispatch}, {"kernels", suite_kernels},
     {"large", suite_large},       {"oracle", suite_oracle},
-    {"threads", suite_threads},
+    {"threads", suite_threads},   {"functions", suite_functions},
 };
 
 int main(int argc, char **argv) {

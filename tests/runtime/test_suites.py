@@ -54,7 +54,7 @@ def assert_same_sums_as_scalar(output):
 
 @pytest.mark.xdist_group("plain")
 @pytest.mark.parametrize("isa", ISAS)
-@pytest.mark.parametrize("suite", ["oracle", "dispatch", "kernels", "large"])
+@pytest.mark.parametrize("suite", ["oracle", "dispatch", "kernels", "functions", "large"])
 def test_kernels(suite, isa):
     output = run_suites("plain", isa, suite)
     if suite == "kernels" and isa != "scalar":

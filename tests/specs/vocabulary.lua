@@ -97,3 +97,12 @@ op "OrderedDifference" {
     finish = function(x, v) return x * v.scale + v.skip end,
   },
 }
+
+op "ExpAndTanh" {
+  summary = "Both functions, bare, so that their errors can be measured.",
+  attrs = { { "T", type = { "bf16", "f32", "f64" } } },
+  inputs = { { "x", "T" } },
+  outputs = { { "exp", "T", shape = same_as "x" }, { "tanh", "T", shape = same_as "x" } },
+  effects = {},
+  kernel = map(function(v) return { exp = exp(v.x), tanh = tanh(v.x) } end),
+}

@@ -1,5 +1,10 @@
 #include "support/interpreter.h"
 
+/* exp and tanh have no one right answer, so the runtime's scalar forms say which bits every other
+ * form must give. tests/runtime/functions.c holds those against the C library. */
+#define OPF_FOR_SCALAR
+#include "cpu/vec.h"
+
 #include <stdlib.h>
 
 static number condition(bool holds) {
@@ -29,6 +34,8 @@ static number apply_float(node_op op, opf_dtype compute, double a, double b, dou
     case NODE_MAX: return (number){.real = -lesser(-a, -b)};
     case NODE_ABS: return (number){.real = fabs(a)};
     case NODE_SQRT: return (number){.real = sqrt(a)};
+    case NODE_EXP: return (number){.real = compute == OPF_F32 ? vf32_exp((float)a) : vf64_exp(a)};
+    case NODE_TANH: return (number){.real = compute == OPF_F32 ? vf32_tanh((float)a) : vf64_tanh(a)};
     case NODE_LT: return condition(a < b);
     case NODE_LE: return condition(a <= b);
     case NODE_GT: return condition(a > b);

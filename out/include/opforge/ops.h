@@ -6,8 +6,12 @@
 
 #include "opforge/ops/add_v2.h"
 #include "opforge/ops/bias_add.h"
+#include "opforge/ops/bias_add_gelu.h"
 #include "opforge/ops/bias_add_grad.h"
+#include "opforge/ops/bias_add_relu.h"
 #include "opforge/ops/collective_reduce.h"
+#include "opforge/ops/collective_reduce_bias_add.h"
+#include "opforge/ops/gelu.h"
 #include "opforge/ops/mul.h"
 #include "opforge/ops/relu.h"
 #include "opforge/ops/transpose.h"

@@ -36,6 +36,7 @@
     OPF_INLINE v v##_neg(v a) { return -a; }                                                       \
     OPF_INLINE v v##_abs(v a) { return fabs##suffix(a); }                                          \
     OPF_INLINE v v##_sqrt(v a) { return sqrt##suffix(a); }                                         \
+    OPF_INLINE v v##_with_sign_of(v size, v sign) { return copysign##suffix(size, sign); }         \
     OPF_INLINE v v##_fma(v a, v b, v c) { return fma##suffix(a, b, c); }                           \
     OPF_INLINE v v##_min(v a, v b) {                                                               \
         return isunordered(a, b) ? NAN : a < b || (a == b && signbit(a)) ? a : b;                  \
@@ -82,6 +83,18 @@ OPF_SCALAR_INTEGER(vu32, mu32, uint32_t)
 OPF_SCALAR_INTEGER(vu64, mu64, uint64_t)
 OPF_SCALAR_COMPLEX(vc64, opf_c64, float)
 OPF_SCALAR_COMPLEX(vc128, opf_c128, double)
+
+OPF_INLINE vf32 vf32_shift_to_exponent(vf32 x) {
+    return opf_float_of_bits(opf_bits_of_float(x) << 23);
+}
+
+OPF_INLINE vf64 vf64_shift_to_exponent(vf64 x) {
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    bits <<= 52;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
 
 OPF_INLINE vf32 vf32_load_f16(const uint16_t *from) {
     return opf_f16_get(*from);

@@ -96,6 +96,10 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
     OPF_INLINE v v##_fma(v a, v b, v c) {                                                          \
         return (v){reg##_fma(a.low, b.low, c.low), reg##_fma(a.high, b.high, c.high)};             \
     }                                                                                              \
+    OPF_INLINE v v##_with_sign_of(v size, v sign) { /* size has no sign of its own */              \
+        return (v){(reg)((mask_reg)size.low | ((mask_reg)sign.low & ~(magnitude_bits))),           \
+                   (reg)((mask_reg)size.high | ((mask_reg)sign.high & ~(magnitude_bits)))};        \
+    }                                                                                              \
     OPF_INLINE v v##_abs(v a) {                                                                    \
         return (v){(reg)((mask_reg)a.low & (magnitude_bits)),                                      \
                    (reg)((mask_reg)a.high & (magnitude_bits))};                                    \
@@ -159,6 +163,14 @@ OPF_SIMD_INTEGER(vu32, mu32, reg_u32, reg_i32, reg_u32, uint32_t)
 OPF_SIMD_INTEGER(vu64, mu64, reg_u64, reg_i64, reg_u64, uint64_t)
 OPF_SIMD_COMPLEX(vc64, reg_f32, opf_c64, float)
 OPF_SIMD_COMPLEX(vc128, reg_f64, opf_c128, double)
+
+OPF_INLINE vf32 vf32_shift_to_exponent(vf32 x) {
+    return (vf32){(reg_f32)((reg_u32)x.low << 23), (reg_f32)((reg_u32)x.high << 23)};
+}
+
+OPF_INLINE vf64 vf64_shift_to_exponent(vf64 x) {
+    return (vf64){(reg_f64)((reg_u64)x.low << 52), (reg_f64)((reg_u64)x.high << 52)};
+}
 
 /* ---- f16 and bf16 */
 

@@ -1,0 +1,57 @@
+/* Generated from specs/gelu.lua by templates/op.c.in. Edit those, then run `ninja`. */
+#include "opforge/ops/gelu.h"
+
+#include "core/verify.h"
+#include "cpu/kernel.h"
+
+enum { attr_T };
+enum { input_features };
+
+static const opf_dtype choices_T[] = {OPF_F16, OPF_BF16, OPF_F32, OPF_F64};
+
+static const opf_attr_info the_attrs[] = {
+    {.name = "T", .kind = OPF_ATTR_TYPE, .required = true, .types = choices_T,
+     .choice_count = OPF_COUNT(choices_T)},
+};
+
+static const opf_operand_info the_inputs[] = {
+    {.name = "features", .type_attr = attr_T},
+};
+
+static const opf_operand_info the_outputs[] = {
+    {.name = "activations", .type_attr = attr_T},
+};
+
+static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+    (void)error;
+    opf_infer_same_shape(call, &results[0]);
+    return OPF_OK;
+}
+
+OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_gelu_kernels);
+
+const opf_op opf_gelu_op = {
+    .abi = 1,
+    .name = "Gelu",
+    .summary = "The Gaussian error linear unit, in its tanh form.",
+    .attrs = the_attrs,
+    .attr_count = OPF_COUNT(the_attrs),
+    .attrs_size = sizeof(opf_gelu_attrs),
+    .inputs = the_inputs,
+    .input_count = OPF_COUNT(the_inputs),
+    .outputs = the_outputs,
+    .output_count = OPF_COUNT(the_outputs),
+    .layout = {.kind = OPF_LAYOUT_AGNOSTIC},
+    .pattern = OPF_MAP,
+    .primary = input_features,
+    .selectors = 1U << attr_T,
+    .verify = verify,
+    .cpu = &on_cpu,
+};
+
+opf_status opf_gelu(opf_context *context, const opf_tensor *features, const opf_gelu_attrs *attrs,
+                    const opf_tensor *activations, opf_error *error) {
+    const opf_tensor *const inputs[] = {features};
+    const opf_tensor *const outputs[] = {activations};
+    return opf_call_typed(&opf_gelu_op, context, inputs, attrs, outputs, error);
+}
