@@ -53,6 +53,7 @@ const opf_op opf_bias_add_relu_op = {
                .channels_first = OPF_BIAS_ADD_RELU_DATA_FORMAT_NCHW,
                .on_gpu = OPF_BIAS_ADD_RELU_DATA_FORMAT_NHWC},
     .pattern = OPF_MAP,
+    .in_place = true,
     .primary = input_value,
     .selectors = 1U << attr_T,
     .verify = verify,

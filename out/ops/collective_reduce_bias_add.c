@@ -73,6 +73,7 @@ const opf_op opf_collective_reduce_bias_add_op = {
     .effect_count = OPF_COUNT(the_effects),
     .layout = {.kind = OPF_LAYOUT_FIXED},
     .pattern = OPF_ALL_REDUCE,
+    .in_place = true,
     .primary = input_input,
     .selectors = 1U << attr_T,
     .verify = verify,

@@ -43,6 +43,7 @@ const opf_op opf_gelu_op = {
     .output_count = OPF_COUNT(the_outputs),
     .layout = {.kind = OPF_LAYOUT_AGNOSTIC},
     .pattern = OPF_MAP,
+    .in_place = true,
     .primary = input_features,
     .selectors = 1U << attr_T,
     .verify = verify,
