@@ -37,6 +37,21 @@ opf_status opf_group_reset(opf_group *group, double timeout_seconds, opf_error *
     return status;
 }
 
+opf_status opf_group_share(opf_group *group, const void *own, size_t bytes, void *all,
+                           double timeout, opf_error *error) {
+    if (!group->transport->share)
+        return OPF_FAIL(error, OPF_UNIMPLEMENTED, "this group cannot carry host memory");
+    OPF_TRY(opf_group_timeout("opf_group_share", &timeout, error));
+    OPF_TRY(opf_group_enter("opf_group_share", group, error));
+    const opf_status status = group->transport->share(group, own, bytes, all, timeout, error);
+    opf_group_leave(group);
+    return status;
+}
+
+void opf_phrase_add_rank(opf_phrase *ranks, int rank) {
+    opf_phrase_add(ranks, "%srank %d", ranks->text[0] ? ", " : "", rank);
+}
+
 opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *error) {
     const double year = 365.0 * 24 * 3600;
     if (!(*seconds >= 0 && *seconds <= year))
@@ -47,12 +62,40 @@ opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *err
     return OPF_OK;
 }
 
-opf_status opf_group_enter(const char *caller, opf_group *group, opf_error *error) {
+static opf_status claim(const char *caller, opf_group *group, opf_error *error) {
     if (atomic_exchange_explicit(&group->in_call, true, memory_order_acquire))
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                         "%s: another thread is already making a call as rank %d of this group",
                         caller, group->rank);
     return OPF_OK;
+}
+
+static opf_status refuse_outsider(const char *caller, opf_group *group, opf_error *error) {
+    const char *advice = group->standing == OPF_NOT_JOINED
+                             ? "has not joined its group; call opf_group_join first"
+                             : "failed to join its group; free the membership and make another";
+    opf_group_leave(group);
+    return OPF_FAIL(error, OPF_FAILED_PRECONDITION, "%s: rank %d %s", caller, group->rank, advice);
+}
+
+opf_status opf_group_enter(const char *caller, opf_group *group, opf_error *error) {
+    OPF_TRY(claim(caller, group, error));
+    return group->standing == OPF_JOINED ? OPF_OK : refuse_outsider(caller, group, error);
+}
+
+opf_status opf_group_join(opf_group *group, double timeout_seconds, opf_error *error) {
+    if (!group)
+        return OPF_REFUSE(error, "opf_group_join: group is NULL");
+    OPF_TRY(opf_group_timeout("opf_group_join", &timeout_seconds, error));
+    OPF_TRY(claim("opf_group_join", group, error));
+    if (group->standing == OPF_JOIN_FAILED)
+        return refuse_outsider("opf_group_join", group, error);
+    opf_status status = OPF_OK;
+    if (group->standing == OPF_NOT_JOINED)
+        status = group->transport->join(group, timeout_seconds, error);
+    group->standing = status == OPF_OK ? OPF_JOINED : OPF_JOIN_FAILED;
+    opf_group_leave(group);
+    return status;
 }
 
 void opf_group_leave(opf_group *group) {

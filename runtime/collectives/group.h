@@ -16,12 +16,27 @@ typedef struct opf_collective {
     double timeout;    /* seconds */
 } opf_collective;
 
+/* One rank's side of a permutation. */
+typedef struct opf_route {
+    int source, target; /* whom it receives from and sends to, or OPF_NO_RANK */
+} opf_route;
+
+#define OPF_NO_RANK (-1)
+
 typedef struct opf_transport {
     opf_status (*all_reduce)(opf_group *group, const opf_collective *collective, opf_error *error);
     /* From any thread. The first reason stands until the group is reset. */
     void (*fail)(opf_group *group, const opf_error *why);
     opf_status (*reset)(opf_group *group, double timeout, opf_error *error);
     void (*release)(opf_group *group);
+
+    /* A transport may leave the rest NULL. */
+    opf_status (*join)(opf_group *group, double timeout, opf_error *error);
+    /* Moves the first input to the target's output. A rank without a source gets zeros. */
+    opf_status (*permute)(opf_group *group, const opf_collective *collective, opf_route route,
+                          opf_error *error);
+    opf_status (*share)(opf_group *group, const void *own, size_t bytes, void *all, double timeout,
+                        opf_error *error);
 } opf_transport;
 
 /* The start of each transport's own struct. */
@@ -29,7 +44,15 @@ struct opf_group {
     const opf_transport *transport;
     int rank, size;
     atomic_bool in_call;
+    enum { OPF_JOINED, OPF_NOT_JOINED, OPF_JOIN_FAILED } standing;
 };
+
+/* Gives every rank a few bytes of host memory from each, in rank order. For setting things up. */
+OPF_API opf_status opf_group_share(opf_group *group, const void *own, size_t bytes, void *all,
+                                   double timeout, opf_error *error);
+
+/* Adds "rank 2" to a list of ranks. */
+void opf_phrase_add_rank(opf_phrase *ranks, int rank);
 
 /* Checks a caller's timeout, and puts the default in place of 0. */
 opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *error);

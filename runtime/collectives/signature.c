@@ -2,6 +2,7 @@
 
 #include "core/attr.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,9 +15,33 @@ static int64_t shared_bits(const opf_call *call, size_t attr) {
     return call->attrs[attr].integer;
 }
 
+/* The control bits for rounding and flushing. They are 0 by default, on every architecture. */
+static int64_t float_mode(const opf_call *call) {
+    if (call->device.type != OPF_CPU || call->op->pattern != OPF_ALL_REDUCE)
+        return 0;
+#if defined(__x86_64__)
+    return __builtin_ia32_stmxcsr() & 0xE040;
+#elif defined(__aarch64__)
+    int64_t control;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    return control & 0x1C00000;
+#else
+    return 0;
+#endif
+}
+
+static opf_phrase float_mode_phrase(int64_t mode) {
+    opf_phrase phrase = {""};
+    if (mode)
+        opf_phrase_add(&phrase, "the control bits 0x%" PRIx64, (uint64_t)mode);
+    else
+        opf_phrase_add(&phrase, "the default");
+    return phrase;
+}
+
 void opf_signature_of(const opf_call *call, opf_signature *signature) {
     const opf_tensor *input = call->inputs[call->op->primary];
-    *signature = (opf_signature){.rank = input->rank};
+    *signature = (opf_signature){.rank = input->rank, .float_mode = float_mode(call)};
     snprintf(signature->op, sizeof signature->op, "%s", call->op->name);
     for (int axis = 0; axis < input->rank; axis++)
         signature->shape[axis] = input->shape[axis];
@@ -35,7 +60,7 @@ uint64_t opf_signature_digest(const opf_call *call) {
     uint64_t name = 0;
     for (const char *letter = call->op->name; *letter; letter++)
         name = name * 257 + (unsigned char)*letter;
-    uint64_t digest = mix(mix(0, (int64_t)name), input->rank);
+    uint64_t digest = mix(mix((uint64_t)float_mode(call), (int64_t)name), input->rank);
     for (int axis = 0; axis < input->rank; axis++)
         digest = mix(digest, input->shape[axis]);
     for (size_t attr = 0; attr < call->op->attr_count; attr++)
@@ -69,6 +94,10 @@ opf_status opf_signature_mismatch(const opf_op *op, const opf_signature *of_firs
                       opf_attr_phrase(attr, (opf_attr_value){.integer = of_first->attrs[i]}).text,
                       error);
     }
+    if (of_rank->float_mode != of_first->float_mode)
+        return differ(op, "floating-point rounding or flushing", rank,
+                      float_mode_phrase(of_rank->float_mode).text,
+                      float_mode_phrase(of_first->float_mode).text, error);
     return OPF_REFUSE(error, "%s: rank %d and rank 0 differ in their calls of %s", op->name, rank,
                       of_first->op);
 }

@@ -23,14 +23,6 @@ double opf_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static void relax(void) {
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("isb");
-#endif
-}
-
 /* May return early. */
 static void sleep_on(opf_event *event, uint32_t word, double seconds) {
 #ifdef __linux__
@@ -58,7 +50,7 @@ uint32_t opf_event_wait(opf_event *event, uint32_t seen, uint32_t mask, double t
         const uint32_t word = atomic_load(&event->word);
         if ((word ^ seen) & mask)
             return word;
-        relax();
+        opf_relax();
     }
     const double start = opf_now();
     for (;;) {
@@ -71,4 +63,33 @@ uint32_t opf_event_wait(opf_event *event, uint32_t seen, uint32_t mask, double t
         else
             sleep_on(event, word, timeout - waited);
     }
+}
+
+bool opf_event_wait_until(opf_event *bell, bool (*holds)(void *), void *argument, double timeout) {
+    const double start = opf_now();
+    while (!holds(argument)) {
+        const double waited = opf_now() - start;
+        if (waited >= timeout)
+            return false;
+        if (waited < YIELD_SECONDS) {
+            sched_yield();
+            continue;
+        }
+        /* Either the ringer sees this sleeper, or the sleeper sees what the ringer wrote. */
+        atomic_fetch_add(&bell->sleepers, 1);
+        atomic_thread_fence(memory_order_seq_cst);
+        const uint32_t word = atomic_load(&bell->word);
+        if (!holds(argument))
+            sleep_on(bell, word, timeout - waited);
+        atomic_fetch_sub(&bell->sleepers, 1);
+    }
+    return true;
+}
+
+void opf_event_ring(opf_event *bell) {
+    atomic_thread_fence(memory_order_seq_cst);
+    if (atomic_load_explicit(&bell->sleepers, memory_order_relaxed) == 0)
+        return;
+    atomic_fetch_add(&bell->word, 1);
+    opf_event_wake(bell);
 }

@@ -3,6 +3,7 @@
 #define OPF_CORE_WAIT_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A word that threads can wait on. All zeros is a valid start. */
@@ -23,5 +24,19 @@ uint32_t opf_event_wait(opf_event *event, uint32_t seen, uint32_t mask, double t
 
 /* Call after changing the word, with a sequentially consistent operation. */
 void opf_event_wake(opf_event *event);
+
+/* For a condition that spans several words, the event serves as a bell. The wait yields and then
+ * sleeps, but does not spin. Whoever may have made the condition true rings afterwards. */
+bool opf_event_wait_until(opf_event *bell, bool (*holds)(void *), void *argument, double timeout);
+void opf_event_ring(opf_event *bell);
+
+/* One turn of a spinning loop. */
+static inline void opf_relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
 
 #endif

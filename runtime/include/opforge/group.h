@@ -23,6 +23,21 @@ typedef struct opf_group opf_group;
 /* Makes a group among threads of this process. members[r] receives the membership of rank r. */
 OPF_API opf_status opf_group_new_threads(int size, opf_group **members, opf_error *error);
 
+#define OPF_MAX_SHM_GROUP_SIZE 512
+
+/* As both rank and size: take them from the variables of torchrun, Open MPI, MPICH or Slurm. */
+#define OPF_FROM_LAUNCHER (-1)
+
+/* Makes this process's membership of a group in shared memory; opf_group_join comes next.
+ * Processes meet if they have the same name, user, job and network namespace. The job is the
+ * variable OPF_JOB, or else the launcher's. A name is free again once its group has formed. */
+OPF_API opf_status opf_group_new_shm(const char *name, int rank, int size, opf_group **group,
+                                     opf_error *error);
+
+/* Waits until every rank has come, in any order; opf_group_abort ends the wait. After a failure
+ * the membership can only be freed. One that has joined, as threads have, returns at once. */
+OPF_API opf_status opf_group_join(opf_group *group, double timeout_seconds, opf_error *error);
+
 /* Leaves the group. Ranks that wait for this one, now or later, get OPF_CANCELLED.
  * No context that holds the membership may make another collective call. NULL is ignored. */
 OPF_API void opf_group_free(opf_group *group);

@@ -1,0 +1,111 @@
+/* A link moves bytes among the ranks in steps, through a fixed set of buffers: a rank fills its
+ * outgoing ones, takes a step, and may then read its incoming ones. The collectives on the host are
+ * written once against this. In shared memory a step is a barrier; under MPI it is messages. */
+#ifndef OPF_COLLECTIVES_LINK_H
+#define OPF_COLLECTIVES_LINK_H
+
+#include "collectives/group.h"
+#include "cpu/parallel.h"
+
+/* What a rank shows to all the others. Short mail shares the cache line of the stamp. */
+typedef struct opf_post {
+    _Atomic uint64_t stamp; /* in shared memory, the last step that the post was made for */
+    uint64_t digest;
+    const char *input; /* among threads, the call's own buffers */
+    char *output;
+    char short_mail[32];
+    char mail[];
+} opf_post;
+
+/* The least mail that a link must carry. */
+#define OPF_MIN_MAIL_BYTES 1024
+
+/* A buffer for each rank. With a stride of 0, one buffer serves all. */
+typedef struct opf_places {
+    char *first;
+    size_t stride;
+} opf_places;
+
+static inline void *opf_place(opf_places places, int rank) {
+    return places.first + (size_t)rank * places.stride;
+}
+
+typedef struct opf_side {
+    opf_places posts;               /* its own is among them */
+    opf_places parts_out, parts_in; /* a piece to and from each rank, to be merged there */
+    opf_places sums_out, sums_in;   /* the merged pieces, which the following step carries */
+    opf_places rows_in;             /* from one rank, all of its parts_out as one row */
+} opf_side;
+
+/* What one step carries, in bytes. Every rank's step must say the same, but for the route. */
+typedef struct opf_step {
+    const char *caller;
+    double timeout;
+    bool posts; /* if their digests differ, the step carries nothing else */
+    size_t mail, parts, sums, row;
+    opf_route route; /* of the row */
+} opf_step;
+
+typedef struct opf_link {
+    opf_group group;
+    opf_status (*carry)(struct opf_link *link, const opf_step *step, opf_error *error);
+    size_t mail_bytes, piece_bytes, row_bytes; /* the most that a step can carry */
+    int spare_threads;                         /* this rank's share of the host's CPUs */
+    uint32_t steps;
+    opf_side sides[2]; /* in turn, so that one is filled while slower ranks read the other */
+} opf_link;
+
+/* The side that the next step will carry, and the one that the last step did. */
+static inline const opf_side *opf_next_side(const opf_link *link) {
+    return &link->sides[link->steps & 1];
+}
+
+static inline const opf_side *opf_last_side(const opf_link *link) {
+    return &link->sides[~link->steps & 1];
+}
+
+static inline opf_post *opf_next_post(const opf_link *link) {
+    return opf_place(opf_next_side(link)->posts, link->group.rank);
+}
+
+static inline const opf_post *opf_last_post(const opf_link *link, int rank) {
+    return opf_place(opf_last_side(link)->posts, rank);
+}
+
+static inline size_t opf_mail_offset(size_t bytes) {
+    return bytes <= sizeof(opf_post) - offsetof(opf_post, short_mail)
+               ? offsetof(opf_post, short_mail)
+               : offsetof(opf_post, mail);
+}
+
+static inline opf_status opf_link_step(opf_link *link, const opf_step *step, opf_error *error) {
+    OPF_TRY(link->carry(link, step, error));
+    link->steps++;
+    return OPF_OK;
+}
+
+/* The first step of a call, which finds out whether the ranks agree. It sends step->mail bytes. */
+opf_status opf_link_open(opf_link *link, const opf_collective *collective, opf_step *step,
+                         const void *mail, opf_error *error);
+
+/* How much mail repays a single step, in which each rank reads and merges everything. */
+size_t opf_link_mail_bytes(int size);
+
+/* Covers the items below count with the threads that the call's context allows this rank. */
+void opf_link_parallel(const opf_link *link, const opf_call *call, size_t count, size_t bytes,
+                       opf_range_work *work, const void *job);
+
+/* An all-reduce in two halves, between which a transport may change its mind. */
+opf_status opf_link_begin_reduce(opf_link *link, const opf_collective *collective,
+                                 opf_error *error);
+opf_status opf_link_end_reduce(opf_link *link, const opf_collective *collective, opf_error *error);
+
+/* For the opf_transport of a link. */
+opf_status opf_link_all_reduce(opf_group *group, const opf_collective *collective,
+                               opf_error *error);
+opf_status opf_link_permute(opf_group *group, const opf_collective *collective, opf_route route,
+                            opf_error *error);
+opf_status opf_link_share(opf_group *group, const void *own, size_t bytes, void *all,
+                          double timeout, opf_error *error);
+
+#endif
