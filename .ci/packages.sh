@@ -66,3 +66,23 @@ need_python_tools() {
     build/venv/bin/pip install -q --disable-pip-version-check -r tests/requirements.txt
     cp tests/requirements.txt build/venv/requirements.txt
 }
+
+# Sets BENCH_PYTHON to a Python with as many peers beside it as can be had. OPF_BENCH_PYTHON names
+# one to use as it is.
+want_bench_peers() {
+    BENCH_PYTHON=${OPF_BENCH_PYTHON:-build/peers/bin/python}
+    [ -z "${OPF_BENCH_PYTHON-}" ] || return 0
+    install_packages libxnnpack-dev= libpthreadpool-dev= || true
+    [ ! -f build/peers/complete ] || return 0
+    rm -rf build/peers
+    if command -v micromamba >/dev/null; then
+        echo "Installing with micromamba, into build/peers: onednn pytorch-cpu numpy"
+        micromamba create -q -y -p "$PWD/build/peers" -c conda-forge 'onednn=3.*=omp*' pytorch-cpu \
+            numpy && touch build/peers/complete && return 0
+    fi
+    echo "A current oneDNN needs micromamba. Installing with pip, into build/peers: numpy torch"
+    need_packages python3=python3 python3-venv=
+    python3 -m venv --clear build/peers
+    build/peers/bin/pip install -q numpy
+    if build/peers/bin/pip install -q torch; then touch build/peers/complete; fi
+}

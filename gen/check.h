@@ -18,6 +18,10 @@ void check_layout(Op *op);
 bool check_kernel(Op *op);
 bool check_pattern(Op *op);
 
+/* The op's own list; and, once all ops are known, whether they can form such a chain. */
+void check_replaces(Op *op);
+void check_chains(Ops ops);
+
 /* Traces the kernel's functions for every combination of the selectors' values. */
 void check_variants(lua_State *L, Op *op);
 

@@ -61,7 +61,7 @@ static void check_devices(Op *op) {
 static void check_body(lua_State *L, Op *op) {
     expect_record(op->body, 0,
                   WORDS("summary", "description", "attrs", "inputs", "outputs", "layout", "effects",
-                        "devices", "kernel"),
+                        "devices", "replaces", "kernel"),
                   "the op");
     check_prose(op);
     bool has_attrs = check_attrs(op);
@@ -70,7 +70,10 @@ static void check_body(lua_State *L, Op *op) {
         check_layout(op);
     check_effects(op);
     check_devices(op);
-    if (check_kernel(op) && has_attrs && has_shapes && check_pattern(op) && !is_native(op))
+    if (!check_kernel(op) || !has_attrs || !has_shapes || !check_pattern(op))
+        return;
+    check_replaces(op);
+    if (!is_native(op))
         check_variants(L, op);
 }
 

@@ -56,6 +56,15 @@ static void set_attr_value(lua_State *L, const char *key, const Attr *attr, cons
     lua_setfield(L, -2, key);
 }
 
+static void set_strings(lua_State *L, const char *key, Strings strings) {
+    lua_newtable(L);
+    for (size_t i = 0; i < strings.count; i++) {
+        lua_pushstring(L, strings.items[i]);
+        append(L);
+    }
+    lua_setfield(L, -2, key);
+}
+
 static void push_attr(lua_State *L, const Attr *attr) {
     lua_newtable(L);
     share(L, attr);
@@ -65,14 +74,8 @@ static void push_attr(lua_State *L, const Attr *attr) {
     set_attr_value(L, "default", attr, attr->default_value);
     set_attr_value(L, "min", attr, attr->min);
     set_attr_value(L, "max", attr, attr->max);
-    if (attr->values.count == 0)
-        return;
-    lua_newtable(L);
-    for (size_t i = 0; i < attr->values.count; i++) {
-        lua_pushstring(L, attr->values.items[i]);
-        append(L);
-    }
-    lua_setfield(L, -2, "values");
+    if (attr->values.count > 0)
+        set_strings(L, "values", attr->values);
 }
 
 static void set_attrs_and_selectors(lua_State *L, const Op *op) {
@@ -256,6 +259,7 @@ static void push_op(lua_State *L, Op *op) {
     set_boolean(L, "layout_agnostic", op->pattern == PATTERN_MAP && !has_channel_operands(op));
     set_effects(L, op);
     set_devices(L, op);
+    set_strings(L, "replaces", op->replaces);
     set_string(L, "pattern", pattern_names[op->pattern]);
     set_string(L, "stem", op->stem);
     set_boolean(L, "in_place", op->pattern != PATTERN_NATIVE || op->in_place);

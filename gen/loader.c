@@ -156,5 +156,7 @@ Ops load_specs(Strings folders) {
     if (ops.count > 0)
         qsort(ops.items, ops.count, sizeof(Op *), compare_ops);
     check_generated_names(ops);
+    if (error_count() == 0)
+        check_chains(ops);
     return ops;
 }

@@ -91,6 +91,7 @@ typedef struct {
     Layout layout;
     LIST(Effect) effects;
     Strings devices;
+    Strings replaces; /* the chain of ops that this one fuses */
     Pattern pattern;
     const Value *kernel, *init;
     const char *stem; /* of a native kernel's functions */

@@ -13,5 +13,6 @@ op "BiasAddGelu" {
   outputs = { { "output", "T", shape = same_as "value" } },
   layout = { attr = "data_format", inputs = { "value" }, outputs = { "output" }, on_gpu = "NHWC" },
   effects = {},
+  replaces = { "BiasAdd", "Gelu" },
   kernel = map(function(v) return gelu.kernel.fn { features = v.value + v.bias } end),
 }

@@ -1,5 +1,3 @@
-local relu = require "relu"
-
 op "BiasAddRelu" {
   summary = "BiasAdd and then Relu, in one pass and with one rounding.",
   attrs = {
@@ -13,5 +11,6 @@ op "BiasAddRelu" {
   outputs = { { "output", "T", shape = same_as "value" } },
   layout = { attr = "data_format", inputs = { "value" }, outputs = { "output" }, on_gpu = "NHWC" },
   effects = {},
-  kernel = map(function(v) return relu.kernel.fn { features = v.value + v.bias } end),
+  replaces = { "BiasAdd", "Relu" },
+  kernel = map(function(v) return max(v.value + v.bias, 0) end),
 }

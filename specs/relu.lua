@@ -1,4 +1,4 @@
-return op "Relu" {
+op "Relu" {
   summary = "Replaces negative elements by zero. NaN stays NaN, and -0 gives +0.",
   attrs = { { "T", type = types.real } },
   inputs = { { "features", "T" } },

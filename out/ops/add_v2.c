@@ -25,6 +25,9 @@ static const opf_operand_info the_outputs[] = {
     {.name = "z", .type_attr = attr_T},
 };
 
+static const char *const formulas[] = {"input 0;input 1;add 0 1;"};
+static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas)};
+
 static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
     OPF_TRY(opf_require_same_shape(call, input_y, error));
     opf_infer_same_shape(call, &results[0]);
@@ -50,6 +53,7 @@ const opf_op opf_add_v2_op = {
     .primary = input_x,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .fusion = &fusion,
     .cpu = &on_cpu,
 };
 

@@ -28,6 +28,13 @@ static const opf_operand_info the_outputs[] = {
     {.name = "output", .type_attr = attr_T, .follows_layout = true},
 };
 
+static const char *const formulas[] = {
+    "input 0;input 1;add 0 1;mul 2 2;const 0.035677408136300125;const 0.7978845608028654;fma "
+"3 4 5;mul 2 6;const 0.5;mul 8 2;tanh 7;const 1;add 11 10;mul 9 12;"};
+static const char *const replaces[] = {"BiasAdd", "Gelu", NULL};
+static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas),
+                                       .replaces = replaces};
+
 static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_value, 2, error));
     OPF_TRY(opf_require_per_channel(call, input_bias, error));
@@ -56,6 +63,7 @@ const opf_op opf_bias_add_gelu_op = {
     .primary = input_value,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .fusion = &fusion,
     .cpu = &on_cpu,
 };
 

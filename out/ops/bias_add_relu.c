@@ -29,6 +29,11 @@ static const opf_operand_info the_outputs[] = {
     {.name = "output", .type_attr = attr_T, .follows_layout = true},
 };
 
+static const char *const formulas[] = {"input 0;input 1;add 0 1;const 0;max 2 3;"};
+static const char *const replaces[] = {"BiasAdd", "Relu", NULL};
+static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas),
+                                       .replaces = replaces};
+
 static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_value, 2, error));
     OPF_TRY(opf_require_per_channel(call, input_bias, error));
@@ -57,6 +62,7 @@ const opf_op opf_bias_add_relu_op = {
     .primary = input_value,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .fusion = &fusion,
     .cpu = &on_cpu,
 };
 

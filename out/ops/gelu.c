@@ -22,6 +22,11 @@ static const opf_operand_info the_outputs[] = {
     {.name = "activations", .type_attr = attr_T},
 };
 
+static const char *const formulas[] = {
+    "input 0;mul 0 0;const 0.035677408136300125;const 0.7978845608028654;fma 1 2 3;mul 0 "
+"4;const 0.5;mul 6 0;tanh 5;const 1;add 9 8;mul 7 10;"};
+static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas)};
+
 static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
     (void)error;
     opf_infer_same_shape(call, &results[0]);
@@ -47,6 +52,7 @@ const opf_op opf_gelu_op = {
     .primary = input_features,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .fusion = &fusion,
     .cpu = &on_cpu,
 };
 

@@ -23,6 +23,10 @@ static const opf_operand_info the_outputs[] = {
     {.name = "activations", .type_attr = attr_T},
 };
 
+static const char *const formulas[] = {"input 0;const 0;max 0 1;"};
+static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas),
+                                       .only_selects = true};
+
 static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
     (void)error;
     opf_infer_same_shape(call, &results[0]);
@@ -48,6 +52,7 @@ const opf_op opf_relu_op = {
     .primary = input_features,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .fusion = &fusion,
     .cpu = &on_cpu,
 };
 

@@ -9,6 +9,7 @@ enum { EXIT_REFUSED = 1, EXIT_USAGE = 2 };
 
 int command_ops(int argc, char **argv);
 int command_devices(int argc, char **argv);
+int command_bench(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 /* These print to stderr, and return the exit status. */

@@ -10,6 +10,7 @@ static const char help[] =
     "Usage: opforge ops        list the ops, with their types, attributes, layout and effects\n"
     "       opforge devices    list the devices\n"
     "       opforge run OP IN.npy... [OPTION]... -o OUT.npy\n"
+    "       opforge bench OP [IN.npy...] [OPTION]...    time an op beside the memory's limit\n"
     "       opforge --help | --version\n"
     "\n"
     "Options of run:\n"
@@ -20,6 +21,10 @@ static const char help[] =
     "  --threads N          the most threads to use (default: one for each CPU)\n"
     "  --transport threads  how the ranks of a collective meet\n"
     "\n"
+    "Options of bench, which without files makes up inputs for each of the op's types and "
+    "layouts:\n"
+    "  --shape 32x56x56x64, --dtype TYPE, --attr NAME=VALUE, --threads N (default 1), --ranks N\n"
+    "\n"
     "A collective takes its inputs rank after rank, and runs all the ranks. Its result is written\n"
     "once, or for each rank if OUT holds {rank}.\n"
     "The environment variable OPF_ISA=scalar|avx2|avx512|neon picks the instruction set.\n"
@@ -28,7 +33,10 @@ static const char help[] =
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} commands[] = {{"ops", command_ops}, {"devices", command_devices}, {"run", command_run}};
+} commands[] = {{"ops", command_ops},
+                {"devices", command_devices},
+                {"run", command_run},
+                {"bench", command_bench}};
 
 int usage_error(const char *format, ...) {
     va_list arguments;

@@ -28,6 +28,18 @@ typedef struct opf_collective_info {
     void (*on_refusal)(const opf_call *call, const opf_error *why);
 } opf_collective_info;
 
+/* The arithmetic of a pure map with one output, which is what the fuse pass compares. */
+typedef struct opf_fusion_info {
+    /* One for each variant, or one for all. Steps end in ';', and name earlier steps by number:
+     * "input 0;const 0;max 0 1;". The last is the result. */
+    const char *const *formulas;
+    size_t formula_count;
+    bool only_selects;           /* rounding before it gives the same as rounding after it */
+    const char *const *replaces; /* a chain of ops, ended by NULL; or NULL */
+} opf_fusion_info;
+
+#define OPF_MAX_CHAIN 8
+
 struct opf_op {
     int abi; /* stays first */
     const char *name, *summary;
@@ -48,6 +60,7 @@ struct opf_op {
     /* Checks the inputs' shapes and works out the outputs'. Sizes and ranks may be unknown. */
     opf_status (*verify)(const opf_call *call, opf_shape *results, opf_error *error);
 
+    const opf_fusion_info *fusion;         /* NULL if the op cannot be fused */
     const struct opf_cpu_op *cpu;          /* NULL if the spec leaves the CPU out */
     const opf_collective_info *collective; /* NULL for a local op */
 };

@@ -26,7 +26,7 @@ typedef void opf_range_work(const void *job, size_t begin, size_t end);
 
 /* Covers the items below count with calls of work, under the caller's floating-point mode.
  * bytes is the memory that all the items touch: a small job stays on the calling thread. */
-void opf_parallel_ranges(const opf_context *context, size_t count, size_t bytes,
-                         opf_range_work *work, const void *job);
+OPF_API void opf_parallel_ranges(const opf_context *context, size_t count, size_t bytes,
+                                 opf_range_work *work, const void *job);
 
 #endif

@@ -1,7 +1,7 @@
 /* `./dev demo`: generated kernels against TensorFlow's results, and one timing. */
+#include "cli/timing.h"
 #include "core/view.h"
 #include "support/oracle.h"
-#include "timing.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -9,6 +9,13 @@
 #include <string.h>
 
 enum { RANKS = 4 };
+
+static void must(opf_status status, const opf_error *error) {
+    if (status == OPF_OK)
+        return;
+    fprintf(stderr, "demo: %s\n", error->message);
+    exit(1);
+}
 
 typedef struct rank_job {
     pthread_t thread;
@@ -71,6 +78,46 @@ static bool run_cases(const oracle_case *cases, size_t count, const char *op, in
     return ran > 0;
 }
 
+typedef struct large_call {
+    opf_context *context;
+    opf_tensor *value, *bias, *output;
+} large_call;
+
+static void add_bias(void *argument) {
+    const large_call *call = argument;
+    opf_error error;
+    must(opf_bias_add(call->context, call->value, call->bias, NULL, call->output, &error), &error);
+}
+
+static opf_tensor *zeros(int rank, const int64_t *shape) {
+    opf_tensor *tensor = NULL;
+    opf_error error;
+    must(opf_tensor_new((opf_device){OPF_CPU, 0}, OPF_F32, rank, shape, &tensor, &error), &error);
+    memset(tensor->data, 0, opf_tensor_elements(tensor) * sizeof(float));
+    return tensor;
+}
+
+static void show_speed(void) {
+    const int64_t shape[] = {32, 56, 56, 64};
+    large_call call = {NULL, zeros(4, shape), zeros(1, &shape[3]), zeros(4, shape)};
+    opf_error error;
+    must(opf_context_new(call.value->device, &call.context, &error), &error);
+    must(opf_context_set_threads(call.context, 1, &error), &error);
+    memory_limit copy = {call.context, call.value->data, call.output->data,
+                         opf_tensor_elements(call.value) * sizeof(float)};
+    candidate pair[] = {{add_bias, &call, 0}, {run_memory_limit, &copy, 0}};
+    time_in_turn(pair);
+    printf("Speed on f32 [32,56,56,64], one thread\n");
+    for (size_t i = 0; i < 2; i++)
+        printf("  %-8s%7.0f us %6.1f GB/s\n", i ? "memcpy" : "BiasAdd", pair[i].ns / 1e3,
+               (double)copy.bytes / pair[i].ns);
+    printf("  BiasAdd takes %.2f times as long as memcpy\n", pair[0].ns / pair[1].ns);
+    opf_tensor_free(call.value);
+    opf_tensor_free(call.bias);
+    opf_tensor_free(call.output);
+    opf_context_free(call.context);
+}
+
 int main(void) {
     const char *isa = NULL;
     opf_error error;
@@ -87,15 +134,6 @@ int main(void) {
         return 1;
     }
 
-    workload work = workload_new(OPF_F32, false, 4, (int64_t[]){32, 56, 56, 64}, 1);
-    candidate pair[] = {{"BiasAdd", run_bias_add, &work, 0, 0},
-                        {"memcpy", run_memcpy, &work, 0, 0}};
-    time_in_turn(pair, 2, 9);
-    printf("Speed on f32 [32,56,56,64], one thread\n");
-    for (size_t i = 0; i < 2; i++)
-        printf("  %-8s%7.0f us %6.1f GB/s\n", pair[i].name, pair[i].ns / 1e3,
-               (double)workload_bytes(&work) / pair[i].ns);
-    printf("  BiasAdd takes %.2f times as long as memcpy\n", pair[0].ns / pair[1].ns);
-    workload_free(&work);
+    show_speed();
     return 0;
 }

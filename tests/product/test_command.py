@@ -198,3 +198,26 @@ def test_a_collective_reports_the_cause_of_its_failure():
         "CollectiveReduce", good, good, *SUM, "--attr", "group_size=3"
     )
     assert "merge_op must be set" in refusal("CollectiveReduce", good, good)
+
+
+def test_bench_has_rows_for_each_type_and_layout_of_any_op():
+    def rows(*arguments):
+        lines = [line.split("\t") for line in opforge("bench", *arguments).splitlines()]
+        assert lines[0] == "op dtype layout shape threads impl ns".split()
+        assert all(float(line[6]) > 0 for line in lines[1:])
+        assert [line[5] for line in lines[1:3]] == ["opforge", "limit"]
+        return [" ".join(line[1:5]) for line in lines[1::2]]
+
+    assert rows("Gelu", "--shape", "5x7") == [f"{t} - 5x7 1" for t in ["f16", "bf16", "f32", "f64"]]
+    assert rows("BiasAddGrad", "--shape=4x3x2", "--dtype=i8") == [
+        "i8 NHWC 4x3x2 1",
+        "i8 NCHW 4x3x2 1",
+    ]
+    assert rows("CollectiveReduce", "--shape=9", "--dtype=f32", "--ranks=3", *SUM) == [
+        "f32 threads 9 3"
+    ]
+    files = save("x.npy", np.zeros((2, 3), "f4")), save("perm.npy", np.array([1, 0]))
+    assert rows("Transpose", *files) == ["f32 - 2x3 1"]
+    assert "give them as .npy files" in opforge("bench", "Transpose", status=1)
+    assert "merge_op must be set" in opforge("bench", "CollectiveReduce", status=1)
+    assert "like 32x56x56x64" in opforge("bench", "Relu", "--shape", "3x", status=2)

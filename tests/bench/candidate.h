@@ -1,0 +1,27 @@
+/* A way to compute a benchmark case. Each candidate is a shared object that tests/bench/kernels.py
+ * loads, so that all of them, and PyTorch, run in one process on the same buffers. */
+#ifndef BENCH_CANDIDATE_H
+#define BENCH_CANDIDATE_H
+
+#include "opforge/tensor.h"
+
+#include <stdbool.h>
+
+typedef enum bench_op { BIAS_ADD, BIAS_ADD_GRAD, BIAS_ADD_RELU, BIAS_ADD_GELU } bench_op;
+
+typedef struct bench_case {
+    bench_op op;
+    opf_dtype dtype;
+    int channels_first, threads, rank;
+    int64_t shape[4];
+    int64_t outer, channels, plane; /* the same shape, around its channel axis */
+    void *value, *bias, *output;
+} bench_case;
+
+/* Does all that a careful user would do ahead of time. NULL if the candidate lacks the case. */
+OPF_API void *candidate_prepare(const bench_case *wanted);
+OPF_API void candidate_run(void *prepared);
+OPF_API void candidate_release(void *prepared);
+OPF_API const char *candidate_version(void);
+
+#endif

@@ -1,0 +1,251 @@
+"""Times the CPU kernels beside their peers: in one process, on the same buffers, in turn."""
+
+import ctypes
+import math
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from report import Row
+
+# Idle OpenMP workers spin for 200 ms by default, on the core that the next candidate needs.
+os.environ.setdefault("KMP_BLOCKTIME", "2")
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILT = ROOT / "build/tests"
+OPS = ["BiasAdd", "BiasAddGrad", "BiasAddRelu", "BiasAddGelu"]
+DTYPE_NUMBERS = {"f16": 1, "bf16": 2, "f32": 3}
+STORED = {"f16": np.float16, "bf16": np.uint16, "f32": np.float32}
+EPSILON = {"f16": 2.0**-10, "bf16": 2.0**-7, "f32": 2.0**-20}
+
+Array = Any
+Timer = Callable[[int], float]  # makes that many calls, and returns nanoseconds per call
+
+
+@dataclass(frozen=True)
+class Case:
+    op: str
+    dtype: str
+    layout: str
+    shape: tuple[int, ...]
+    threads: int = 1
+    offset: int = 0  # elements from a cache line to the start of each buffer
+
+    @property
+    def split(self) -> tuple[int, int, int]:
+        axis = 1 if self.layout == "NCHW" else len(self.shape) - 1
+        return math.prod(self.shape[:axis]), self.shape[axis], math.prod(self.shape[axis + 1 :])
+
+
+class CaseStruct(ctypes.Structure):
+    _fields_ = [
+        *((name, ctypes.c_int) for name in ("op", "dtype", "channels_first", "threads", "rank")),
+        ("shape", ctypes.c_int64 * 4),
+        *((name, ctypes.c_int64) for name in ("outer", "channels", "plane")),
+        *((name, ctypes.c_void_p) for name in ("value", "bias", "output")),
+    ]
+
+
+def widen(stored: Array) -> Array:
+    if stored.dtype == np.uint16:
+        return (stored.astype(np.uint32) << 16).view(np.float32)
+    return stored.astype(np.float32)
+
+
+class Buffers:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        outer, channels, plane = case.split
+        self.value = self._filled(outer * channels * plane).reshape(case.split)
+        self.bias = self._filled(channels)
+        self.output = self._filled(channels if case.op == "BiasAddGrad" else self.value.size)
+        self.wanted, self.tolerance = self._reference()
+
+    def _filled(self, count: int) -> Array:
+        # The slack is for alignment, and for peers that read past the end.
+        memory = np.zeros(count + 2048 + self.case.offset, STORED[self.case.dtype])
+        start = -memory.ctypes.data % 64 // memory.itemsize + self.case.offset
+        values = np.resize(np.random.default_rng(count).standard_normal(4099, np.float32), count)
+        is_bf16 = self.case.dtype == "bf16"
+        memory[start : start + count] = values.view(np.uint32) >> 16 if is_bf16 else values
+        return memory[start : start + count]
+
+    def _reference(self) -> tuple[Array, Array]:
+        x, epsilon = widen(self.value), EPSILON[self.case.dtype]
+        if self.case.op == "BiasAddGrad":
+            sums = x.sum(axis=(0, 2), dtype=np.float64)
+            # Loose, because some peers round partial sums to the stored type.
+            return sums, (abs(sums) + math.sqrt(x.size / sums.size)) * max(4 * epsilon, 1e-3)
+        z = (x + widen(self.bias)[:, None]).ravel()
+        tolerance = 2 * epsilon * (abs(z) + 1)
+        if self.case.op == "BiasAddGelu":
+            return z / 2 * (1 + np.tanh(0.7978845608 * (z + 0.044715 * z * z * z))), tolerance
+        return np.maximum(z, 0) if self.case.op == "BiasAddRelu" else z, tolerance
+
+    def is_right_after(self, timer: Timer) -> bool:
+        self.output.view(np.uint8)[:] = 0xFF  # NaNs
+        timer(1)
+        return bool((abs(widen(self.output) - self.wanted) <= self.tolerance).all())
+
+
+class Candidates:
+    """The implementations that this machine has. `absent` says why it lacks the others."""
+
+    def __init__(self) -> None:
+        self.absent: dict[str, str] = {}
+        self.libraries = {"opforge": self._load("ours"), "limit": self._load("limit")}
+        self._time = self.libraries["limit"].candidate_time
+        self._time.restype = ctypes.c_double
+        self._time.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_long]
+        self.torch: Any = None
+        try:
+            import torch
+
+            self.torch = torch
+        except ImportError as reason:
+            self.absent["pytorch"] = str(reason)
+        beside_python = [f"-I{sys.prefix}/include", f"-L{sys.prefix}/lib"]
+        self._build_peer("loop", "-O3", "-march=native")
+        self._build_peer(
+            "onednn", *beside_python, f"-Wl,-rpath,{sys.prefix}/lib", "-ldnnl", "-lgomp"
+        )
+        self._build_peer("xnnpack", "-lXNNPACK", "-lpthreadpool")
+
+    @staticmethod
+    def _load(name: str) -> ctypes.CDLL:
+        library = ctypes.CDLL(str(BUILT / f"bench-{name}.so"))
+        library.candidate_prepare.restype = ctypes.c_void_p
+        library.candidate_release.argtypes = [ctypes.c_void_p]
+        library.candidate_version.restype = ctypes.c_char_p
+        return library
+
+    def _build_peer(self, name: str, *flags: str) -> None:
+        command = ["cc", "-O2", "-shared", "-fPIC", "-Wl,-z,defs", "-Iruntime/include"]
+        command += [f"tests/bench/peers/{name}.c", *flags, "-o", str(BUILT / f"bench-{name}.so")]
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            self.absent[name] = done.stderr.strip().splitlines()[0]
+            return
+        try:
+            self.libraries[name] = self._load(name)
+        except (AttributeError, OSError) as reason:
+            self.absent[name] = str(reason)
+
+    def versions(self) -> dict[str, str]:
+        found = {name: lib.candidate_version().decode() for name, lib in self.libraries.items()}
+        return found | ({"pytorch": self.torch.__version__} if self.torch else {})
+
+    def timers(self, buffers: Buffers, cleanup: ExitStack) -> Iterator[tuple[str, Timer]]:
+        case = buffers.case
+        struct = CaseStruct(
+            OPS.index(case.op), DTYPE_NUMBERS[case.dtype], case.layout == "NCHW", case.threads,
+            len(case.shape), case.shape, *case.split,
+            *(array.ctypes.data for array in (buffers.value, buffers.bias, buffers.output)),
+        )  # fmt: skip
+        cleanup.callback(lambda: struct)  # the candidates point into it
+        for name, library in self.libraries.items():
+            if prepared := library.candidate_prepare(ctypes.byref(struct)):
+                cleanup.callback(library.candidate_release, prepared)
+                yield name, self._native_timer(library, prepared)
+        for call in self._torch_calls(buffers) if self.torch else []:
+            yield "pytorch", self._python_timer(call)
+
+    def _native_timer(self, library: ctypes.CDLL, prepared: int) -> Timer:
+        return lambda calls: float(self._time(library.candidate_run, prepared, calls))
+
+    @staticmethod
+    def _python_timer(call: Callable[[], object]) -> Timer:
+        def timer(calls: int) -> float:
+            start = time.perf_counter_ns()
+            for _ in range(calls):
+                call()
+            return (time.perf_counter_ns() - start) / calls
+
+        return timer
+
+    def _torch_calls(self, buffers: Buffers) -> list[Callable[[], object]]:
+        """Every reasonable way to do it. The fastest counts."""
+        torch, case = self.torch, buffers.case
+        torch.set_num_threads(case.threads)
+        dtype = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32}[case.dtype]
+        x, bias, y = (
+            torch.frombuffer(array, dtype=dtype)
+            for array in (buffers.value, buffers.bias, buffers.output)
+        )
+        outer, channels, plane = case.split
+        if case.op == "BiasAddGrad":
+            return self._torch_sums(x.view(outer, channels, plane), y)
+        x, y = x.view(outer, channels, plane).squeeze(2), y.view(outer, channels, plane).squeeze(2)
+        bias, gelu_ = bias.view(x.shape[1:2] + (1,) * (x.dim() - 2)), torch._C._nn.gelu_
+        return {
+            "BiasAdd": [lambda: torch.add(x, bias, out=y)],
+            "BiasAddRelu": [lambda: torch.add(x, bias, out=y).relu_()],
+            "BiasAddGelu": [lambda: gelu_(torch.add(x, bias, out=y), approximate="tanh")],
+        }[case.op]  # type: ignore[return-value]
+
+    def _torch_sums(self, x: Any, y: Any) -> list[Callable[[], object]]:
+        torch, (outer, channels, plane) = self.torch, x.shape
+        ones, columns = x.new_ones(outer), x.view(outer, -1).t()
+        if plane == 1:
+            rows = x.view(outer, channels)
+            return [lambda: torch.sum(rows, 0, out=y), lambda: torch.mv(columns, ones, out=y)]
+        planes, plane_ones, partial = (
+            x.view(-1, plane),
+            x.new_ones(plane),
+            x.new_empty(outer * channels),
+        )
+        partial_columns = partial.view(outer, channels).t()
+
+        def two_products() -> None:
+            torch.mv(planes, plane_ones, out=partial)
+            torch.mv(partial_columns, ones, out=y)
+
+        return [lambda: torch.sum(x, (0, 2), out=y), two_products]
+
+
+def let_workers_settle() -> None:
+    """Waits until the last candidate's threads have stopped spinning."""
+    for _ in range(200):
+        before = time.process_time()
+        time.sleep(0.002)
+        if time.process_time() - before < 0.0005:
+            return
+
+
+def measure(candidates: Candidates, case: Case, batches: int, batch_ns: float) -> list[Row]:
+    buffers = Buffers(case)
+    with ExitStack() as cleanup:
+        timed: list[tuple[str, Timer, list[float]]] = []
+        for name, timer in candidates.timers(buffers, cleanup):
+            if name == "limit" or buffers.is_right_after(timer):
+                timed.append((name, timer, []))
+            elif name == "opforge":
+                raise SystemExit(f"opforge gives a wrong result for {case}")
+            else:
+                print(f"left out: one form of {name} is too inexact for {case}", file=sys.stderr)
+        for _ in range(batches):
+            for _, timer, samples in timed:
+                # A candidate that takes 30 times our time is not worth a second batch.
+                if samples and samples[0] > 30 * timed[0][2][0] and samples[0] > batch_ns:
+                    continue
+                if case.threads > 1:
+                    let_workers_settle()
+                timer(1)
+                samples.append(timer(1 + int(batch_ns / timer(1))))
+    best: dict[str, Row] = {}
+    for name, _, samples in timed:
+        shape = "x".join(map(str, case.shape))
+        row = Row(
+            case.op, case.dtype, case.layout, shape, case.threads, name, statistics.median(samples)
+        )
+        if name not in best or row.ns < best[name].ns:
+            best[name] = row
+    return list(best.values())

@@ -1,0 +1,38 @@
+/* The limit: memcpy of the same bytes, or for the gradient a plain read of them. */
+#include "candidate.h"
+#include "cli/timing.h"
+
+#include <stdlib.h>
+
+/* The timing loop for every candidate, so that Python's own calls are not timed. */
+OPF_API double candidate_time(timed_call *run, void *prepared, long calls);
+
+double candidate_time(timed_call *run, void *prepared, long calls) {
+    return time_calls(run, prepared, calls);
+}
+
+const char *candidate_version(void) {
+    return "the C library's memcpy";
+}
+
+void *candidate_prepare(const bench_case *wanted) {
+    memory_limit *limit = malloc(sizeof *limit);
+    opf_context *context = NULL;
+    if (!limit || opf_context_new((opf_device){OPF_CPU, 0}, &context, NULL) != OPF_OK ||
+        opf_context_set_threads(context, wanted->threads, NULL) != OPF_OK)
+        abort();
+    const size_t elements = (size_t)(wanted->outer * wanted->channels * wanted->plane);
+    *limit =
+        (memory_limit){context, wanted->value, wanted->op == BIAS_ADD_GRAD ? NULL : wanted->output,
+                       elements * opf_dtype_size(wanted->dtype)};
+    return limit;
+}
+
+void candidate_run(void *prepared) {
+    run_memory_limit(prepared);
+}
+
+void candidate_release(void *prepared) {
+    opf_context_free((opf_context *)((memory_limit *)prepared)->context);
+    free(prepared);
+}

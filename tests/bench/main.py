@@ -1,0 +1,97 @@
+"""`./dev bench`: the kernels and the all-reduce beside their peers. See docs/performance.md."""
+
+import argparse
+import itertools
+import math
+import platform
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import report
+from kernels import ROOT, Candidates, Case, measure
+
+SHAPES = [
+    *(("NHWC", shape) for shape in [(32, 56, 56, 64), (8, 224, 224, 3), (1, 7, 7, 512)]),
+    *(("NHWC", shape) for shape in [(512, 768), (1, 4096), (65536, 10)]),
+    *(("NCHW", shape) for shape in [(32, 64, 56, 56), (32, 512, 7, 7), (1, 256, 14, 14)]),
+    ("NCHW", (8, 3, 224, 224)),
+]
+
+
+def standard_cases(quick: bool) -> Iterator[Case]:
+    dtypes, threads = (["f32", "bf16"], [1]) if quick else (["f32", "bf16", "f16"], [1, 2])
+    for op, dtype, count, (layout, shape) in itertools.product(
+        ["BiasAdd", "BiasAddGrad"], dtypes, threads, SHAPES
+    ):
+        yield Case(op, dtype, layout, shape, count)
+    for op, dtype, (layout, shape) in itertools.product(
+        [] if quick else ["BiasAddRelu", "BiasAddGelu"], ["f32", "bf16"], SHAPES
+    ):
+        yield Case(op, dtype, layout, shape)
+
+
+def sweep_cases() -> Iterator[Case]:
+    """Awkward shapes of about 64,000 elements, to find cliffs."""
+    shapes: list[tuple[str, tuple[int, ...]]] = [("NHWC", (65536 // c, c)) for c in range(1, 131)]
+    for side in (1, 2, 3, 4, 5, 6, 7, 9, 13, 23):
+        for channels in (1, 3, 64, 65536 // side**2):
+            shapes.append(("NCHW", (math.ceil(65536 / (channels * side**2)), channels, side, side)))
+    shapes += [("NHWC", (1, 65536)), ("NHWC", (2, 32768)), ("NCHW", (1, 1, 256, 256))]
+    for op, dtype in itertools.product(["BiasAdd", "BiasAddGrad"], ["f32", "bf16"]):
+        yield from (Case(op, dtype, layout, shape) for layout, shape in shapes)
+        yield from (Case(op, dtype, layout, shape, offset=1) for layout, shape in SHAPES)
+
+
+def cpu_name() -> str:
+    info = Path("/proc/cpuinfo")
+    found = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return found[1] if found else platform.machine()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("form", nargs="?", default="full", choices=["full", "quick", "sweep"])
+    parser.add_argument(
+        "--runs", type=int, help="medians of this many runs (default: 5 if full, else 1)"
+    )
+    parser.add_argument(
+        "--only", default="", metavar="REGEX", help="only the ops whose names match"
+    )
+    options = parser.parse_args()
+    is_full = options.form == "full"
+
+    candidates = Candidates()
+    print(f"CPU: {cpu_name()}")
+    for name, version in candidates.versions().items():
+        print(f"{name}: {version}")
+    for name, reason in candidates.absent.items():
+        print(f"{name}: NOT MEASURED ({reason})")
+
+    cases = sweep_cases() if options.form == "sweep" else standard_cases(not is_full)
+    chosen = [case for case in cases if re.search(options.only, case.op)]
+    rows: list[report.Row] = []
+    for run in range(options.runs or (5 if is_full else 1)):
+        print(f"run {run + 1}: {len(chosen)} cases", flush=True)
+        for case in chosen:
+            rows += measure(candidates, case, 5, 1e6 if options.form == "sweep" else 3e6)
+
+    times = report.medians(rows)
+    stem = ROOT / "build" / ("sweep" if options.form == "sweep" else "bench")
+    report.write_table(times, stem.with_suffix(".tsv"))
+    isa = candidates.versions()["opforge"]
+    caption = f"One thread, geometric mean over the shapes. {cpu_name()}, {isa}."
+    report.write_chart(times, caption, stem.with_suffix(".svg"))
+    if options.form != "sweep":
+        print(*report.case_lines(rows), "", sep="\n")
+    print(*report.summary_lines(times), "", sep="\n")
+    print(
+        "Cases in which a peer is more than 10% ahead:",
+        *(list(report.losses(times)) or ["none"]),
+        sep="\n  ",
+    )
+    print(f"Wrote {stem.relative_to(ROOT)}.tsv and .svg")
+
+
+if __name__ == "__main__":
+    main()
