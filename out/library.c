@@ -8,6 +8,7 @@ extern const opf_op opf_bias_add_op;
 extern const opf_op opf_bias_add_gelu_op;
 extern const opf_op opf_bias_add_grad_op;
 extern const opf_op opf_bias_add_relu_op;
+extern const opf_op opf_collective_permute_op;
 extern const opf_op opf_collective_reduce_op;
 extern const opf_op opf_collective_reduce_bias_add_op;
 extern const opf_op opf_gelu_op;
@@ -21,6 +22,7 @@ static const opf_op *const ops[] = {
     &opf_bias_add_gelu_op,
     &opf_bias_add_grad_op,
     &opf_bias_add_relu_op,
+    &opf_collective_permute_op,
     &opf_collective_reduce_op,
     &opf_collective_reduce_bias_add_op,
     &opf_gelu_op,

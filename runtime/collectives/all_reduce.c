@@ -20,31 +20,32 @@ void opf_collective_refused(const opf_call *call, const opf_error *why) {
     group->transport->fail(group, &for_peers);
 }
 
-static opf_status prepare(const opf_call *call, const opf_group *group, opf_collective *collective,
-                          opf_error *error) {
+opf_status opf_collective_prepare(const opf_call *call, opf_group **group,
+                                  opf_collective *collective, opf_error *error) {
     const opf_op *op = call->op;
     const opf_collective_info *roles = op->collective;
-    if (call->attrs[roles->size].integer != group->size)
-        return OPF_REFUSE(error, "%s: %s is %" PRId64 ", but the group has %d ranks", op->name,
-                          op->attrs[roles->size].name, call->attrs[roles->size].integer,
-                          group->size);
-    collective->call = call;
-    collective->digest = opf_signature_digest(call);
-    collective->timeout = roles->timeout == OPF_NO_ATTR ? 0 : call->attrs[roles->timeout].real;
-    OPF_TRY(opf_group_timeout(op->name, &collective->timeout, error));
-    return opf_map_plan_init(&collective->plan, call, error);
-}
-
-opf_status opf_cpu_all_reduce(const opf_call *call, opf_error *error) {
-    opf_group *group = opf_context_group(call->context, key_of(call));
-    if (!group)
+    *group = opf_context_group(call->context, key_of(call));
+    if (!*group)
         return OPF_FAIL(error, OPF_NOT_FOUND,
                         "%s: the context has no group for the key %" PRId64
                         "; give it one with opf_context_set_group",
-                        call->op->name, key_of(call));
+                        op->name, key_of(call));
+    if (call->attrs[roles->size].integer != (*group)->size)
+        return OPF_REFUSE(error, "%s: %s is %" PRId64 ", but the group has %d ranks", op->name,
+                          op->attrs[roles->size].name, call->attrs[roles->size].integer,
+                          (*group)->size);
+    collective->call = call;
+    collective->digest = opf_signature_digest(call);
+    collective->timeout = roles->timeout == OPF_NO_ATTR ? 0 : call->attrs[roles->timeout].real;
+    return opf_group_timeout(op->name, &collective->timeout, error);
+}
+
+opf_status opf_cpu_all_reduce(const opf_call *call, opf_error *error) {
+    opf_group *group = NULL;
     opf_collective collective;
     opf_error why;
-    if (prepare(call, group, &collective, &why) != OPF_OK)
+    if (opf_collective_prepare(call, &group, &collective, &why) != OPF_OK ||
+        opf_map_plan_init(&collective.plan, call, &why) != OPF_OK)
         return opf_call_abandon(call, &why, error);
     OPF_TRY(opf_group_enter(call->op->name, group, error));
     const opf_status status = group->transport->all_reduce(group, &collective, error);

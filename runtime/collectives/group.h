@@ -47,6 +47,14 @@ struct opf_group {
     enum { OPF_JOINED, OPF_NOT_JOINED, OPF_JOIN_FAILED } standing;
 };
 
+/* Finds the call's group and fills in all but the plan. If it fails, abandon the call. */
+OPF_API opf_status opf_collective_prepare(const opf_call *call, opf_group **group,
+                                          opf_collective *collective, opf_error *error);
+
+/* Checks the pairs of a permutation, which are the call's second input. */
+OPF_API opf_status opf_route_of(const opf_call *call, const opf_group *group, opf_route *route,
+                                opf_error *error);
+
 /* Gives every rank a few bytes of host memory from each, in rank order. For setting things up. */
 OPF_API opf_status opf_group_share(opf_group *group, const void *own, size_t bytes, void *all,
                                    double timeout, opf_error *error);

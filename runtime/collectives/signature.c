@@ -15,6 +15,25 @@ static int64_t shared_bits(const opf_call *call, size_t attr) {
     return call->attrs[attr].integer;
 }
 
+/* Each step is a bijection, so calls that differ in one word never collide. */
+static uint64_t mix(uint64_t digest, int64_t word) {
+    digest = (digest ^ (uint64_t)word) * 0x9E3779B97F4A7C15U;
+    return digest ^ digest >> 32;
+}
+
+static uint64_t hash_host_inputs(const opf_call *call) {
+    uint64_t hash = 0;
+    for (size_t i = 0; call->op->pattern == OPF_NATIVE && i < call->input_count; i++) {
+        const opf_view *view = &call->input_views[i];
+        if (!opf_input_info(call->op, i)->on_host)
+            continue;
+        hash = mix(hash, (int64_t)view->elements);
+        for (size_t at = 0; at < view->elements * view->element_size; at++)
+            hash = mix(hash, view->data[at] & 0xFF);
+    }
+    return hash;
+}
+
 /* The control bits for rounding and flushing. They are 0 by default, on every architecture. */
 static int64_t float_mode(const opf_call *call) {
     if (call->device.type != OPF_CPU || call->op->pattern != OPF_ALL_REDUCE)
@@ -42,17 +61,12 @@ static opf_phrase float_mode_phrase(int64_t mode) {
 void opf_signature_of(const opf_call *call, opf_signature *signature) {
     const opf_tensor *input = call->inputs[call->op->primary];
     *signature = (opf_signature){.rank = input->rank, .float_mode = float_mode(call)};
+    signature->host_inputs = hash_host_inputs(call);
     snprintf(signature->op, sizeof signature->op, "%s", call->op->name);
     for (int axis = 0; axis < input->rank; axis++)
         signature->shape[axis] = input->shape[axis];
     for (size_t attr = 0; attr < call->op->attr_count; attr++)
         signature->attrs[attr] = shared_bits(call, attr);
-}
-
-/* Each step is a bijection, so calls that differ in one word never collide. */
-static uint64_t mix(uint64_t digest, int64_t word) {
-    digest = (digest ^ (uint64_t)word) * 0x9E3779B97F4A7C15U;
-    return digest ^ digest >> 32;
 }
 
 uint64_t opf_signature_digest(const opf_call *call) {
@@ -65,7 +79,7 @@ uint64_t opf_signature_digest(const opf_call *call) {
         digest = mix(digest, input->shape[axis]);
     for (size_t attr = 0; attr < call->op->attr_count; attr++)
         digest = mix(digest, shared_bits(call, attr));
-    return digest;
+    return digest ^ hash_host_inputs(call);
 }
 
 static opf_status differ(const opf_op *op, const char *what, int rank, const char *of_rank,
@@ -94,6 +108,11 @@ opf_status opf_signature_mismatch(const opf_op *op, const opf_signature *of_firs
                       opf_attr_phrase(attr, (opf_attr_value){.integer = of_first->attrs[i]}).text,
                       error);
     }
+    for (size_t i = 0; of_rank->host_inputs != of_first->host_inputs && i < op->input_count; i++)
+        if (op->inputs[i].on_host)
+            return OPF_REFUSE(error,
+                              "%s: the ranks differ in %s: rank %d has other values than rank 0",
+                              op->name, op->inputs[i].name, rank);
     if (of_rank->float_mode != of_first->float_mode)
         return differ(op, "floating-point rounding or flushing", rank,
                       float_mode_phrase(of_rank->float_mode).text,

@@ -1,6 +1,6 @@
-/* What the ranks of a collective call must agree on: the op, the shape, and the type, enum and
- * number attributes other than the timeout and the group's key. Ranks that merge on the CPU must
- * also round and flush alike, or their bits would differ. */
+/* What the ranks of a collective call must agree on: the op, the shape, the values of host
+ * inputs, and the type, enum and number attributes other than the timeout and the group's key.
+ * Ranks that merge on the CPU must also round and flush alike, or their bits would differ. */
 #ifndef OPF_COLLECTIVES_SIGNATURE_H
 #define OPF_COLLECTIVES_SIGNATURE_H
 
@@ -11,6 +11,7 @@ typedef struct opf_signature {
     char op[64];
     int64_t rank, shape[OPF_MAX_RANK];
     int64_t attrs[OPF_MAX_ATTRS]; /* the bits of each value, or 0 where ranks may differ */
+    uint64_t host_inputs;         /* a hash */
     int64_t float_mode;
 } opf_signature;
 

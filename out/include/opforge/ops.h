@@ -9,6 +9,7 @@
 #include "opforge/ops/bias_add_gelu.h"
 #include "opforge/ops/bias_add_grad.h"
 #include "opforge/ops/bias_add_relu.h"
+#include "opforge/ops/collective_permute.h"
 #include "opforge/ops/collective_reduce.h"
 #include "opforge/ops/collective_reduce_bias_add.h"
 #include "opforge/ops/gelu.h"

@@ -1,0 +1,90 @@
+/* Generated from specs/collective_permute.lua by templates/op.c.in. Edit those, then run `ninja`. */
+#include "opforge/ops/collective_permute.h"
+
+#include "collectives/all_reduce.h"
+#include "core/verify.h"
+#include "cpu/kernel.h"
+
+enum { attr_T, attr_group_size, attr_group_key, attr_instance_key, attr_timeout_seconds };
+enum { input_input, input_source_target_pairs };
+
+static const opf_dtype choices_T[] = {OPF_F16, OPF_BF16, OPF_F32, OPF_F64, OPF_I8, OPF_I16, OPF_I32,
+                                      OPF_I64, OPF_U8, OPF_U16, OPF_U32, OPF_U64, OPF_C64, OPF_C128,
+                                      OPF_BOOL};
+
+static const opf_attr_info the_attrs[] = {
+    {.name = "T", .kind = OPF_ATTR_TYPE, .required = true, .types = choices_T,
+     .choice_count = OPF_COUNT(choices_T)},
+    {.name = "group_size", .kind = OPF_ATTR_INT, .required = true, .initial.integer = OPF_UNSET_INT,
+     .has_min = true, .min.integer = 1,
+     .offset = offsetof(opf_collective_permute_attrs, group_size)},
+    {.name = "group_key", .kind = OPF_ATTR_INT, .initial.integer = 0,
+     .offset = offsetof(opf_collective_permute_attrs, group_key)},
+    {.name = "instance_key", .kind = OPF_ATTR_INT, .initial.integer = 0,
+     .offset = offsetof(opf_collective_permute_attrs, instance_key)},
+    {.name = "timeout_seconds", .kind = OPF_ATTR_FLOAT, .initial.real = 0.0, .has_min = true,
+     .min.real = 0.0, .offset = offsetof(opf_collective_permute_attrs, timeout_seconds)},
+};
+
+static const opf_operand_info the_inputs[] = {
+    {.name = "input", .type_attr = attr_T},
+    {.name = "source_target_pairs", .dtype = OPF_I32, .on_host = true},
+};
+
+static const opf_operand_info the_outputs[] = {
+    {.name = "output", .type_attr = attr_T},
+};
+
+static const opf_effect_info the_effects[] = {
+    {.resource = "CollectiveReduceOrdering", .writes = true, .per_device = false},
+};
+
+static const opf_collective_info collective = {
+    .size = attr_group_size,
+    .key = attr_group_key,
+    .instance = attr_instance_key,
+    .timeout = attr_timeout_seconds,
+    .hint = OPF_NO_ATTR,
+    .on_refusal = opf_collective_refused,
+};
+
+static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+    OPF_TRY(opf_require_rank(call, input_source_target_pairs, 2, error));
+    opf_infer_same_shape(call, &results[0]);
+    return OPF_OK;
+}
+
+opf_status opf_collective_permute_cpu(const opf_call *call, opf_error *error);
+static const opf_cpu_op on_cpu = {.run = opf_collective_permute_cpu};
+
+const opf_op opf_collective_permute_op = {
+    .abi = 1,
+    .name = "CollectivePermute",
+    .summary = "Sends each rank's tensor to another rank of a group.",
+    .attrs = the_attrs,
+    .attr_count = OPF_COUNT(the_attrs),
+    .attrs_size = sizeof(opf_collective_permute_attrs),
+    .inputs = the_inputs,
+    .input_count = OPF_COUNT(the_inputs),
+    .outputs = the_outputs,
+    .output_count = OPF_COUNT(the_outputs),
+    .effects = the_effects,
+    .effect_count = OPF_COUNT(the_effects),
+    .layout = {.kind = OPF_LAYOUT_FIXED},
+    .pattern = OPF_NATIVE,
+    .in_place = true,
+    .primary = input_input,
+    .selectors = 0,
+    .verify = verify,
+    .cpu = &on_cpu,
+    .collective = &collective,
+};
+
+opf_status opf_collective_permute(opf_context *context, const opf_tensor *input,
+                                  const opf_tensor *source_target_pairs,
+                                  const opf_collective_permute_attrs *attrs,
+                                  const opf_tensor *output, opf_error *error) {
+    const opf_tensor *const inputs[] = {input, source_target_pairs};
+    const opf_tensor *const outputs[] = {output};
+    return opf_call_typed(&opf_collective_permute_op, context, inputs, attrs, outputs, error);
+}
