@@ -164,90 +164,6 @@ static void add_v2_i64_kernel(const opf_map_block *given) {
 }
 
 /* z = x + y */
-OPF_INLINE vu8 add_v2_vu8(vu8 x, vu8 y) {
-    return vu8_add(x, y);
-}
-
-static void add_v2_u8_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU8_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint8_t *x = OPF_INPUT_ROW(uint8_t, block, 0, row);
-        const uint8_t *y = OPF_INPUT_ROW(uint8_t, block, 1, row);
-        uint8_t *z = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
-        const vu8 tail = add_v2_vu8(vu8_load(x + last), vu8_load(y + last));
-        for (size_t i = 0; i < last; i += VU8_LANES) {
-            const vu8 result = add_v2_vu8(vu8_load(x + i), vu8_load(y + i));
-            vu8_store(z + i, result, block->stream);
-        }
-        vu8_store(z + last, tail, block->stream);
-    }
-}
-
-/* z = x + y */
-OPF_INLINE vu16 add_v2_vu16(vu16 x, vu16 y) {
-    return vu16_add(x, y);
-}
-
-static void add_v2_u16_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU16_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const uint16_t *y = OPF_INPUT_ROW(uint16_t, block, 1, row);
-        uint16_t *z = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vu16 tail = add_v2_vu16(vu16_load(x + last), vu16_load(y + last));
-        for (size_t i = 0; i < last; i += VU16_LANES) {
-            const vu16 result = add_v2_vu16(vu16_load(x + i), vu16_load(y + i));
-            vu16_store(z + i, result, block->stream);
-        }
-        vu16_store(z + last, tail, block->stream);
-    }
-}
-
-/* z = x + y */
-OPF_INLINE vu32 add_v2_vu32(vu32 x, vu32 y) {
-    return vu32_add(x, y);
-}
-
-static void add_v2_u32_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint32_t *x = OPF_INPUT_ROW(uint32_t, block, 0, row);
-        const uint32_t *y = OPF_INPUT_ROW(uint32_t, block, 1, row);
-        uint32_t *z = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
-        const vu32 tail = add_v2_vu32(vu32_load(x + last), vu32_load(y + last));
-        for (size_t i = 0; i < last; i += VU32_LANES) {
-            const vu32 result = add_v2_vu32(vu32_load(x + i), vu32_load(y + i));
-            vu32_store(z + i, result, block->stream);
-        }
-        vu32_store(z + last, tail, block->stream);
-    }
-}
-
-/* z = x + y */
-OPF_INLINE vu64 add_v2_vu64(vu64 x, vu64 y) {
-    return vu64_add(x, y);
-}
-
-static void add_v2_u64_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint64_t *x = OPF_INPUT_ROW(uint64_t, block, 0, row);
-        const uint64_t *y = OPF_INPUT_ROW(uint64_t, block, 1, row);
-        uint64_t *z = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
-        const vu64 tail = add_v2_vu64(vu64_load(x + last), vu64_load(y + last));
-        for (size_t i = 0; i < last; i += VU64_LANES) {
-            const vu64 result = add_v2_vu64(vu64_load(x + i), vu64_load(y + i));
-            vu64_store(z + i, result, block->stream);
-        }
-        vu64_store(z + last, tail, block->stream);
-    }
-}
-
-/* z = x + y */
 OPF_INLINE vc64 add_v2_vc64(vc64 x, vc64 y) {
     return vc64_add(x, y);
 }
@@ -298,10 +214,14 @@ const opf_cpu_kernels OPF_ISA(opf_add_v2_kernels)[] = {
     {.lanes = VI16_LANES, .by_column = add_v2_i16_kernel},
     {.lanes = VI32_LANES, .by_column = add_v2_i32_kernel},
     {.lanes = VI64_LANES, .by_column = add_v2_i64_kernel},
-    {.lanes = VU8_LANES, .by_column = add_v2_u8_kernel},
-    {.lanes = VU16_LANES, .by_column = add_v2_u16_kernel},
-    {.lanes = VU32_LANES, .by_column = add_v2_u32_kernel},
-    {.lanes = VU64_LANES, .by_column = add_v2_u64_kernel},
+    /* add_v2_u8 computes the same bits as add_v2_i8. */
+    {.lanes = VI8_LANES, .by_column = add_v2_i8_kernel},
+    /* add_v2_u16 computes the same bits as add_v2_i16. */
+    {.lanes = VI16_LANES, .by_column = add_v2_i16_kernel},
+    /* add_v2_u32 computes the same bits as add_v2_i32. */
+    {.lanes = VI32_LANES, .by_column = add_v2_i32_kernel},
+    /* add_v2_u64 computes the same bits as add_v2_i64. */
+    {.lanes = VI64_LANES, .by_column = add_v2_i64_kernel},
     {.lanes = VC64_LANES, .by_column = add_v2_c64_kernel},
     {.lanes = VC128_LANES, .by_column = add_v2_c128_kernel},
 };

@@ -292,154 +292,6 @@ static void bias_add_i64_by_row(const opf_map_block *given) {
 }
 
 /* output = value + bias */
-OPF_INLINE vu8 bias_add_vu8(vu8 value, vu8 bias) {
-    return vu8_add(value, bias);
-}
-
-static void bias_add_u8_by_column(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU8_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint8_t *value = OPF_INPUT_ROW(uint8_t, block, 0, row);
-        const uint8_t *bias = OPF_INPUT_ROW(uint8_t, block, 1, row);
-        uint8_t *output = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
-        const vu8 tail = bias_add_vu8(vu8_load(value + last), vu8_load(bias + last));
-        for (size_t i = 0; i < last; i += VU8_LANES) {
-            const vu8 result = bias_add_vu8(vu8_load(value + i), vu8_load(bias + i));
-            vu8_store(output + i, result, block->stream);
-        }
-        vu8_store(output + last, tail, block->stream);
-    }
-}
-
-static void bias_add_u8_by_row(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU8_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint8_t *value = OPF_INPUT_ROW(uint8_t, block, 0, row);
-        const vu8 bias = vu8_splat(*OPF_INPUT_ROW(uint8_t, block, 1, row));
-        uint8_t *output = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
-        const vu8 tail = bias_add_vu8(vu8_load(value + last), bias);
-        for (size_t i = 0; i < last; i += VU8_LANES) {
-            const vu8 result = bias_add_vu8(vu8_load(value + i), bias);
-            vu8_store(output + i, result, block->stream);
-        }
-        vu8_store(output + last, tail, block->stream);
-    }
-}
-
-/* output = value + bias */
-OPF_INLINE vu16 bias_add_vu16(vu16 value, vu16 bias) {
-    return vu16_add(value, bias);
-}
-
-static void bias_add_u16_by_column(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU16_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const uint16_t *bias = OPF_INPUT_ROW(uint16_t, block, 1, row);
-        uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vu16 tail = bias_add_vu16(vu16_load(value + last), vu16_load(bias + last));
-        for (size_t i = 0; i < last; i += VU16_LANES) {
-            const vu16 result = bias_add_vu16(vu16_load(value + i), vu16_load(bias + i));
-            vu16_store(output + i, result, block->stream);
-        }
-        vu16_store(output + last, tail, block->stream);
-    }
-}
-
-static void bias_add_u16_by_row(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU16_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const vu16 bias = vu16_splat(*OPF_INPUT_ROW(uint16_t, block, 1, row));
-        uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vu16 tail = bias_add_vu16(vu16_load(value + last), bias);
-        for (size_t i = 0; i < last; i += VU16_LANES) {
-            const vu16 result = bias_add_vu16(vu16_load(value + i), bias);
-            vu16_store(output + i, result, block->stream);
-        }
-        vu16_store(output + last, tail, block->stream);
-    }
-}
-
-/* output = value + bias */
-OPF_INLINE vu32 bias_add_vu32(vu32 value, vu32 bias) {
-    return vu32_add(value, bias);
-}
-
-static void bias_add_u32_by_column(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint32_t *value = OPF_INPUT_ROW(uint32_t, block, 0, row);
-        const uint32_t *bias = OPF_INPUT_ROW(uint32_t, block, 1, row);
-        uint32_t *output = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
-        const vu32 tail = bias_add_vu32(vu32_load(value + last), vu32_load(bias + last));
-        for (size_t i = 0; i < last; i += VU32_LANES) {
-            const vu32 result = bias_add_vu32(vu32_load(value + i), vu32_load(bias + i));
-            vu32_store(output + i, result, block->stream);
-        }
-        vu32_store(output + last, tail, block->stream);
-    }
-}
-
-static void bias_add_u32_by_row(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint32_t *value = OPF_INPUT_ROW(uint32_t, block, 0, row);
-        const vu32 bias = vu32_splat(*OPF_INPUT_ROW(uint32_t, block, 1, row));
-        uint32_t *output = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
-        const vu32 tail = bias_add_vu32(vu32_load(value + last), bias);
-        for (size_t i = 0; i < last; i += VU32_LANES) {
-            const vu32 result = bias_add_vu32(vu32_load(value + i), bias);
-            vu32_store(output + i, result, block->stream);
-        }
-        vu32_store(output + last, tail, block->stream);
-    }
-}
-
-/* output = value + bias */
-OPF_INLINE vu64 bias_add_vu64(vu64 value, vu64 bias) {
-    return vu64_add(value, bias);
-}
-
-static void bias_add_u64_by_column(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint64_t *value = OPF_INPUT_ROW(uint64_t, block, 0, row);
-        const uint64_t *bias = OPF_INPUT_ROW(uint64_t, block, 1, row);
-        uint64_t *output = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
-        const vu64 tail = bias_add_vu64(vu64_load(value + last), vu64_load(bias + last));
-        for (size_t i = 0; i < last; i += VU64_LANES) {
-            const vu64 result = bias_add_vu64(vu64_load(value + i), vu64_load(bias + i));
-            vu64_store(output + i, result, block->stream);
-        }
-        vu64_store(output + last, tail, block->stream);
-    }
-}
-
-static void bias_add_u64_by_row(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VU64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint64_t *value = OPF_INPUT_ROW(uint64_t, block, 0, row);
-        const vu64 bias = vu64_splat(*OPF_INPUT_ROW(uint64_t, block, 1, row));
-        uint64_t *output = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
-        const vu64 tail = bias_add_vu64(vu64_load(value + last), bias);
-        for (size_t i = 0; i < last; i += VU64_LANES) {
-            const vu64 result = bias_add_vu64(vu64_load(value + i), bias);
-            vu64_store(output + i, result, block->stream);
-        }
-        vu64_store(output + last, tail, block->stream);
-    }
-}
-
-/* output = value + bias */
 OPF_INLINE vc64 bias_add_vc64(vc64 value, vc64 bias) {
     return vc64_add(value, bias);
 }
@@ -522,10 +374,14 @@ const opf_cpu_kernels OPF_ISA(opf_bias_add_kernels)[] = {
     {.lanes = VI16_LANES, .by_column = bias_add_i16_by_column, .by_row = bias_add_i16_by_row},
     {.lanes = VI32_LANES, .by_column = bias_add_i32_by_column, .by_row = bias_add_i32_by_row},
     {.lanes = VI64_LANES, .by_column = bias_add_i64_by_column, .by_row = bias_add_i64_by_row},
-    {.lanes = VU8_LANES, .by_column = bias_add_u8_by_column, .by_row = bias_add_u8_by_row},
-    {.lanes = VU16_LANES, .by_column = bias_add_u16_by_column, .by_row = bias_add_u16_by_row},
-    {.lanes = VU32_LANES, .by_column = bias_add_u32_by_column, .by_row = bias_add_u32_by_row},
-    {.lanes = VU64_LANES, .by_column = bias_add_u64_by_column, .by_row = bias_add_u64_by_row},
+    /* bias_add_u8 computes the same bits as bias_add_i8. */
+    {.lanes = VI8_LANES, .by_column = bias_add_i8_by_column, .by_row = bias_add_i8_by_row},
+    /* bias_add_u16 computes the same bits as bias_add_i16. */
+    {.lanes = VI16_LANES, .by_column = bias_add_i16_by_column, .by_row = bias_add_i16_by_row},
+    /* bias_add_u32 computes the same bits as bias_add_i32. */
+    {.lanes = VI32_LANES, .by_column = bias_add_i32_by_column, .by_row = bias_add_i32_by_row},
+    /* bias_add_u64 computes the same bits as bias_add_i64. */
+    {.lanes = VI64_LANES, .by_column = bias_add_i64_by_column, .by_row = bias_add_i64_by_row},
     {.lanes = VC64_LANES, .by_column = bias_add_c64_by_column, .by_row = bias_add_c64_by_row},
     {.lanes = VC128_LANES, .by_column = bias_add_c128_by_column, .by_row = bias_add_c128_by_row},
 };

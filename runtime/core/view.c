@@ -125,6 +125,9 @@ static comb comb_of(const opf_view *view) {
 bool opf_views_overlap(const opf_view *a, const opf_view *b) {
     if (a->elements == 0 || b->elements == 0)
         return false;
+    if (opf_view_is_dense(a) && opf_view_is_dense(b))
+        return (uintptr_t)b->data - (uintptr_t)a->data < a->elements * a->element_size ||
+               (uintptr_t)a->data - (uintptr_t)b->data < b->elements * b->element_size;
     comb low = comb_of(a), high = comb_of(b);
     while (low.start < high.end && high.start < low.end) {
         if (high.start < low.start) {

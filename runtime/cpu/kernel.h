@@ -24,7 +24,6 @@ typedef struct opf_map_block {
 /* Dense rows of terms for a reduce kernel, each stride elements after the last. */
 typedef struct opf_fold_block {
     size_t rows, columns, stride;
-    bool accumulate; /* merge into sums, instead of overwriting them */
     const opf_attr_value *attrs;
     const void *input[OPF_MAX_INPUTS];
     void *sums; /* of the compute type */
@@ -45,8 +44,11 @@ typedef struct opf_fold_block {
 #define OPF_PART(type, block, rank, at) \
     ((const type *)(block)->parts[rank] + ((at) - (const type *)(block)->parts[0]))
 
-/* Columns are summed this many rows at a time, or fewer. */
+/* Columns are summed this many rows at a time, and then those sums are. */
 #define OPF_GROUP_ROWS 8
+
+/* The most that the sums of one block of columns may take, so that they stay in the L1 cache. */
+#define OPF_STRIP_BYTES 16384
 
 /* A row is summed in as many interleaved lanes as fit these bytes, whatever the real vectors hold.
  * That is what gives every instruction set the same bits. */

@@ -10,19 +10,21 @@
 #include "cpu/parallel.h"
 
 enum {
-    /* Down the columns: a kernel call merges a group of rows, and a slab of groups makes one row of
-     * sums. Short rows are taken several at a time, as one row of at least a page, so that each row
-     * of a group is a stream of its own to the prefetcher. */
+    /* Down the columns: a slab of rows makes one row of sums. Short rows are taken several at a
+     * time, as one row of at least a page, so that each is a stream of its own to the prefetcher.
+     */
     SLAB_ROWS = 128,
     WIDE_ROW_BYTES = 4096,
-    STRIP_BYTES = 8192, /* columns per task, so that their sums stay in the first-level cache */
 
     /* Along the rows: each virtual lane takes this many terms of a piece. */
     PIECE_TERMS = 32,
     /* Shorter planes are first merged across outer, where there is no horizontal step to pay. */
     LONG_PLANE = 512,
+    /* So are the planes of a tensor too large for the cache, which several streams read faster. */
+    UNCACHED_BYTES = 16 << 20,
 
-    STACK_BYTES = 16384
+    FINISH_BYTES = 4096,
+    STACK_BYTES = 8192
 };
 
 typedef struct pass {
@@ -35,7 +37,7 @@ typedef struct pass {
 
     bool along_rows;
     size_t rows, width; /* the terms, as a matrix */
-    size_t rest;        /* down the columns: terms after the last whole row */
+    size_t slabs, rest; /* down the columns; the terms after the last whole row are one more slab */
     size_t cut, cuts;   /* a row is cut into strips or pieces of that many terms */
     opf_channel_split next;
 } pass;
@@ -50,7 +52,9 @@ static size_t term_size(const pass *p) {
 
 static void plan_pass(pass *p) {
     const opf_channel_split shape = p->shape;
-    p->along_rows = shape.inner >= LONG_PLANE || (shape.inner > 1 && shape.outer < 4);
+    const bool is_uncached =
+        shape.outer >= 32 && elements_of(shape) * term_size(p) >= UNCACHED_BYTES;
+    p->along_rows = shape.inner < LONG_PLANE ? shape.inner > 1 && shape.outer < 4 : !is_uncached;
     if (p->along_rows) {
         p->rows = shape.outer * shape.channels;
         p->width = shape.inner;
@@ -67,10 +71,15 @@ static void plan_pass(pass *p) {
     p->rows = shape.outer / joined;
     p->width = joined * sample;
     p->rest = shape.outer % joined * sample;
-    p->cut = STRIP_BYTES / term_size(p);
+    p->cut = OPF_STRIP_BYTES / p->sum_size;
     p->cuts = opf_divide_up(p->width, p->cut);
-    const size_t slabs = p->rows ? opf_divide_up(p->rows, SLAB_ROWS) : 1;
-    p->next = (opf_channel_split){slabs * joined, shape.channels, shape.inner};
+    p->slabs = p->rows ? opf_divide_up(p->rows, SLAB_ROWS) : 1;
+    p->next =
+        (opf_channel_split){p->slabs * joined + shape.outer % joined, shape.channels, shape.inner};
+}
+
+static bool is_last(const pass *p) {
+    return p->next.outer == 1 && p->next.inner == 1;
 }
 
 static const opf_cpu_kernels *kernels_of(const pass *p, size_t columns) {
@@ -82,43 +91,70 @@ static const opf_fold_kernels *folds_of(const pass *p, size_t columns) {
     return p->earlier_sums ? &kernels->fold_sums : &kernels->fold_terms;
 }
 
-static void fold(const pass *p, opf_fold_kernel *kernel, opf_fold_block *block, size_t first_term,
-                 size_t first_sum) {
+/* Sums rows of columns terms, which start stride apart. */
+static void fold(const pass *p, opf_fold_kernel *kernel, size_t first_term, size_t rows,
+                 size_t columns, size_t stride, char *sums) {
     const opf_call *call = p->call;
+    opf_fold_block block;
+    block.rows = rows;
+    block.columns = columns;
+    block.stride = stride;
+    block.attrs = call->attrs;
+    block.sums = sums;
     if (p->earlier_sums)
-        block->input[0] = p->earlier_sums + first_term * p->sum_size;
+        block.input[0] = p->earlier_sums + first_term * p->sum_size;
     for (size_t i = 0; !p->earlier_sums && i < call->op->input_count; i++) {
         const opf_view *view = &call->input_views[i];
-        if (!call->op->inputs[i].per_channel && view->elements)
-            block->input[i] = view->data + first_term * view->element_size;
+        if (!call->op->inputs[i].per_channel)
+            block.input[i] = rows ? view->data + first_term * view->element_size : NULL;
     }
-    block->attrs = call->attrs;
-    block->sums = p->sums + first_sum * p->sum_size;
-    kernel(block);
+    kernel(&block);
 }
 
-/* An item is one strip of one slab. */
+/* Computes count channels' outputs from their sums. */
+static void finish(const pass *p, const char *sums, size_t channel, size_t count) {
+    const opf_call *call = p->call;
+    opf_map_block block;
+    block.rows = 1;
+    block.columns = count;
+    block.stream = false;
+    block.attrs = call->attrs;
+    for (size_t i = 0; i < call->op->input_count; i++) {
+        const bool is_read = call->op->inputs[i].per_channel;
+        block.input[i] = is_read ? opf_view_at(&call->input_views[i], channel) : sums;
+        block.input_stride[i] = 0;
+    }
+    for (size_t i = 0; i < call->op->output_count; i++) {
+        block.output[i] = opf_view_at(&call->output_views[i], channel);
+        block.output_stride[i] = 0;
+    }
+    kernels_of(p, count)->by_column(&block);
+}
+
+/* An item is one strip of one slab. With no rows at all, the kernel gives init. */
 static void fold_columns(const void *job, size_t begin, size_t end) {
     const pass *p = job;
     for (size_t item = begin; item < end; item++) {
         const size_t slab = item / p->cuts, column = item % p->cuts * p->cut;
-        const size_t first_sum = slab * p->width + column;
-        const size_t last_row = opf_min((slab + 1) * SLAB_ROWS, p->rows);
-        opf_fold_block block = {.columns = opf_min(p->cut, p->width - column), .stride = p->width};
-        opf_fold_kernel *kernel = folds_of(p, block.columns)->columns;
-        size_t row = slab * SLAB_ROWS;
-        do { /* once even with no rows, which gives init */
-            block.rows = opf_min(OPF_GROUP_ROWS, last_row - row);
-            fold(p, kernel, &block, row * p->width + column, first_sum);
-            block.accumulate = true;
-            row += block.rows;
-        } while (row < last_row);
-        if (last_row == p->rows && column < p->rest) {
-            block.rows = 1;
-            block.columns = opf_min(block.columns, p->rest - column);
-            fold(p, folds_of(p, block.columns)->columns, &block, row * p->width + column,
-                 first_sum);
-        }
+        const size_t row = opf_min(slab * SLAB_ROWS, p->rows);
+        const size_t rows = slab < p->slabs ? opf_min(SLAB_ROWS, p->rows - row) : 1;
+        const size_t width = slab < p->slabs ? p->width : p->rest;
+        if (column < width)
+            fold(p, folds_of(p, opf_min(p->cut, width - column))->columns, row * p->width + column,
+                 rows, opf_min(p->cut, width - column), p->width,
+                 p->sums + (slab * p->width + column) * p->sum_size);
+    }
+}
+
+/* The last pass, whose sums go no further than the L1 cache. An item is one strip. */
+static void fold_columns_and_finish(const void *job, size_t begin, size_t end) {
+    const pass *p = job;
+    _Alignas(OPF_CACHE_LINE) char sums[FINISH_BYTES];
+    const size_t strip = FINISH_BYTES / p->sum_size;
+    for (size_t channel = begin * strip; begin < end; begin++, channel += strip) {
+        const size_t count = opf_min(strip, p->width - channel);
+        fold(p, folds_of(p, count)->columns, channel, p->rows, count, p->width, sums);
+        finish(p, sums, channel, count);
     }
 }
 
@@ -129,15 +165,14 @@ static void fold_stretches(const pass *p, size_t count, size_t length, size_t fi
     const size_t lanes = kernels_of(p, SIZE_MAX)->lanes;
     const size_t read = (length + lanes - 1) & ~(lanes - 1);
     const size_t available = p->rows * p->width - first_term;
-    opf_fold_block block = {.rows = count, .columns = length, .stride = length};
-    while (block.rows && (block.rows - 1) * length + read > available)
-        block.rows--;
-    fold(p, folds_of(p, SIZE_MAX)->rows, &block, first_term, first_sum);
-
-    const size_t done = block.rows;
-    block.rows = count - done;
-    if (block.rows)
-        fold(p, folds_of(p, 1)->rows, &block, first_term + done * length, first_sum + done);
+    size_t safe = count;
+    while (safe && (safe - 1) * length + read > available)
+        safe--;
+    char *sums = p->sums + first_sum * p->sum_size;
+    fold(p, folds_of(p, SIZE_MAX)->rows, first_term, safe, length, length, sums);
+    if (safe < count)
+        fold(p, folds_of(p, 1)->rows, first_term + safe * length, count - safe, length, length,
+             sums + safe * p->sum_size);
 }
 
 /* An item is one piece of one row. */
@@ -159,32 +194,18 @@ static void fold_rows(const void *job, size_t begin, size_t end) {
 }
 
 static void run_pass(const pass *p) {
+    const opf_context *context = p->call->context;
     const size_t bytes = elements_of(p->shape) * term_size(p);
-    const size_t bands = p->along_rows ? p->rows : elements_of(p->next) / p->width;
-    opf_parallel_ranges(p->call->context, bands * p->cuts, bytes,
-                        p->along_rows ? fold_rows : fold_columns, p);
-}
-
-static void finish(const pass *p) {
-    const opf_call *call = p->call;
-    opf_map_block block;
-    block.rows = 1;
-    block.columns = p->shape.channels;
-    block.stream = false;
-    block.attrs = call->attrs;
-    for (size_t i = 0; i < call->op->input_count; i++) {
-        block.input[i] = i == call->op->primary ? p->sums : call->input_views[i].data;
-        block.input_stride[i] = 0;
+    if (p->along_rows) {
+        opf_parallel_ranges(context, p->rows * p->cuts, bytes, fold_rows, p);
+        if (is_last(p))
+            finish(p, p->sums, 0, p->shape.channels);
+    } else if (is_last(p)) {
+        opf_parallel_ranges(context, opf_divide_up(p->width * p->sum_size, FINISH_BYTES), bytes,
+                            fold_columns_and_finish, p);
+    } else {
+        opf_parallel_ranges(context, (p->slabs + (p->rest > 0)) * p->cuts, bytes, fold_columns, p);
     }
-    for (size_t i = 0; i < call->op->output_count; i++) {
-        block.output[i] = call->output_views[i].data;
-        block.output_stride[i] = 0;
-    }
-    kernels_of(p, block.columns)->by_column(&block);
-}
-
-static bool is_last(const pass *p) {
-    return p->next.outer == 1 && p->next.inner == 1;
 }
 
 /* Passes write to the two buffers in turn, and each writes less than the one before. */
@@ -193,20 +214,23 @@ static void run_passes(pass *p, char *buffers[2]) {
         p->sums = buffers[turn % 2];
         run_pass(p);
         if (is_last(p))
-            break;
+            return;
         p->earlier_sums = p->sums;
         p->shape = p->next;
         plan_pass(p);
     }
-    finish(p);
 }
 
 static size_t sum_bytes(const pass *p) {
-    return opf_divide_up(elements_of(p->next) * p->sum_size, OPF_CACHE_LINE) * OPF_CACHE_LINE;
+    const size_t bytes = is_last(p) && !p->along_rows ? 0 : elements_of(p->next) * p->sum_size;
+    return opf_divide_up(bytes, OPF_CACHE_LINE) * OPF_CACHE_LINE;
 }
 
 opf_status opf_cpu_reduce(const opf_call *call, opf_error *error) {
-    pass first = {.call = call, .shape = opf_call_split(call)};
+    pass first;
+    first.call = call;
+    first.shape = opf_call_split(call);
+    first.earlier_sums = NULL;
     OPF_TRY(opf_isa_level(&first.level, error));
     if (first.shape.channels == 0)
         return OPF_OK;

@@ -43,6 +43,22 @@ function cpu.kernels(op)
   return list.map(op.variants, function(variant) return new_kernel(op, variant, shared) end)
 end
 
+local IGNORES_SIGN = { input = true, param = true, scalar = true, add = true, sub = true, mul = true, neg = true }
+
+-- Equal for variants that can share their kernels. Wrapping arithmetic is the same whether an
+-- integer is signed or not.
+function Kernel:identity()
+  local variant = self.variant
+  local compute = dtypes[variant.compute]
+  local is_shared = (compute.kind == "int" or compute.kind == "uint") and (not variant.init or variant.init.value == 0)
+  for _, dtype in pairs(variant.dtypes) do is_shared = is_shared and dtype == compute.name end
+  local formulas = list.map(expression.STAGES[self.op.pattern], function(stage)
+    for _, node in ipairs(variant[stage].nodes) do is_shared = is_shared and IGNORES_SIGN[node.op] end
+    return expression.stage_formula(self.op, variant, stage)
+  end)
+  return is_shared and compute.bytes .. table.concat(formulas, "\n") or self.name
+end
+
 -- ---- Memory
 
 function Kernel:dtype(operand)

@@ -83,6 +83,14 @@ OPF_INLINE reg_u16 reg_interleave_low(reg_u32 a, reg_u32 b) {
     return (reg_u16)_mm256_blend_epi16((__m256i)a, _mm256_bslli_epi128((__m256i)b, 2), 0xAA);
 }
 
+OPF_INLINE reg_f32 reg_zip_low(reg_f32 a, reg_f32 b) {
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x20);
+}
+
+OPF_INLINE reg_f32 reg_zip_high(reg_f32 a, reg_f32 b) {
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
+}
+
 OPF_INLINE reg_u16 reg_saturating_sub(reg_u16 a, reg_u16 b) {
     return (reg_u16)_mm256_subs_epu16((__m256i)a, (__m256i)b);
 }

@@ -88,6 +88,14 @@ OPF_INLINE reg_u16 reg_interleave_low(reg_u32 a, reg_u32 b) {
     return reg_blend_swapped(a, 0xCCCCCCCCCCCCCCCC, b);
 }
 
+OPF_INLINE reg_f32 reg_zip_from(reg_f32 a, reg_f32 b, uint32_t lane) {
+    const reg_u32 in_turn = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    return _mm512_permutex2var_ps(a, (__m512i)(in_turn + lane), b);
+}
+
+#define reg_zip_low(a, b) reg_zip_from(a, b, 0)
+#define reg_zip_high(a, b) reg_zip_from(a, b, 8)
+
 OPF_INLINE reg_u16 reg_saturating_sub(reg_u16 a, reg_u16 b) {
     return (reg_u16)_mm512_subs_epu16((__m512i)a, (__m512i)b);
 }

@@ -62,6 +62,8 @@ OPF_INLINE reg_u16 reg_interleave_low(reg_u32 a, reg_u32 b) {
     return vtrn1q_u16((uint16x8_t)a, (uint16x8_t)b);
 }
 
+#define reg_zip_low vzip1q_f32
+#define reg_zip_high vzip2q_f32
 #define reg_saturating_sub vqsubq_u16
 
 #endif

@@ -8,6 +8,7 @@
  *   reg_pack_f16(a, b)            two registers rounded into one
  *   reg_high_halves(a, b), reg_low_halves(a, b)  of each 32-bit lane, a's and then b's
  *   reg_interleave_high(a, b), reg_interleave_low(a, b)   the same, a's and b's in turn
+ *   reg_zip_low(a, b), reg_zip_high(a, b)        f32 lanes from a and b in turn, in two halves
  *   reg_raise_low_halves(x)       x << 16
  *   reg_saturating_sub(a, b)      on unsigned 16-bit lanes */
 #ifndef OPF_CPU_VEC_REGISTERS_H

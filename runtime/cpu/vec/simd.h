@@ -209,6 +209,10 @@ OPF_INLINE vf32 vf32_load_bf16_split(const uint16_t *from) {
     return (vf32){(reg_f32)reg_raise_low_halves(pairs), (reg_f32)(pairs & 0xFFFF0000)};
 }
 
+OPF_INLINE vf32 vf32_unsplit(vf32 x) {
+    return (vf32){reg_zip_low(x.low, x.high), reg_zip_high(x.low, x.high)};
+}
+
 OPF_INLINE void vf32_store_bf16_split(uint16_t *to, vf32 x, bool stream) {
     const reg_u32 even = (reg_u32)x.low, odd = (reg_u32)x.high;
     reg_store(to, reg_round_bf16(reg_interleave_high(even, odd), reg_interleave_low(even, odd)),
