@@ -10,54 +10,57 @@ enum {
     STREAM_ROW_BYTES = 4096,
     /* Stack for all tiles together, and the size at which a row's overhead stops showing. */
     TILE_BYTES = 16384,
-    GOOD_ROW_BYTES = 2048,
-    /* Rows of one channel are quick to start, so only the shortest are worth a tile. */
-    GOOD_PLANE_BYTES = 64,
-    /* A multiple of this many elements is whole cache lines, and whole vectors, in most types. */
-    GRAIN = 64,
+    LONG_ROW_BYTES = 2048,
+    /* A tile is widened only while it would still be used this often. */
+    TILE_USES = 8,
+    /* What one step of the widest kernels covers. */
+    VECTOR_BYTES = 128,
+    TINY_PLANE = 16,
     /* Threads divide the elements at multiples of this. */
     THREAD_GRAIN = 1024
 };
 
 /* ---- Planning */
 
-/* The shortest stretch after which both the channels and the cache lines repeat. */
-static size_t aligned_period(size_t period) {
-    while (period % GRAIN)
-        period *= 2;
-    return period;
+/* A whole number of periods, which is also whole cache lines if the tile has room for that. */
+static size_t tiled_width(const opf_map_plan *plan, size_t period, size_t element_size) {
+    const size_t most = opf_min(plan->tile_width, plan->elements / TILE_USES);
+    size_t width = period;
+    while (width * 2 <= most &&
+           (width * element_size < LONG_ROW_BYTES || width * element_size % OPF_CACHE_LINE))
+        width *= 2;
+    return width;
+}
+
+/* Whether the rows, as they are, would waste much on overlapping or unaligned vectors. */
+static bool has_poor_rows(const opf_map_plan *plan, size_t element_size) {
+    const size_t bytes = plan->width * element_size;
+    if (plan->plane == 1)
+        return bytes < VECTOR_BYTES || (bytes < 4 * VECTOR_BYTES && bytes % 32 != 0);
+    /* Filling a tile with planes is slow, but so is a kernel call for every few of them. */
+    return plan->plane < TINY_PLANE || bytes < 32 || plan->channels * bytes < LONG_ROW_BYTES;
 }
 
 static void plan_tiles(opf_map_plan *plan, size_t element_size) {
-    const size_t period = plan->channels * plan->plane;
-    const size_t aligned = period <= plan->tile_width ? aligned_period(period) : period;
-    const size_t row_bytes = plan->width * element_size;
-    const bool short_rows = row_bytes < (plan->plane > 1 ? GOOD_PLANE_BYTES : GOOD_ROW_BYTES / 4);
-    const bool few_rows = plan->plane > 1 && plan->channels < 16 && row_bytes < GOOD_ROW_BYTES / 4;
+    const size_t width = tiled_width(plan, plan->channels * plan->plane, element_size);
     /* A tile lets rows start anywhere, so it also lines unaligned outputs up for streaming. */
-    if (!short_rows && !few_rows && !(plan->stream && aligned <= plan->tile_width))
-        return;
-
-    size_t width = aligned <= plan->tile_width && aligned * 4 <= plan->elements ? aligned : period;
-    while (width * element_size < GOOD_ROW_BYTES && width * 2 <= plan->tile_width &&
-           width * 16 <= plan->elements)
-        width *= 2;
-    if (width > plan->width) {
+    const bool aligns = plan->stream && width <= plan->tile_width;
+    if (aligns || (width > plan->width && has_poor_rows(plan, element_size))) {
         plan->mode = OPF_TILED;
         plan->width = width;
-    } else if (plan->stream) {
-        plan->mode = OPF_TILED;
     }
 }
 
 static void plan_channels(opf_map_plan *plan, size_t tile_element_bytes) {
-    const opf_channel_split split = opf_call_split(plan->call);
+    opf_channel_split split = opf_call_split(plan->call);
+    if (split.channels == 1 && plan->call->op->layout.kind == OPF_LAYOUT_SENSITIVE)
+        split.inner = plan->elements; /* all one plane; only an op with a layout has by_row */
     const size_t run = plan->width;
     plan->channels = split.channels;
     plan->plane = split.inner;
     plan->mode = split.inner == 1 ? OPF_BY_COLUMN : OPF_BY_ROW;
     plan->width = opf_min(run, split.inner == 1 ? split.channels : split.inner);
-    plan->tile_width = TILE_BYTES / tile_element_bytes / GRAIN * GRAIN;
+    plan->tile_width = TILE_BYTES / tile_element_bytes / OPF_CACHE_LINE * OPF_CACHE_LINE;
     if (!plan->strided)
         plan_tiles(plan, plan->call->output_views[0].element_size);
 }
@@ -226,7 +229,7 @@ static void run_direct(const opf_map_plan *plan, const opf_merge *merge, size_t 
 static void run_tiled_rows(const opf_map_plan *plan, const opf_merge *merge, size_t first,
                            size_t rows, size_t columns) {
     const opf_call *call = plan->call;
-    _Alignas(OPF_CACHE_LINE) char tiles[TILE_BYTES];
+    _Alignas(OPF_CACHE_LINE) char tiles[TILE_BYTES + OPF_TILE_SLACK];
     for (size_t done = 0; rows && done < columns; done += plan->tile_width) {
         opf_map_block block;
         block.rows = rows;

@@ -4,19 +4,26 @@
 
 #include <string.h>
 
-/* Inlined with a constant size, so that each memcpy is one move. */
+/* Writes each plane in steps of OPF_TILE_SLACK bytes, the last of which the next plane overwrites.
+ * It is inlined with a constant size, so that a step is one store. */
 static inline __attribute__((always_inline)) void repeat_each(char *tile, size_t count,
                                                               const opf_view *values, size_t plane,
                                                               size_t first, size_t size) {
-    const char *const data = values->data;
-    const size_t channels = values->elements;
-    size_t channel = first / plane % channels;
-    for (size_t i = 0, end = plane - first % plane; i < count; end += plane) {
-        char value[16];
-        memcpy(value, data + channel * size, size);
-        for (end = opf_min(end, count); i < end; i++)
-            memcpy(tile + i * size, value, size);
-        channel = channel + 1 == channels ? 0 : channel + 1;
+    typedef uint64_t step __attribute__((vector_size(OPF_TILE_SLACK)));
+    const char *const data = values->data, *const last = data + (values->elements - 1) * size;
+    const char *value = data + first / plane % values->elements * size;
+    for (size_t at = 0, end = (plane - first % plane) * size; at < count * size;
+         end += plane * size) {
+        uint64_t word = 0;
+        memcpy(&word, value, opf_min(size, sizeof word));
+        word *= size >= sizeof word ? 1 : UINT64_MAX / ((1ULL << 8 * size % 64) - 1);
+        step repeated = {word, word};
+        if (size == sizeof repeated)
+            memcpy(&repeated, value, size);
+        for (end = opf_min(end, count * size); at < end; at += sizeof repeated)
+            memcpy(tile + at, &repeated, sizeof repeated);
+        at = end;
+        value = value == last ? data : value + size;
     }
 }
 

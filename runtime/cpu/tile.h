@@ -5,6 +5,9 @@
 
 #include "core/view.h"
 
+/* How far past its end a tile may be written. */
+#define OPF_TILE_SLACK 16
+
 /* tile[i] = values[(first + i) / plane % channels], for i below count. */
 void opf_fill_tile(char *tile, size_t count, const opf_view *values, size_t plane, size_t first);
 
