@@ -52,3 +52,22 @@ opf_status opf_cpu_all_reduce(const opf_call *call, opf_error *error) {
     opf_group_leave(group);
     return status;
 }
+
+opf_status opf_collective_on_device(const opf_call *call, const opf_device_work *work,
+                                    opf_error *error) {
+    opf_group *group = NULL;
+    opf_collective collective;
+    opf_error why;
+    opf_status status = opf_collective_prepare(call, &group, &collective, &why);
+    if (status == OPF_OK && !group->transport->on_device)
+        status = OPF_REFUSE(&why,
+                            "%s: the tensors are on %s, but the group moves only host memory; use "
+                            "one made by opf_group_new_threads or opf_group_new_nccl",
+                            call->op->name, opf_device_phrase(call->device).text);
+    if (status != OPF_OK)
+        return opf_call_abandon(call, &why, error);
+    OPF_TRY(opf_group_enter(call->op->name, group, error));
+    status = group->transport->on_device(group, &collective, work, error);
+    opf_group_leave(group);
+    return status;
+}

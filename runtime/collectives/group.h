@@ -23,6 +23,14 @@ typedef struct opf_route {
 
 #define OPF_NO_RANK (-1)
 
+/* A collective on a device other than the CPU, where a call only queues work. */
+typedef struct opf_device_work {
+    /* Among threads: queues the work of every rank, on one rank's thread while the others wait. */
+    opf_status (*queue_for_all)(const opf_call *const *calls, int size, const void *argument,
+                                opf_error *error);
+    const void *argument;
+} opf_device_work;
+
 typedef struct opf_transport {
     opf_status (*all_reduce)(opf_group *group, const opf_collective *collective, opf_error *error);
     /* From any thread. The first reason stands until the group is reset. */
@@ -37,6 +45,8 @@ typedef struct opf_transport {
                           opf_error *error);
     opf_status (*share)(opf_group *group, const void *own, size_t bytes, void *all, double timeout,
                         opf_error *error);
+    opf_status (*on_device)(opf_group *group, const opf_collective *collective,
+                            const opf_device_work *work, opf_error *error);
 } opf_transport;
 
 /* The start of each transport's own struct. */
@@ -50,6 +60,10 @@ struct opf_group {
 /* Finds the call's group and fills in all but the plan. If it fails, abandon the call. */
 OPF_API opf_status opf_collective_prepare(const opf_call *call, opf_group **group,
                                           opf_collective *collective, opf_error *error);
+
+/* Makes the whole call, for tensors on a device other than the CPU. */
+opf_status opf_collective_on_device(const opf_call *call, const opf_device_work *work,
+                                    opf_error *error);
 
 /* Checks the pairs of a permutation, which are the call's second input. */
 OPF_API opf_status opf_route_of(const opf_call *call, const opf_group *group, opf_route *route,

@@ -61,6 +61,7 @@ static opf_phrase float_mode_phrase(int64_t mode) {
 void opf_signature_of(const opf_call *call, opf_signature *signature) {
     const opf_tensor *input = call->inputs[call->op->primary];
     *signature = (opf_signature){.rank = input->rank, .float_mode = float_mode(call)};
+    signature->device_type = call->device.type;
     signature->host_inputs = hash_host_inputs(call);
     snprintf(signature->op, sizeof signature->op, "%s", call->op->name);
     for (int axis = 0; axis < input->rank; axis++)
@@ -75,6 +76,7 @@ uint64_t opf_signature_digest(const opf_call *call) {
     for (const char *letter = call->op->name; *letter; letter++)
         name = name * 257 + (unsigned char)*letter;
     uint64_t digest = mix(mix((uint64_t)float_mode(call), (int64_t)name), input->rank);
+    digest = mix(digest, call->device.type);
     for (int axis = 0; axis < input->rank; axis++)
         digest = mix(digest, input->shape[axis]);
     for (size_t attr = 0; attr < call->op->attr_count; attr++)
@@ -113,6 +115,9 @@ opf_status opf_signature_mismatch(const opf_op *op, const opf_signature *of_firs
             return OPF_REFUSE(error,
                               "%s: the ranks differ in %s: rank %d has other values than rank 0",
                               op->name, op->inputs[i].name, rank);
+    if (of_rank->device_type != of_first->device_type)
+        return differ(op, "device", rank, of_rank->device_type == OPF_CPU ? "cpu" : "cuda",
+                      of_first->device_type == OPF_CPU ? "cpu" : "cuda", error);
     if (of_rank->float_mode != of_first->float_mode)
         return differ(op, "floating-point rounding or flushing", rank,
                       float_mode_phrase(of_rank->float_mode).text,

@@ -12,7 +12,7 @@ typedef struct opf_signature {
     int64_t rank, shape[OPF_MAX_RANK];
     int64_t attrs[OPF_MAX_ATTRS]; /* the bits of each value, or 0 where ranks may differ */
     uint64_t host_inputs;         /* a hash */
-    int64_t float_mode;
+    int64_t device_type, float_mode;
 } opf_signature;
 
 void opf_signature_of(const opf_call *call, opf_signature *signature);

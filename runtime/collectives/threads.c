@@ -16,6 +16,8 @@ typedef struct thread_member {
     opf_member member;
     void *mapping; /* all the members, and then the arena */
     size_t mapping_bytes;
+    const opf_call *call; /* on a device, for rank 0 to queue */
+    opf_error outcome;    /* of that, in rank 0 */
 } thread_member;
 
 /* ---- Buffers that ranks share */
@@ -114,14 +116,22 @@ static void merge_own_slice(const opf_link *link, const opf_collective *collecti
                       merge_blocks, &own);
 }
 
+static void queue_for_all(thread_member *first, const opf_device_work *work) {
+    const int size = first->member.link.group.size;
+    const opf_call *calls[OPF_MAX_GROUP_SIZE];
+    for (int rank = 0; rank < size; rank++)
+        calls[rank] = first[rank].call;
+    first->outcome.status = work->queue_for_all(calls, size, work->argument, &first->outcome);
+}
+
 static bool has_no_visitors(void *arena) {
     return atomic_load(&((opf_arena *)arena)->visitors) == 0;
 }
 
 /* A visitor counts itself in and then looks for a failure; a rank that has seen one then looks for
  * visitors. So either the visit is called off, or the rank waits for its end. */
-static opf_status merge_in_slices(opf_member *self, const opf_collective *collective, size_t bytes,
-                                  opf_error *error) {
+static opf_status visit_peers(opf_member *self, const opf_collective *collective, size_t bytes,
+                              const opf_device_work *work, opf_error *error) {
     opf_link *link = &self->link;
     opf_arena *arena = self->arena;
     /* All have arrived and are running, so there is nothing left to time out. */
@@ -130,8 +140,10 @@ static opf_status merge_in_slices(opf_member *self, const opf_collective *collec
     if (status == OPF_OK) {
         atomic_fetch_add(&arena->visitors, 1);
         status = opf_member_check(self, step.caller, error);
-        if (status == OPF_OK)
+        if (status == OPF_OK && !work)
             merge_own_slice(link, collective);
+        else if (status == OPF_OK && link->group.rank == 0)
+            queue_for_all((thread_member *)self, work);
         atomic_fetch_sub(&arena->visitors, 1);
     }
     if (status == OPF_OK)
@@ -154,7 +166,21 @@ static opf_status all_reduce(opf_group *group, const opf_collective *collective,
     } else {
         OPF_TRY(opf_link_open(link, collective, &(opf_step){0}, NULL, error));
     }
-    return merge_in_slices((opf_member *)group, collective, bytes, error);
+    return visit_peers((opf_member *)group, collective, bytes, NULL, error);
+}
+
+static opf_status on_device(opf_group *group, const opf_collective *collective,
+                            const opf_device_work *work, opf_error *error) {
+    thread_member *self = (thread_member *)group;
+    const opf_view *output = &collective->call->output_views[0];
+    self->call = collective->call;
+    OPF_TRY(opf_link_open(&self->member.link, collective, &(opf_step){0}, NULL, error));
+    OPF_TRY(visit_peers(&self->member, collective, output->elements * output->element_size, work,
+                        error));
+    /* Rank 0 writes this again only once all have opened another call. */
+    const opf_error *outcome = &((thread_member *)self->mapping)->outcome;
+    return outcome->status == OPF_OK ? OPF_OK
+                                     : OPF_FAIL(error, outcome->status, "%s", outcome->message);
 }
 
 /* ---- Making and freeing */
@@ -172,7 +198,8 @@ static const opf_transport among_threads = {.all_reduce = all_reduce,
                                             .reset = opf_member_reset,
                                             .release = release,
                                             .permute = opf_link_permute,
-                                            .share = opf_link_share};
+                                            .share = opf_link_share,
+                                            .on_device = on_device};
 
 opf_status opf_group_new_threads(int size, opf_group **members, opf_error *error) {
     if (size < 1 || size > OPF_MAX_GROUP_SIZE)

@@ -17,7 +17,12 @@ opf_status opf_context_new(opf_device device, opf_context **context, opf_error *
         opf_workspace_free(workspace);
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "opf_context_new: out of memory");
     }
-    *fresh = (opf_context){.device = device, .workspace = workspace};
+    *fresh = (opf_context){.device = device, .workspace = workspace, .ops = ops};
+    const opf_status status = ops->open ? ops->open(fresh, error) : OPF_OK;
+    if (status != OPF_OK) {
+        opf_context_free(fresh);
+        return status;
+    }
     *context = fresh;
     return OPF_OK;
 }
@@ -25,6 +30,8 @@ opf_status opf_context_new(opf_device device, opf_context **context, opf_error *
 void opf_context_free(opf_context *context) {
     if (!context)
         return;
+    if (context->device_state)
+        context->ops->close(context);
     opf_workspace_free(context->workspace);
     free(context->groups);
     free(context);
@@ -85,7 +92,5 @@ opf_group *opf_context_group(const opf_context *context, int64_t key) {
 }
 
 opf_status opf_sync(opf_context *context, opf_error *error) {
-    const opf_device_ops *ops = NULL;
-    OPF_TRY(opf_device_find(context ? context->device : (opf_device){OPF_CPU, 0}, &ops, error));
-    return ops->sync(context, error);
+    return (context ? context->ops : &opf_cpu_device)->sync(context, error);
 }

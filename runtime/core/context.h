@@ -20,6 +20,9 @@ struct opf_context {
     opf_keyed_group *groups;
     size_t group_count;
     struct opf_workspace *workspace;
+    const opf_device_ops *ops;
+    void *stream;
+    void *device_state;
 };
 
 /* NULL if the context, which may be NULL, has none for the key. */

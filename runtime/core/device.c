@@ -10,7 +10,7 @@ static opf_status find_type(opf_device_type type, const opf_device_ops **ops, op
         return OPF_OK;
     }
     if (type == OPF_CUDA)
-        return OPF_FAIL(error, OPF_UNAVAILABLE, "this build of opforge has no CUDA plug-in");
+        return opf_cuda_device(ops, error);
     return OPF_REFUSE(error, "device type %d is neither OPF_CPU nor OPF_CUDA", (int)type);
 }
 

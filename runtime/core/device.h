@@ -22,10 +22,16 @@ typedef struct opf_device_ops {
     opf_status (*sync)(opf_context *context, opf_error *error);
     /* Runs or queues a call that has passed every check. */
     opf_status (*launch)(const struct opf_call *call, opf_error *error);
+    /* Make and free a context's device_state. A device that keeps none leaves both NULL. */
+    opf_status (*open)(opf_context *context, opf_error *error);
+    void (*close)(opf_context *context);
 } opf_device_ops;
 
 /* The one device that is always linked in. */
 extern const opf_device_ops opf_cpu_device;
+
+/* Loads the plug-in, the first time. */
+opf_status opf_cuda_device(const opf_device_ops **ops, opf_error *error);
 
 /* Fails if the device is absent. */
 OPF_API opf_status opf_device_find(opf_device device, const opf_device_ops **ops, opf_error *error);

@@ -65,11 +65,21 @@ struct opf_op {
     const opf_collective_info *collective; /* NULL for a local op */
 };
 
+/* An op's kernels for a device other than the CPU. What the table holds is up to that device. */
+typedef struct opf_named_kernels {
+    const char *op_name;
+    const void *table;
+} opf_named_kernels;
+
+/* It brings ops, or the kernels of one device for ops that another library brings. */
 struct opf_library {
     int abi; /* stays first, and name second */
     const char *name;
     const opf_op *const *ops; /* sorted by name */
     size_t op_count;
+    opf_device_type device;
+    const opf_named_kernels *kernels; /* sorted by name */
+    size_t kernel_count;
 };
 
 /* The description of input number index of a call, which may be one of several of a variadic. */

@@ -1,5 +1,5 @@
 /* The registered libraries. Typed functions never come here, so they link without the other ops. */
-#include "core/op.h"
+#include "core/kernel_table.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -56,6 +56,8 @@ opf_status opf_library_register(const opf_library *library, opf_error *error) {
     if (!library)
         return OPF_REFUSE(error, "opf_library_register: library is NULL");
     OPF_TRY(opf_check_abi(library->abi, library->name, error));
+    if (library->device != OPF_CPU)
+        return opf_kernel_table_add(library, error);
     pthread_mutex_lock(&registering);
     const opf_status status = append(library, error);
     pthread_mutex_unlock(&registering);

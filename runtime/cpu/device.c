@@ -53,5 +53,10 @@ static opf_status launch(const opf_call *call, opf_error *error) {
     return call->op->cpu->run(call, error);
 }
 
-const opf_device_ops opf_cpu_device = {count_devices, describe,      allocate, release,
-                                       copy,          wait_for_work, launch};
+const opf_device_ops opf_cpu_device = {.count = count_devices,
+                                       .describe = describe,
+                                       .allocate = allocate,
+                                       .release = release,
+                                       .copy = copy,
+                                       .sync = wait_for_work,
+                                       .launch = launch};

@@ -3,6 +3,7 @@
 #define OPF_OPFORGE_H
 
 #include "opforge/context.h"
+#include "opforge/cuda.h"
 #include "opforge/device.h"
 #include "opforge/eager.h"
 #include "opforge/group.h"

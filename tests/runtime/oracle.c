@@ -27,7 +27,8 @@ static void run_and_compare(team *all, int rank, void *argument) {
     const oracle_case *test = argument;
     opf_tensor *result = NULL;
     opf_error *error = &all->errors[rank];
-    if (oracle_execute(test, rank, all->contexts[rank], CPU, &result, error) == OPF_OK &&
+    if (oracle_execute(test, rank, all->contexts[rank], tested_device(), &result, error) ==
+            OPF_OK &&
         test->expected)
         oracle_compare(test, result, error);
     opf_tensor_free(result);
@@ -35,8 +36,12 @@ static void run_and_compare(team *all, int rank, void *argument) {
 
 static void case_holds(void **state) {
     const oracle_case *test = *state;
-    team *all = team_new(test->ranks);
+    team *all = team_new_on(tested_device(), test->ranks);
     team_run(all, run_and_compare, *state);
+    if (all->errors[0].status == OPF_UNIMPLEMENTED && tested_device().type != OPF_CPU) {
+        team_free(all);
+        skip(); /* the op's spec leaves the device out */
+    }
     if (test->expected) {
         assert_team_succeeded(all);
     } else {

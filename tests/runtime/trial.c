@@ -16,6 +16,8 @@ typedef struct operand {
     bool is_overwritten;
     int64_t shape[3], strides[3];
     opf_tensor tensor;
+    opf_tensor *mirror; /* on a tested device other than the CPU: a copy of buffer */
+    opf_tensor passed;  /* tensor, or its like in mirror */
 } operand;
 
 typedef struct side {
@@ -72,6 +74,33 @@ static void lay_out(session *s, operand *o, opf_dtype dtype, bool per_channel) {
         (opf_tensor){o->buffer.data, dtype, rank, o->shape, t->as_views ? o->strides : NULL, CPU};
 }
 
+/* The copy is aligned as the buffer is, and ends where its allocation does. */
+static opf_tensor bytes_of_mirror(const operand *o, int64_t *size) {
+    *size = (int64_t)o->buffer.bytes;
+    char *data = (char *)o->mirror->data + o->mirror->shape[0] - *size;
+    return (opf_tensor){data, OPF_U8, 1, size, NULL, o->mirror->device};
+}
+
+static void pass_to_device(operand *o) {
+    o->passed = o->tensor;
+    if (tested_device().type == OPF_CPU)
+        return;
+    int64_t size = (int64_t)(o->buffer.bytes + (uintptr_t)o->buffer.data % 16);
+    ASSERT_OK(opf_tensor_new(tested_device(), OPF_U8, 1, &size, &o->mirror, &error));
+    const opf_tensor there = bytes_of_mirror(o, &size);
+    ASSERT_OK(opf_tensor_copy(NULL, TENSOR(o->buffer.data, OPF_U8, size), &there, &error));
+    o->passed.data = there.data;
+    o->passed.device = there.device;
+}
+
+static void fetch_from_device(const operand *o) {
+    if (!o->mirror)
+        return;
+    int64_t size = 0;
+    const opf_tensor there = bytes_of_mirror(o, &size);
+    ASSERT_OK(opf_tensor_copy(NULL, &there, TENSOR(o->buffer.data, OPF_U8, size), &error));
+}
+
 static void make_input(session *s, int rank, size_t index) {
     const trace *variant = s->t->variant;
     operand *o = &s->sides[rank].inputs[index];
@@ -93,6 +122,7 @@ static void make_input(session *s, int rank, size_t index) {
     }
     for (size_t i = 0; i < o->count; i += o->run)
         memcpy(address_of(o, i), o->values + i * size, o->run * size);
+    pass_to_device(o);
 }
 
 static void make_output(session *s, side *own, size_t index) {
@@ -107,8 +137,10 @@ static void make_output(session *s, side *own, size_t index) {
         o->tensor = input->tensor;
         o->run = input->run;
         o->stride = input->stride;
+        o->passed = input->passed;
         return;
     }
+    pass_to_device(o);
 }
 
 static void set_attr(session *s, opf_eager *eager, size_t index) {
@@ -146,7 +178,7 @@ static void make_side(session *s, int rank, opf_context *context) {
     ASSERT_OK(opf_eager_new(context, s->op->name, &own->eager, &error));
     for (size_t i = 0; i < s->op->input_count; i++) {
         make_input(s, rank, i);
-        ASSERT_OK(opf_eager_add_input(own->eager, &own->inputs[i].tensor, &error));
+        ASSERT_OK(opf_eager_add_input(own->eager, &own->inputs[i].passed, &error));
     }
     for (size_t i = 0; i < s->op->output_count; i++)
         make_output(s, own, i);
@@ -256,7 +288,7 @@ static void check_operand(const trial *t, const char *name, const operand *o, co
 static opf_status execute(const session *s, int rank, opf_error *error) {
     const opf_tensor *outputs[MAX_OPERANDS];
     for (size_t i = 0; i < s->op->output_count; i++)
-        outputs[i] = &s->sides[rank].outputs[i].tensor;
+        outputs[i] = &s->sides[rank].outputs[i].passed;
     return opf_eager_execute_into(s->sides[rank].eager, outputs, s->op->output_count, error);
 }
 
@@ -266,6 +298,7 @@ static void execute_as_rank(team *all, int rank, void *argument) {
 
 static void release(operand *o) {
     guarded_free(&o->buffer);
+    opf_tensor_free(o->mirror);
     free(o->values);
 }
 
@@ -274,7 +307,8 @@ void run_trial(const trial *wanted) {
     s.t = wanted;
     s.random = wanted->seed;
     ASSERT_OK(opf_op_find(wanted->variant->op, &s.op, &error));
-    team *all = wanted->variant->pattern == ALL_REDUCE ? team_new(wanted->ranks) : NULL;
+    team *all =
+        wanted->variant->pattern == ALL_REDUCE ? team_new_on(tested_device(), wanted->ranks) : NULL;
     for (int rank = 0; rank < wanted->ranks; rank++)
         make_side(&s, rank, all ? all->contexts[rank] : NULL);
     (wanted->variant->pattern == REDUCE ? expect_channels : expect_elements)(&s);
@@ -288,6 +322,10 @@ void run_trial(const trial *wanted) {
 
     for (int rank = wanted->ranks; rank-- > 0;) {
         side *own = &s.sides[rank];
+        for (size_t i = 0; i < s.op->input_count; i++)
+            fetch_from_device(&own->inputs[i]);
+        for (size_t i = 0; i < s.op->output_count; i++)
+            fetch_from_device(&own->outputs[i]);
         for (size_t i = 0; i < s.op->output_count; i++)
             check_operand(wanted, s.op->outputs[i].name, &own->outputs[i],
                           s.sides[0].outputs[i].values, wanted->variant->pattern == REDUCE);

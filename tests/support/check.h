@@ -53,6 +53,15 @@
 
 #define CPU ((opf_device){OPF_CPU, 0})
 
+/* Where the oracle and dispatch suites run: OPF_TEST_DEVICE, or else the CPU. */
+static inline opf_device tested_device(void) {
+    const char *name = getenv("OPF_TEST_DEVICE");
+    opf_device device = CPU;
+    if (name && opf_device_parse(name, &device, NULL) != OPF_OK)
+        abort();
+    return device;
+}
+
 /* A dense CPU tensor over data, valid to the end of the enclosing block. */
 #define TENSOR(data, dtype, ...)                           \
     (&(opf_tensor){data,                                   \

@@ -5,12 +5,16 @@
 #include <pthread.h>
 
 team *team_new(int size) {
+    return team_new_on(CPU, size);
+}
+
+team *team_new_on(opf_device device, int size) {
     assert_true(size <= MAX_RANKS);
     team *all = must_calloc(1, sizeof *all);
     all->size = size;
     ASSERT_OK(opf_group_new_threads(size, all->groups, &error));
     for (int rank = 0; rank < size; rank++) {
-        ASSERT_OK(opf_context_new(CPU, &all->contexts[rank], &error));
+        ASSERT_OK(opf_context_new(device, &all->contexts[rank], &error));
         ASSERT_OK(opf_context_set_group(all->contexts[rank], 0, all->groups[rank], &error));
     }
     return all;

@@ -17,6 +17,7 @@ typedef struct team {
 typedef void rank_body(team *all, int rank, void *argument);
 
 team *team_new(int size);
+team *team_new_on(opf_device device, int size);
 void team_run(team *all, rank_body *body, void *argument);
 void team_free(team *all);
 

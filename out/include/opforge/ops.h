@@ -22,6 +22,10 @@ OPF_BEGIN_C
 /* These ops, for opf_library_register. Typed functions work without that. */
 OPF_API extern const opf_library opf_library_opforge;
 
+/* Their CUDA kernels, which must be registered before a call on a GPU. The plug-in does so for the
+ * built-in ops. */
+OPF_API extern const opf_library opf_library_opforge_cuda;
+
 OPF_END_C
 
 #endif

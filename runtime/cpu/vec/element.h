@@ -7,7 +7,13 @@
 #include <stdint.h>
 #include <string.h>
 
-#define OPF_INLINE static inline __attribute__((always_inline, unused))
+/* CUDA kernels use this file, scalar.h and transcendental.h too. */
+#ifdef __CUDACC__
+#define OPF_FUNCTION static inline __attribute__((unused)) __device__
+#else
+#define OPF_FUNCTION static inline __attribute__((unused))
+#endif
+#define OPF_INLINE OPF_FUNCTION __attribute__((always_inline))
 
 typedef struct opf_c64 {
     float real, imaginary;
@@ -43,7 +49,7 @@ OPF_INLINE uint16_t opf_bf16_of_float(float value) {
     return (uint16_t)(isnan(value) ? bits >> 16 | 0x40 : opf_shift_rounding(bits, 16));
 }
 
-static inline float opf_f16_get(uint16_t bits) {
+OPF_FUNCTION float opf_f16_get(uint16_t bits) {
     const uint32_t sign = (bits & 0x8000U) << 16, magnitude = bits & 0x7FFFU;
     if (magnitude < 0x400) /* subnormal */
         return opf_float_of_bits(sign | opf_bits_of_float((float)magnitude * 0x1p-24F));
@@ -51,7 +57,7 @@ static inline float opf_f16_get(uint16_t bits) {
     return opf_float_of_bits(sign | ((magnitude << 13) + (exponent_gap << 23)));
 }
 
-static inline uint16_t opf_f16_of_float(float value) {
+OPF_FUNCTION uint16_t opf_f16_of_float(float value) {
     const uint32_t bits = opf_bits_of_float(value);
     const uint32_t sign = bits >> 16 & 0x8000, magnitude = bits & 0x7FFFFFFF;
     const uint32_t exponent = magnitude >> 23;
@@ -65,7 +71,7 @@ static inline uint16_t opf_f16_of_float(float value) {
 }
 
 /* Rounds to odd, so that rounding the result to 16 bits equals rounding value once. */
-static inline float opf_float_rounded_to_odd(double value) {
+OPF_FUNCTION float opf_float_rounded_to_odd(double value) {
     const float near = (float)value;
     if (isnan(value) || near == value)
         return near;

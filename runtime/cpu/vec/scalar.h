@@ -39,10 +39,10 @@
     OPF_INLINE v v##_with_sign_of(v size, v sign) { return copysign##suffix(size, sign); }         \
     OPF_INLINE v v##_fma(v a, v b, v c) { return fma##suffix(a, b, c); }                           \
     OPF_INLINE v v##_min(v a, v b) {                                                               \
-        return isunordered(a, b) ? NAN : a < b || (a == b && signbit(a)) ? a : b;                  \
+        return isnan(a) || isnan(b) ? NAN : a < b || (a == b && signbit(a)) ? a : b;               \
     }                                                                                              \
     OPF_INLINE v v##_max(v a, v b) {                                                               \
-        return isunordered(a, b) ? NAN : a > b || (a == b && !signbit(a)) ? a : b;                 \
+        return isnan(a) || isnan(b) ? NAN : a > b || (a == b && !signbit(a)) ? a : b;              \
     }
 
 /* Unsigned arithmetic wraps, where signed overflow would be undefined. */

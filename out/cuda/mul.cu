@@ -1,0 +1,295 @@
+/* Generated from specs/mul.lua by templates/cuda.cu.in. Edit those, then run `ninja`. */
+#include "cuda/kernels/map.cuh"
+
+namespace {
+
+/* z = x * y */
+OPF_INLINE vf32 mul_vf32(vf32 x, vf32 y) {
+    return vf32_mul(x, y);
+}
+
+struct mul_f16_body {
+    static constexpr int LANES = 8;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<uint16_t>(plan.input[0], at);
+        const auto y = opf::load<uint16_t>(plan.input[1], at);
+        opf::pack<uint16_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vf32 result = mul_vf32(opf::from_f16(x[i]), opf::from_f16(y[i]));
+            z[i] = opf::to_f16(result);
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+struct mul_bf16_body {
+    static constexpr int LANES = 8;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<uint16_t>(plan.input[0], at);
+        const auto y = opf::load<uint16_t>(plan.input[1], at);
+        opf::pack<uint16_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vf32 result = mul_vf32(opf_bf16_get(x[i]), opf_bf16_get(y[i]));
+            z[i] = opf::to_bf16(result);
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+struct mul_f32_body {
+    static constexpr int LANES = 4;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<float>(plan.input[0], at);
+        const auto y = opf::load<float>(plan.input[1], at);
+        opf::pack<float, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vf32 result = mul_vf32(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vf64 mul_vf64(vf64 x, vf64 y) {
+    return vf64_mul(x, y);
+}
+
+struct mul_f64_body {
+    static constexpr int LANES = 2;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<double>(plan.input[0], at);
+        const auto y = opf::load<double>(plan.input[1], at);
+        opf::pack<double, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vf64 result = mul_vf64(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vi8 mul_vi8(vi8 x, vi8 y) {
+    return vi8_mul(x, y);
+}
+
+struct mul_i8_body {
+    static constexpr int LANES = 16;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<int8_t>(plan.input[0], at);
+        const auto y = opf::load<int8_t>(plan.input[1], at);
+        opf::pack<int8_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vi8 result = mul_vi8(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vi16 mul_vi16(vi16 x, vi16 y) {
+    return vi16_mul(x, y);
+}
+
+struct mul_i16_body {
+    static constexpr int LANES = 8;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<int16_t>(plan.input[0], at);
+        const auto y = opf::load<int16_t>(plan.input[1], at);
+        opf::pack<int16_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vi16 result = mul_vi16(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vi32 mul_vi32(vi32 x, vi32 y) {
+    return vi32_mul(x, y);
+}
+
+struct mul_i32_body {
+    static constexpr int LANES = 4;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<int32_t>(plan.input[0], at);
+        const auto y = opf::load<int32_t>(plan.input[1], at);
+        opf::pack<int32_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vi32 result = mul_vi32(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vi64 mul_vi64(vi64 x, vi64 y) {
+    return vi64_mul(x, y);
+}
+
+struct mul_i64_body {
+    static constexpr int LANES = 2;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<int64_t>(plan.input[0], at);
+        const auto y = opf::load<int64_t>(plan.input[1], at);
+        opf::pack<int64_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vi64 result = mul_vi64(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vu8 mul_vu8(vu8 x, vu8 y) {
+    return vu8_mul(x, y);
+}
+
+struct mul_u8_body {
+    static constexpr int LANES = 16;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<uint8_t>(plan.input[0], at);
+        const auto y = opf::load<uint8_t>(plan.input[1], at);
+        opf::pack<uint8_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vu8 result = mul_vu8(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vu16 mul_vu16(vu16 x, vu16 y) {
+    return vu16_mul(x, y);
+}
+
+struct mul_u16_body {
+    static constexpr int LANES = 8;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<uint16_t>(plan.input[0], at);
+        const auto y = opf::load<uint16_t>(plan.input[1], at);
+        opf::pack<uint16_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vu16 result = mul_vu16(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vu32 mul_vu32(vu32 x, vu32 y) {
+    return vu32_mul(x, y);
+}
+
+struct mul_u32_body {
+    static constexpr int LANES = 4;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<uint32_t>(plan.input[0], at);
+        const auto y = opf::load<uint32_t>(plan.input[1], at);
+        opf::pack<uint32_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vu32 result = mul_vu32(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vu64 mul_vu64(vu64 x, vu64 y) {
+    return vu64_mul(x, y);
+}
+
+struct mul_u64_body {
+    static constexpr int LANES = 2;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<uint64_t>(plan.input[0], at);
+        const auto y = opf::load<uint64_t>(plan.input[1], at);
+        opf::pack<uint64_t, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vu64 result = mul_vu64(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vc64 mul_vc64(vc64 x, vc64 y) {
+    return vc64_mul(x, y);
+}
+
+struct mul_c64_body {
+    static constexpr int LANES = 2;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<opf_c64>(plan.input[0], at);
+        const auto y = opf::load<opf_c64>(plan.input[1], at);
+        opf::pack<opf_c64, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vc64 result = mul_vc64(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+/* z = x * y */
+OPF_INLINE vc128 mul_vc128(vc128 x, vc128 y) {
+    return vc128_mul(x, y);
+}
+
+struct mul_c128_body {
+    static constexpr int LANES = 1;
+    template <class Place>
+    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
+        const auto x = opf::load<opf_c128>(plan.input[0], at);
+        const auto y = opf::load<opf_c128>(plan.input[1], at);
+        opf::pack<opf_c128, Place::LANES> z;
+        OPF_EACH(i, Place::LANES) {
+            const vc128 result = mul_vc128(x[i], y[i]);
+            z[i] = result;
+        }
+        opf::store(plan.output[0], at, z);
+    }
+};
+
+constexpr opf_cuda_kernels rows[] = {
+    opf::map_row<mul_f16_body>(),
+    opf::map_row<mul_bf16_body>(),
+    opf::map_row<mul_f32_body>(),
+    opf::map_row<mul_f64_body>(),
+    opf::map_row<mul_i8_body>(),
+    opf::map_row<mul_i16_body>(),
+    opf::map_row<mul_i32_body>(),
+    opf::map_row<mul_i64_body>(),
+    opf::map_row<mul_u8_body>(),
+    opf::map_row<mul_u16_body>(),
+    opf::map_row<mul_u32_body>(),
+    opf::map_row<mul_u64_body>(),
+    opf::map_row<mul_c64_body>(),
+    opf::map_row<mul_c128_body>(),
+};
+
+} // namespace
+
+extern "C" const opf_cuda_op opf_mul_on_cuda = {rows, OPF_COUNT(rows), nullptr};

@@ -1,0 +1,122 @@
+/* The contract between CUDA kernels and the plug-in. Kernels hold the arithmetic and the loops.
+ * What may be read in packs, and how work is divided, is decided in map.c and reduce.c. */
+#ifndef OPF_CUDA_KERNEL_H
+#define OPF_CUDA_KERNEL_H
+
+#include "core/call.h"
+
+#include <cuda_runtime_api.h>
+
+OPF_BEGIN_C
+
+#define OPF_CUDA_THREADS 256 /* of every block */
+#define OPF_CUDA_WARP 32
+#define OPF_CUDA_PACK_BYTES 16
+#define OPF_CUDA_MAX_OPERANDS 8 /* inputs, or outputs, of a generated kernel */
+#define OPF_CUDA_MAX_PEERS 32
+
+/* Divides numbers below 2^63 by a multiplication (Granlund and Montgomery, 1994). */
+typedef struct opf_cuda_divisor {
+    uint64_t value, multiplier;
+    uint32_t shift;
+} opf_cuda_divisor;
+
+/* 0 is taken as 1. */
+opf_cuda_divisor opf_cuda_divisor_of(uint64_t value);
+
+/* Element i lies at i + i / run * gap, modulo 2^64. */
+typedef struct opf_cuda_operand {
+    char *data;
+    opf_cuda_divisor run;
+    size_t gap;
+} opf_cuda_operand;
+
+typedef union opf_cuda_scalar {
+    int64_t integer;
+    double real;
+} opf_cuda_scalar;
+
+/* A call's operands. A pack is a kernel's lanes of adjacent elements, read or written at once. */
+typedef struct opf_cuda_map_plan {
+    size_t begin, packed, end;        /* elements: in packs up to packed, then one by one */
+    opf_cuda_divisor plane, channels; /* element i has channel i / plane % channels */
+    bool channels_in_packs;           /* a pack's channels form a pack too */
+    opf_cuda_operand input[OPF_CUDA_MAX_OPERANDS], output[OPF_CUDA_MAX_OPERANDS];
+    opf_cuda_scalar attrs[OPF_MAX_ATTRS];
+} opf_cuda_map_plan;
+
+/* For all_reduce: stands in for the first input and the output. Each part and each result holds the
+ * elements from map.begin on. A result may be one of the parts. */
+typedef struct opf_cuda_merge_plan {
+    opf_cuda_map_plan map;
+    int part_count, result_count;
+    size_t part_pitch; /* if not 0, the parts follow parts[0], this many bytes apart */
+    const char *parts[OPF_CUDA_MAX_PEERS];
+    char *results[OPF_CUDA_MAX_PEERS];
+} opf_cuda_merge_plan;
+
+/* A reduce: one kernel folds tiles of the terms into partial sums, and another finishes. */
+typedef struct opf_cuda_fold_plan {
+    opf_cuda_map_plan map;
+    void *sums; /* channel after channel, in the compute type */
+    size_t channels, sums_per_channel;
+    size_t tiles;
+    unsigned steps; /* packs that a thread takes from a tile */
+
+    /* By columns: the terms are rows of width, and a block's tile is a slab of a strip. */
+    size_t width, sums_per_slab;
+    opf_cuda_divisor strips;
+    unsigned strip_packs, strip_rows;
+
+    /* By planes: a warp's tile is a stretch of one channel's packs. */
+    opf_cuda_divisor plane_packs;
+    size_t channel_packs;
+
+    unsigned team; /* threads that finish one channel: a power of two up to a warp, or a block */
+} opf_cuda_fold_plan;
+
+/* Where a call's work goes. Its device is current. */
+typedef struct opf_cuda_target {
+    cudaStream_t stream;
+    size_t max_blocks;
+} opf_cuda_target;
+
+/* Queues one kernel on at most that many blocks, and on none for 0. */
+typedef cudaError_t opf_cuda_launcher(const opf_cuda_target *target, size_t blocks,
+                                      const void *plan);
+
+/* A merge that is one bare operation, which NCCL has too. */
+typedef enum opf_cuda_plain_merge {
+    OPF_CUDA_MERGE_OTHER,
+    OPF_CUDA_MERGE_ADD,
+    OPF_CUDA_MERGE_MUL,
+    OPF_CUDA_MERGE_MIN,
+    OPF_CUDA_MERGE_MAX
+} opf_cuda_plain_merge;
+
+/* One row of a dispatch table. */
+typedef struct opf_cuda_kernels {
+    size_t lanes;
+    opf_cuda_launcher *write; /* the kernel that writes the outputs */
+    opf_cuda_launcher *by_columns, *by_planes;
+    size_t sum_size; /* bytes of the compute type */
+    opf_cuda_plain_merge plain_merge;
+    bool has_finish; /* of an all_reduce: the merged value is not yet the result */
+} opf_cuda_kernels;
+
+/* A hand-written op's <stem>_cuda. It queues its work, and waits for nothing. */
+typedef opf_status opf_cuda_native(const opf_call *call, const opf_cuda_target *target,
+                                   opf_error *error);
+
+typedef struct opf_cuda_op {
+    const opf_cuda_kernels *rows;
+    size_t row_count;
+    opf_cuda_native *native; /* in place of rows */
+} opf_cuda_op;
+
+/* Turns a result of the CUDA runtime into a status. The message starts with who. */
+opf_status opf_cuda_check(cudaError_t result, const char *who, opf_error *error);
+
+OPF_END_C
+
+#endif

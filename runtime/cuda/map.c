@@ -1,0 +1,94 @@
+/* Which elements of a map, or of an all_reduce's merge, can be taken in packs. */
+#include "cpu/parallel.h"
+#include "cuda/patterns.h"
+
+#include <string.h>
+
+/* Slices start at multiples of this many elements: whole packs and cache lines in every type. */
+enum { SLICE_GRAIN = 128 };
+
+opf_cuda_divisor opf_cuda_divisor_of(uint64_t value) {
+    if (value <= 1)
+        return (opf_cuda_divisor){1, 1, 0};
+    const uint32_t shift = 64 - (uint32_t)__builtin_clzll(value - 1);
+    const unsigned __int128 excess = ((uint64_t)1 << shift) - value;
+    return (opf_cuda_divisor){value, (uint64_t)((excess << 64) / value) + 1, shift};
+}
+
+static bool is_aligned(const void *data, size_t pack_bytes) {
+    return (uintptr_t)data % pack_bytes == 0;
+}
+
+/* Returns whether the view can be taken in packs. */
+static bool describe(opf_cuda_operand *operand, const opf_view *view, size_t lanes) {
+    const bool is_dense = opf_view_is_dense(view);
+    *operand = (opf_cuda_operand){view->data, opf_cuda_divisor_of(is_dense ? 1 : view->run),
+                                  view->stride - view->run};
+    return is_aligned(view->data, lanes * view->element_size) &&
+           (is_dense || (view->run % lanes == 0 && view->stride % lanes == 0));
+}
+
+void opf_cuda_plan_operands(opf_cuda_map_plan *plan, const opf_call *call, size_t lanes) {
+    const opf_op *op = call->op;
+    memset(plan, 0, sizeof *plan);
+    bool has_channels = false, in_packs[2] = {true, true}; /* by per_channel */
+    for (size_t i = 0; i < op->input_count; i++) {
+        in_packs[op->inputs[i].per_channel] &=
+            describe(&plan->input[i], &call->input_views[i], lanes);
+        has_channels |= op->inputs[i].per_channel;
+    }
+    for (size_t i = 0; i < op->output_count; i++) {
+        in_packs[op->outputs[i].per_channel] &=
+            describe(&plan->output[i], &call->output_views[i], lanes);
+        has_channels |= op->outputs[i].per_channel;
+    }
+    for (size_t i = 0; i < op->attr_count; i++)
+        plan->attrs[i].integer = call->attrs[i].integer;
+
+    plan->end = call->input_views[op->primary].elements;
+    plan->packed = in_packs[false] ? plan->end / lanes * lanes : 0;
+    if (has_channels) {
+        const opf_channel_split split = opf_call_split(call);
+        plan->plane = opf_cuda_divisor_of(split.inner);
+        plan->channels = opf_cuda_divisor_of(split.channels);
+        plan->channels_in_packs = in_packs[true] && split.inner == 1 && split.channels % lanes == 0;
+    }
+}
+
+/* A thread for each place: many small blocks keep the most loads in flight, and end together. */
+static size_t blocks_for(const opf_cuda_map_plan *plan, size_t lanes) {
+    const size_t packs = (plan->packed - plan->begin) / lanes, singles = plan->end - plan->packed;
+    return opf_divide_up(packs > singles ? packs : singles, OPF_CUDA_THREADS);
+}
+
+opf_status opf_cuda_run_map(const opf_cuda_queue *queue, const opf_call *call,
+                            const opf_cuda_kernels *kernels, opf_error *error) {
+    opf_cuda_map_plan plan;
+    opf_cuda_plan_operands(&plan, call, kernels->lanes);
+    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(&plan, kernels->lanes), &plan));
+    return OPF_OK;
+}
+
+opf_cuda_slice opf_cuda_slice_of(size_t elements, int ranks, int rank) {
+    const size_t each = opf_divide_up(elements, (size_t)ranks * SLICE_GRAIN) * SLICE_GRAIN;
+    return (opf_cuda_slice){opf_min((size_t)rank * each, elements),
+                            opf_min((size_t)(rank + 1) * each, elements)};
+}
+
+opf_status opf_cuda_run_merge(const opf_cuda_queue *queue, const opf_call *call,
+                              const opf_cuda_kernels *kernels, opf_cuda_slice slice,
+                              opf_cuda_merge_plan *plan, opf_error *error) {
+    const size_t lanes = kernels->lanes, pack_bytes = lanes * call->output_views[0].element_size;
+    opf_cuda_map_plan *map = &plan->map;
+    opf_cuda_plan_operands(map, call, lanes);
+    bool in_packs = map->packed > slice.begin && plan->part_pitch % pack_bytes == 0;
+    for (int rank = 0; rank < (plan->part_pitch ? 1 : plan->part_count); rank++)
+        in_packs &= is_aligned(plan->parts[rank], pack_bytes);
+    for (int rank = 0; rank < plan->result_count; rank++)
+        in_packs &= is_aligned(plan->results[rank], pack_bytes);
+    map->begin = slice.begin;
+    map->packed = in_packs ? opf_min(map->packed, slice.end) : slice.begin;
+    map->end = slice.end;
+    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(map, lanes), plan));
+    return OPF_OK;
+}

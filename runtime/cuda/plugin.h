@@ -1,0 +1,22 @@
+/* What libopforge-cuda.so offers to libopforge. The plug-in links its own copy of those parts of
+ * the library that keep no state, so it serves a static libopforge as well as a shared one. */
+#ifndef OPF_CUDA_PLUGIN_H
+#define OPF_CUDA_PLUGIN_H
+
+#include "core/call.h"
+#include "opforge/cuda.h"
+
+struct opf_cuda_op;
+
+typedef struct opf_cuda_entries {
+    int abi; /* stays first */
+    const opf_library *library;
+    opf_device_ops device; /* all but launch, which needs the op's kernels: */
+    opf_status (*launch)(const opf_call *call, const struct opf_cuda_op *kernels, opf_error *error);
+    opf_status (*reserve)(opf_context *context, size_t bytes, opf_error *error);
+} opf_cuda_entries;
+
+/* The one symbol that libopforge looks up. */
+OPF_API extern const opf_cuda_entries opf_cuda_plugin;
+
+#endif

@@ -1,0 +1,86 @@
+#include "cuda/crew.h"
+
+opf_collective_reduce_attrs sum_attrs(int size) {
+    opf_collective_reduce_attrs attrs = OPF_COLLECTIVE_REDUCE_ATTRS_INIT;
+    attrs.group_size = size;
+    attrs.merge_op = OPF_COLLECTIVE_REDUCE_MERGE_OP_ADD;
+    attrs.final_op = OPF_COLLECTIVE_REDUCE_FINAL_OP_ID;
+    attrs.timeout_seconds = 60;
+    return attrs;
+}
+
+crew *crew_new(int size, const int *gpus) {
+    crew *own = must_calloc(1, sizeof *own);
+    own->all = must_calloc(1, sizeof *own->all);
+    own->all->size = size;
+    for (int rank = 0; rank < size; rank++) {
+        own->lanes[rank] = lane_new(gpus[rank]);
+        own->all->contexts[rank] = own->lanes[rank].context;
+        own->gpus[rank] = gpus[rank];
+    }
+    return own;
+}
+
+void crew_use_groups(crew *own) {
+    for (int rank = 0; rank < own->all->size; rank++)
+        ASSERT_OK(
+            opf_context_set_group(own->all->contexts[rank], 0, own->all->groups[rank], &error));
+}
+
+static void square_and_reduce(team *all, int rank, void *argument) {
+    const crew *own = argument;
+    opf_context *context = all->contexts[rank];
+    const opf_tensor *input = own->inputs[rank];
+    opf_error *error = &all->errors[rank];
+    if (opf_mul(context, input, input, NULL, input, error) == OPF_OK)
+        opf_collective_reduce(context, input, &own->attrs[rank], own->outputs[rank], error);
+}
+
+static void free_tensors_of(crew *own) {
+    for (int rank = 0; rank < own->all->size; rank++)
+        FREE_TENSORS(own->inputs[rank], own->outputs[rank]);
+    opf_tensor_free(own->wanted);
+}
+
+void crew_load(crew *own, opf_dtype dtype, int64_t length, opf_collective_reduce_attrs attrs) {
+    crew on_cpu = {.all = team_new(own->all->size)};
+    free_tensors_of(own);
+    for (int rank = 0; rank < own->all->size; rank++) {
+        on_cpu.attrs[rank] = own->attrs[rank] = attrs;
+        on_cpu.inputs[rank] = seeded((uint64_t)(length + rank), dtype, SHAPE(length));
+        on_cpu.outputs[rank] = seeded(0, dtype, SHAPE(length));
+        own->inputs[rank] = copy_of(NULL, on_cpu.inputs[rank], GPU(own->gpus[rank]));
+        own->outputs[rank] = copy_of(NULL, on_cpu.outputs[rank], GPU(own->gpus[rank]));
+    }
+    team_run(on_cpu.all, square_and_reduce, &on_cpu);
+    assert_team_succeeded(on_cpu.all);
+    own->wanted = copy_of(NULL, on_cpu.outputs[0], CPU);
+    free_tensors_of(&on_cpu);
+    team_free(on_cpu.all);
+}
+
+void crew_reduce(team *all, int rank, void *argument) {
+    const crew *own = argument;
+    const opf_tensor *input = own->inputs[rank];
+    square_and_reduce(all, rank, argument);
+    if (all->errors[rank].status == OPF_OK)
+        opf_mul(all->contexts[rank], input, input, NULL, input, &all->errors[rank]);
+}
+
+/* The last rank's stream is waited for first, so that nothing else brings the others along. */
+void crew_run_and_check(crew *own) {
+    team_run(own->all, crew_reduce, own);
+    assert_team_succeeded(own->all);
+    for (int rank = own->all->size; rank-- > 0;)
+        assert_holds(own->all->contexts[rank], own->outputs[rank], own->wanted);
+}
+
+void crew_free(crew *own) {
+    for (int rank = 0; rank < own->all->size; rank++) {
+        opf_group_free(own->all->groups[rank]);
+        lane_free(&own->lanes[rank]);
+    }
+    free_tensors_of(own);
+    free(own->all);
+    free(own);
+}

@@ -1,0 +1,59 @@
+#include "cuda/fixtures.h"
+
+int gpu_count(void) {
+    int count = 0;
+    ASSERT_OK(opf_device_count(OPF_CUDA, &count, &error));
+    return count;
+}
+
+bool is_on_emulator(void) {
+    char text[256];
+    ASSERT_OK(opf_device_describe(GPU(0), text, sizeof text, &error));
+    return strstr(text, "Emulated") != NULL;
+}
+
+opf_tensor *seeded(uint64_t seed, opf_dtype dtype, int rank, const int64_t *shape) {
+    opf_tensor *tensor = NULL;
+    ASSERT_OK(opf_tensor_new(CPU, dtype, rank, shape, &tensor, &error));
+    if (is_float(dtype) || is_complex(dtype))
+        fill_with_fractions(dtype, tensor->data, opf_tensor_elements(tensor), &seed);
+    else
+        fill_with_small_integers(dtype, tensor->data, opf_tensor_elements(tensor), 9, &seed);
+    return tensor;
+}
+
+opf_tensor *copy_of(opf_context *context, const opf_tensor *tensor, opf_device device) {
+    opf_tensor *copy = NULL;
+    ASSERT_OK(opf_tensor_new(device, tensor->dtype, tensor->rank, tensor->shape, &copy, &error));
+    ASSERT_OK(opf_tensor_copy(context, tensor, copy, &error));
+    return copy;
+}
+
+void assert_holds(opf_context *context, const opf_tensor *got, const opf_tensor *wanted) {
+    opf_tensor *fetched = copy_of(context, got, CPU);
+    const size_t count = opf_tensor_elements(wanted);
+    assert_int_equal(opf_tensor_elements(got), count);
+    for (size_t i = 0; i < count; i++)
+        if (!same_element(wanted->dtype, fetched->data, wanted->data, i))
+            FAIL("%s element %zu of %zu is wrong", opf_dtype_name(wanted->dtype), i, count);
+    opf_tensor_free(fetched);
+}
+
+lane lane_new(int gpu) {
+    lane own = {NULL, NULL};
+    ASSERT_CUDA(cudaSetDevice(gpu));
+    ASSERT_CUDA(cudaStreamCreateWithFlags(&own.stream, cudaStreamNonBlocking));
+    ASSERT_OK(opf_context_new(GPU(gpu), &own.context, &error));
+    ASSERT_OK(opf_context_set_stream(own.context, own.stream, &error));
+    return own;
+}
+
+void lane_free(lane *own) {
+    opf_context_free(own->context);
+    ASSERT_CUDA(cudaStreamDestroy(own->stream));
+}
+
+void free_tensors(opf_tensor **tensors, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        opf_tensor_free(tensors[i]);
+}

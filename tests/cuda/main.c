@@ -1,0 +1,57 @@
+/* Usage: cuda-tests SUITE...   from the top of the checkout, on real or emulated GPUs.
+ * WITH_TRACES adds the dispatch suite, for which the generator must have run. */
+#include "cuda/suites.h"
+#include "runtime/suites.h"
+#include "support/check.h"
+
+#include <stdio.h>
+
+#ifdef WITH_TRACES
+#include "test_ops/ops.h"
+
+static int suite_dispatch_with_test_ops(void) {
+    opf_error error;
+    if (opf_library_register(&opf_library_test_ops, &error) == OPF_OK &&
+        opf_library_register(&opf_library_test_ops_cuda, &error) == OPF_OK)
+        return suite_dispatch();
+    printf("%s\n", error.message);
+    return 1;
+}
+#endif
+
+static const struct {
+    const char *name;
+    int (*run)(void);
+} suites[] = {
+    {"device", suite_cuda_device},
+    {"kernels", suite_cuda_kernels},
+    {"large", suite_cuda_large},
+    {"oracle", suite_oracle},
+    {"peers", suite_cuda_peers},
+#ifdef WITH_TRACES
+    {"dispatch", suite_dispatch_with_test_ops},
+#endif
+};
+
+int main(int argc, char **argv) {
+    char gpu[256];
+    opf_error error;
+    setenv("OPF_TEST_DEVICE", "cuda:0", 0);
+    if (opf_device_describe(tested_device(), gpu, sizeof gpu, &error) != OPF_OK) {
+        printf("%s\n", error.message);
+        return EXIT_SKIPPED;
+    }
+    printf("gpu: %s\n", gpu);
+    int failed = 0;
+    for (int i = 1; i < argc; i++) {
+        size_t found = 0;
+        while (found < COUNT(suites) && strcmp(suites[found].name, argv[i]) != 0)
+            found++;
+        if (found == COUNT(suites)) {
+            printf("no suite is called %s\n", argv[i]);
+            return 2;
+        }
+        failed += suites[found].run();
+    }
+    return argc < 2 ? 2 : failed != 0;
+}

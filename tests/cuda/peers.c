@@ -1,0 +1,99 @@
+/* Groups of threads whose tensors are on GPUs. */
+#include "cuda/crew.h"
+#include "cuda/suites.h"
+
+static crew *peers_new(int size, const int *gpus) {
+    crew *own = crew_new(size, gpus);
+    ASSERT_OK(opf_group_new_threads(size, own->all->groups, &error));
+    crew_use_groups(own);
+    return own;
+}
+
+static void run_lengths(int size, const int *gpus) {
+    crew *own = peers_new(size, gpus);
+    const int64_t lengths[] = {0, 1, 1003, 70001};
+    for (size_t i = 0; i < COUNT(lengths); i++) {
+        crew_load(own, i == 2 ? OPF_BF16 : OPF_F32, lengths[i], sum_attrs(size));
+        crew_run_and_check(own);
+    }
+    crew_free(own);
+}
+
+static void ranks_on_one_gpu_get_the_cpus_bits(void **state) {
+    (void)state;
+    run_lengths(3, (int[]){0, 0, 0});
+}
+
+static void ranks_on_several_gpus_get_the_cpus_bits(void **state) {
+    (void)state;
+    int can = 0;
+    if (gpu_count() < 2 || cudaDeviceCanAccessPeer(&can, 0, 1) != cudaSuccess || !can)
+        skip();
+    run_lengths(3, (int[]){1, 0, 1});
+}
+
+static void assert_all_fail(crew *own, opf_status status, const char *text) {
+    team_run(own->all, crew_reduce, own);
+    for (int rank = 0; rank < own->all->size; rank++)
+        ASSERT_ERROR(&own->all->errors[rank], status, text);
+}
+
+static void reset(team *all, int rank, void *argument) {
+    (void)argument;
+    opf_group_reset(all->groups[rank], 60, &all->errors[rank]);
+}
+
+static void a_group_outlives_disagreement_and_abort(void **state) {
+    (void)state;
+    crew *own = peers_new(2, (int[]){0, 0});
+    crew_load(own, OPF_F32, 9, sum_attrs(2));
+    own->attrs[1].merge_op = OPF_COLLECTIVE_REDUCE_MERGE_OP_MAX;
+    assert_all_fail(own, OPF_INVALID_ARGUMENT, "the ranks differ in merge_op");
+
+    crew_load(own, OPF_F32, 9, sum_attrs(2));
+    ASSERT_OK(opf_context_set_stream(own->all->contexts[1], cudaStreamPerThread, &error));
+    assert_all_fail(own, OPF_INVALID_ARGUMENT, "rank 1 is on cudaStreamPerThread");
+    ASSERT_OK(opf_context_set_stream(own->all->contexts[1], own->lanes[1].stream, &error));
+
+    opf_group_abort(own->all->groups[1], "a test");
+    assert_all_fail(own, OPF_CANCELLED, "rank 1 aborted the group: a test");
+    team_run(own->all, reset, NULL);
+    assert_team_succeeded(own->all);
+    crew_load(own, OPF_F32, 9, sum_attrs(2));
+    crew_run_and_check(own);
+    crew_free(own);
+}
+
+static void ranks_on_the_cpu_and_a_gpu_are_refused(void **state) {
+    (void)state;
+    crew *own = peers_new(2, (int[]){0, 0});
+    crew_load(own, OPF_F32, 9, sum_attrs(2));
+    FREE_TENSORS(own->inputs[0], own->outputs[0]);
+    own->inputs[0] = seeded(1, OPF_F32, SHAPE(9));
+    own->outputs[0] = seeded(1, OPF_F32, SHAPE(9));
+    ASSERT_OK(opf_context_new(CPU, &own->all->contexts[0], &error));
+    crew_use_groups(own);
+    assert_all_fail(own, OPF_INVALID_ARGUMENT, "rank 1 has cuda, but rank 0 has cpu");
+    opf_context_free(own->all->contexts[0]);
+    crew_free(own);
+}
+
+/* The last emulated GPU has none. */
+static void gpus_without_peer_access_are_refused(void **state) {
+    (void)state;
+    crew *own = peers_new(2, (int[]){0, gpu_count() - 1});
+    crew_load(own, OPF_F32, 9, sum_attrs(2));
+    assert_all_fail(own, OPF_UNAVAILABLE, "cuda:0 has no peer access to cuda:3");
+    crew_free(own);
+}
+
+int suite_cuda_peers(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranks_on_one_gpu_get_the_cpus_bits),
+        cmocka_unit_test(ranks_on_several_gpus_get_the_cpus_bits),
+        cmocka_unit_test(a_group_outlives_disagreement_and_abort),
+        cmocka_unit_test(ranks_on_the_cpu_and_a_gpu_are_refused),
+        cmocka_unit_test(gpus_without_peer_access_are_refused), /* last: for the emulator only */
+    };
+    return RUN_TESTS(tests, COUNT(tests) - !is_on_emulator());
+}

@@ -1,0 +1,10 @@
+/* Each suite returns how many of its tests failed. */
+#ifndef TESTS_CUDA_SUITES_H
+#define TESTS_CUDA_SUITES_H
+
+int suite_cuda_device(void);
+int suite_cuda_kernels(void);
+int suite_cuda_large(void);
+int suite_cuda_peers(void);
+
+#endif

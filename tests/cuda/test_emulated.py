@@ -1,0 +1,64 @@
+"""The real plug-in code and .cu files, on emulated GPUs, under ASan and UBSan."""
+
+import re
+
+import emulation
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.xdist_group("asan")
+
+ORDERS = ["ascending", "descending"]
+
+
+def run_suite(suite, order, **variables):
+    done = emulation.run("emulated/cuda-tests", suite, OPF_EMULATED_ORDER=order, **variables)
+    report = [line for line in done.stdout.splitlines() if not re.match(r"\[ +(RUN|OK) +\]", line)]
+    assert done.returncode == 0, "\n".join(report[-100:])
+    assert "gpu: Emulated GPU" in done.stdout and "  OK ]" in done.stdout
+    if skipped := re.findall(r"SKIPPED \] (.*)", done.stdout):
+        pytest.skip(f"the rest passed, but not all could run: {skipped}")
+    return done.stdout
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("suite", ["oracle", "dispatch", "device", "peers"])
+def test_suite(suite, order):
+    run_suite(suite, order, OPF_TEST_ONE_IN="8")
+
+
+def test_kernels_give_the_same_sums_in_both_thread_orders():
+    digests = {re.search(r"digest of sums: \w+", run_suite("kernels", o))[0] for o in ORDERS}
+    assert len(digests) == 1
+
+
+def test_the_command_lists_gpus_and_runs_ranks_on_one(tmp_path):
+    listed = emulation.run("bin/opforge", "devices").stdout
+    assert "cuda:3  Emulated GPU, compute capability 9.0" in listed
+    parts = np.random.default_rng(3).standard_normal((3, 1001), dtype="f4")
+    for rank, part in enumerate(parts):
+        np.save(tmp_path / f"{rank}.npy", part)
+    words = "run CollectiveReduce 0.npy 1.npy 2.npy --attr merge_op=Add --attr final_op=Div"
+    done = emulation.run(
+        "bin/opforge", *words.split(), "--device", "cuda:1", "-o", "mean.npy", cwd=tmp_path
+    )
+    assert done.returncode == 0, done.stdout
+    wanted = (parts[0] + parts[1] + parts[2]) / np.float32(3)
+    np.testing.assert_array_equal(np.load(tmp_path / "mean.npy"), wanted, strict=True)
+
+
+@pytest.mark.parametrize(
+    "variables, message",
+    [
+        ({"LD_LIBRARY_PATH": ""}, "the CUDA plug-in, which is built only where CUDA is found"),
+        ({"OPF_EMULATED_MACHINE": "no-driver"}, "no CUDA driver (libcuda.so.1) is installed"),
+        ({"OPF_EMULATED_MACHINE": "old-driver"}, "the CUDA driver is for CUDA 11.4"),
+        ({"OPF_EMULATED_MACHINE": "no-gpu"}, "the CUDA driver sees no GPU"),
+    ],
+)
+def test_each_missing_part_has_its_own_error(tmp_path, variables, message):
+    np.save(tmp_path / "x.npy", np.ones(3, "f4"))
+    words = "run Relu x.npy --device cuda:0 -o y.npy".split()
+    done = emulation.run("bin/opforge", *words, cwd=tmp_path, **variables)
+    assert done.returncode == 1 and message in done.stdout
+    assert not (tmp_path / "y.npy").exists()
