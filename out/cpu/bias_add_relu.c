@@ -5,7 +5,7 @@
 
 /* output = max(value + bias, 0) */
 OPF_INLINE vf32 bias_add_relu_vf32(vf32 value, vf32 bias) {
-    return vf32_max(vf32_add(value, bias), vf32_splat(0.0));
+    return vf32_at_least(vf32_add(value, bias), vf32_splat(0.0));
 }
 
 static void bias_add_relu_f16_by_column(const opf_map_block *given) {
@@ -110,7 +110,7 @@ static void bias_add_relu_f32_by_row(const opf_map_block *given) {
 
 /* output = max(value + bias, 0) */
 OPF_INLINE vf64 bias_add_relu_vf64(vf64 value, vf64 bias) {
-    return vf64_max(vf64_add(value, bias), vf64_splat(0.0));
+    return vf64_at_least(vf64_add(value, bias), vf64_splat(0.0));
 }
 
 static void bias_add_relu_f64_by_column(const opf_map_block *given) {

@@ -5,7 +5,7 @@
 
 /* activations = max(features, 0) */
 OPF_INLINE vf32 relu_vf32(vf32 features) {
-    return vf32_max(features, vf32_splat(0.0));
+    return vf32_at_least(features, vf32_splat(0.0));
 }
 
 static void relu_f16_kernel(const opf_map_block *given) {
@@ -55,7 +55,7 @@ static void relu_f32_kernel(const opf_map_block *given) {
 
 /* activations = max(features, 0) */
 OPF_INLINE vf64 relu_vf64(vf64 features) {
-    return vf64_max(features, vf64_splat(0.0));
+    return vf64_at_least(features, vf64_splat(0.0));
 }
 
 static void relu_f64_kernel(const opf_map_block *given) {

@@ -5,7 +5,7 @@ namespace {
 
 /* output = max(value + bias, 0) */
 OPF_INLINE vf32 bias_add_relu_vf32(vf32 value, vf32 bias) {
-    return vf32_max(vf32_add(value, bias), vf32_splat(0.0));
+    return vf32_at_least(vf32_add(value, bias), vf32_splat(0.0));
 }
 
 struct bias_add_relu_f16_body {
@@ -55,7 +55,7 @@ struct bias_add_relu_f32_body {
 
 /* output = max(value + bias, 0) */
 OPF_INLINE vf64 bias_add_relu_vf64(vf64 value, vf64 bias) {
-    return vf64_max(vf64_add(value, bias), vf64_splat(0.0));
+    return vf64_at_least(vf64_add(value, bias), vf64_splat(0.0));
 }
 
 struct bias_add_relu_f64_body {

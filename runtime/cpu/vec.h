@@ -34,6 +34,7 @@
 #endif
 
 #ifdef OPF_ISA
+#include "cpu/vec/bounds.h"
 #include "cpu/vec/transcendental.h"
 #endif
 

@@ -115,11 +115,25 @@ function Kernel:function_name(stage)
                               expression.suffix(self.variant, self.selectors_of[stage]))
 end
 
+-- A float's min or max with a constant is one comparison, unless that constant is a NaN or the
+-- zero that loses a tie. Returns the function's name and the constant's place among the arguments.
+local function bound_of(node, compute)
+  if (node.op ~= "min" and node.op ~= "max") or dtypes[compute].kind ~= "float" then return nil end
+  for place, arg in ipairs(node.args) do
+    local value = arg.op == "const" and arg.value * 1.0
+    local wins_ties = value and (math.abs(value) > 1e-37 or 1 / value == (node.op == "max" and math.huge or -math.huge))
+    if wins_ties then return node.op == "max" and "at_least" or "at_most", place end
+  end
+  return nil
+end
+
 -- A stage's named steps and its results. In memory and as a parameter, a condition is 0 or 1.
 function Kernel:lower(stage)
   local expr, v = self.variant[stage], self.vector
   local steps, results = expression.lower(expr, function(node, args)
     if node.op == "const" then return self:constant(node.value) end
+    local bound, place = bound_of(node, self.variant.compute)
+    if bound then return ("%s_%s(%s, %s)"):format(v, bound, args[3 - place], args[place]) end
     if #args > 0 then return ("%s_%s(%s)"):format(v, node.op, table.concat(args, ", ")) end
     local name = self:leaf_name(stage, node)
     return node.is_condition and ("%s_gt(%s, %s)"):format(v, name, self:constant(0)) or name

@@ -106,3 +106,20 @@ op "ExpAndTanh" {
   effects = {},
   kernel = map(function(v) return { exp = exp(v.x), tanh = tanh(v.x) } end),
 }
+
+op "ConstantBounds" {
+  summary = "min and max with each kind of constant, some of which have a shorter form.",
+  attrs = { { "T", type = { "bf16", "f64" } } },
+  inputs = { { "x", "T" } },
+  outputs = {
+    { "a", "T", shape = same_as "x" },
+    { "b", "T", shape = same_as "x" },
+    { "c", "T", shape = same_as "x" },
+    { "d", "T", shape = same_as "x" },
+    { "e", "T", shape = same_as "x" },
+  },
+  effects = {},
+  kernel = map(function(v)
+    return { a = min(v.x, 0), b = min(-0.0, v.x), c = max(v.x, -0.0), d = max(-1, min(v.x, 1)), e = max(v.x, 0 / 0) }
+  end),
+}

@@ -6,6 +6,8 @@
 #include "cuda/kernels/launch.cuh"
 
 #include "cpu/vec/scalar.h"
+
+#include "cpu/vec/bounds.h"
 #include "cpu/vec/transcendental.h"
 
 /* Unrolled, so that lanes stay in registers. */
