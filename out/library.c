@@ -4,6 +4,7 @@
 #include "core/op.h"
 
 extern const opf_op opf_add_v2_op;
+extern const opf_op opf_assert_op;
 extern const opf_op opf_bias_add_op;
 extern const opf_op opf_bias_add_gelu_op;
 extern const opf_op opf_bias_add_grad_op;
@@ -11,13 +12,17 @@ extern const opf_op opf_bias_add_relu_op;
 extern const opf_op opf_collective_permute_op;
 extern const opf_op opf_collective_reduce_op;
 extern const opf_op opf_collective_reduce_bias_add_op;
+extern const opf_op opf_const_op;
 extern const opf_op opf_gelu_op;
 extern const opf_op opf_mul_op;
+extern const opf_op opf_placeholder_op;
+extern const opf_op opf_random_uniform_op;
 extern const opf_op opf_relu_op;
 extern const opf_op opf_transpose_op;
 
 static const opf_op *const ops[] = {
     &opf_add_v2_op,
+    &opf_assert_op,
     &opf_bias_add_op,
     &opf_bias_add_gelu_op,
     &opf_bias_add_grad_op,
@@ -25,8 +30,11 @@ static const opf_op *const ops[] = {
     &opf_collective_permute_op,
     &opf_collective_reduce_op,
     &opf_collective_reduce_bias_add_op,
+    &opf_const_op,
     &opf_gelu_op,
     &opf_mul_op,
+    &opf_placeholder_op,
+    &opf_random_uniform_op,
     &opf_relu_op,
     &opf_transpose_op,
     NULL,

@@ -11,6 +11,8 @@ int command_ops(int argc, char **argv);
 int command_devices(int argc, char **argv);
 int command_bench(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_opt(int argc, char **argv);
+int command_call(int argc, char **argv);
 
 /* These print to stderr, and return the exit status. */
 OPF_PRINTF(1) int usage_error(const char *format, ...);

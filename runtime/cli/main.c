@@ -11,6 +11,8 @@ static const char help[] =
     "       opforge devices    list the devices\n"
     "       opforge run OP IN.npy... [OPTION]... -o OUT.npy\n"
     "       opforge bench OP [IN.npy...] [OPTION]...    time an op beside the memory's limit\n"
+    "       opforge opt FILE.opg [--pass NAME[=ARG]]... [--dot]    print or draw a graph\n"
+    "       opforge call FILE.opg FUNCTION IN.npy... [OPTION]... -o OUT.npy...\n"
     "       opforge --help | --version\n"
     "\n"
     "Options of run:\n"
@@ -25,6 +27,12 @@ static const char help[] =
     "layouts:\n"
     "  --shape 32x56x56x64, --dtype TYPE, --attr NAME=VALUE, --threads N (default 1), --ranks N\n"
     "\n"
+    "Options of call: -o, --dtype and --threads as for run; --pass; and --device, which if "
+    "repeated\n"
+    "makes a parallel device, whose inputs and outputs are given device after device.\n"
+    "Passes: optimize, prune, effects, assign-layout[=NHWC|NCHW], move-transposes=begin|end,\n"
+    "lift-host, split-host, assign-devices.\n"
+    "\n"
     "A collective takes its inputs rank after rank, and runs all the ranks. Its result is written\n"
     "once, or for each rank if OUT holds {rank}.\n"
     "The environment variable OPF_ISA=scalar|avx2|avx512|neon picks the instruction set.\n"
@@ -33,10 +41,8 @@ static const char help[] =
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} commands[] = {{"ops", command_ops},
-                {"devices", command_devices},
-                {"run", command_run},
-                {"bench", command_bench}};
+} commands[] = {{"ops", command_ops}, {"devices", command_devices}, {"run", command_run},
+                {"opt", command_opt}, {"call", command_call},       {"bench", command_bench}};
 
 int usage_error(const char *format, ...) {
     va_list arguments;

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-static opf_status move_to(opf_context *context, opf_device device, opf_tensor **tensor,
-                          opf_error *error) {
+opf_status move_tensor(opf_context *context, opf_device device, opf_tensor **tensor,
+                       opf_error *error) {
     opf_tensor *from = *tensor;
     if (opf_same_device(from->device, device))
         return OPF_OK;
@@ -51,7 +51,7 @@ opf_status rank_prepare(rank_call *call, const opf_op *op, const run_options *op
         const char *path = options->inputs.items[rank * op->input_count + i];
         OPF_TRY(npy_read(path, options->as_bf16, &call->inputs[i], error));
         if (!op->inputs[i].on_host)
-            OPF_TRY(move_to(call->context, options->device, &call->inputs[i], error));
+            OPF_TRY(move_tensor(call->context, options->device, &call->inputs[i], error));
         OPF_TRY(opf_eager_add_input(call->eager, call->inputs[i], error));
     }
     return OPF_OK;
@@ -61,7 +61,7 @@ static opf_status execute(rank_call *call, opf_error *error) {
     size_t count = OPF_MAX_OUTPUTS;
     OPF_TRY(opf_eager_execute(call->eager, call->results, &count, error));
     for (size_t i = 0; i < count; i++)
-        OPF_TRY(move_to(call->context, (opf_device){OPF_CPU, 0}, &call->results[i], error));
+        OPF_TRY(move_tensor(call->context, (opf_device){OPF_CPU, 0}, &call->results[i], error));
     return OPF_OK;
 }
 

@@ -22,6 +22,10 @@ typedef struct rank_call {
 opf_status rank_prepare(rank_call *call, const opf_op *op, const run_options *options, size_t rank,
                         opf_error *error);
 
+/* Replaces *tensor by a copy on the device, unless it is there. */
+opf_status move_tensor(opf_context *context, opf_device device, opf_tensor **tensor,
+                       opf_error *error);
+
 void rank_run(rank_call *call);
 void rank_release(rank_call *call);
 

@@ -22,6 +22,13 @@ OPF_API opf_status opf_attr_find(const opf_op *op, const char *name, size_t *ind
 OPF_API opf_status opf_attr_parse(const opf_op *op, const opf_attr_info *attr, const char *text,
                                   opf_attr_value *value, opf_error *error);
 
+/* These return what follows the number and any blanks, or NULL if there is none in range. */
+const char *opf_read_int(const char *text, int64_t *number);
+const char *opf_read_float(const char *text, double *number);
+
+/* A short decimal that reads back as the same double, or float, whatever the locale. */
+opf_phrase opf_real_phrase(double number, bool is_single);
+
 /* Frees the string or the items of a value that owns them. */
 OPF_API void opf_attr_release(const opf_attr_info *attr, opf_attr_value value);
 

@@ -2,8 +2,10 @@
 #include "core/attr.h"
 
 #include <errno.h>
+#include <float.h>
 #include <locale.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,15 +33,14 @@ static const char *skip_blanks(const char *text) {
     return text + strspn(text, " \t");
 }
 
-/* These return what follows the number, or NULL if there is none or it is out of range. */
-static const char *read_int(const char *text, int64_t *number) {
+const char *opf_read_int(const char *text, int64_t *number) {
     char *end = NULL;
     errno = 0;
     *number = strtoll(text, &end, 10);
     return end == text || errno ? NULL : skip_blanks(end);
 }
 
-static const char *read_float(const char *text, double *number) {
+const char *opf_read_float(const char *text, double *number) {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return NULL;
@@ -53,6 +54,22 @@ static const char *read_float(const char *text, double *number) {
     return end == text || overflowed ? NULL : skip_blanks(end);
 }
 
+opf_phrase opf_real_phrase(double number, bool is_single) {
+    enum { MOST_DIGITS = 17 };
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const locale_t callers = uselocale(plain);
+    opf_phrase phrase;
+    for (int digits = is_single ? FLT_DIG : DBL_DIG; digits <= MOST_DIGITS; digits++) {
+        snprintf(phrase.text, sizeof phrase.text, "%.*g", digits, number);
+        if ((is_single ? strtof(phrase.text, NULL) : strtod(phrase.text, NULL)) == number)
+            break;
+    }
+    uselocale(callers);
+    if (plain)
+        freelocale(plain);
+    return phrase;
+}
+
 /* items has room for a number in every second character. The brackets are optional. */
 static const char *read_list(const char *text, int64_t *items, size_t *count) {
     text = skip_blanks(text);
@@ -61,7 +78,7 @@ static const char *read_list(const char *text, int64_t *items, size_t *count) {
     for (*count = 0; *text != closer; ++*count) {
         if (*count && *text++ != ',')
             return NULL;
-        text = read_int(text, &items[*count]);
+        text = opf_read_int(text, &items[*count]);
         if (!text)
             return NULL;
     }
@@ -93,10 +110,10 @@ opf_status opf_attr_parse(const opf_op *op, const opf_attr_info *attr, const cha
         rest = items ? read_list(text, items, &value->list.count) : NULL;
         wanted = "a list of integers, such as [0,2]";
     } else if (attr->kind == OPF_ATTR_INT) {
-        rest = read_int(text, &value->integer);
+        rest = opf_read_int(text, &value->integer);
         wanted = "an integer of 64 bits";
     } else if (attr->kind == OPF_ATTR_FLOAT) {
-        rest = read_float(text, &value->real);
+        rest = opf_read_float(text, &value->real);
         wanted = "a number, such as 0.5";
     } else {
         value->integer = read_choice(attr, text);

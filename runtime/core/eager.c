@@ -2,7 +2,9 @@
 
 #include "core/attr.h"
 #include "core/call.h"
+#include "core/callable.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +15,7 @@ typedef struct held_input {
 
 struct opf_eager {
     const opf_op *op;
+    opf_callable *function; /* in place of op */
     opf_context *context;
     size_t input_count;
     held_input held[OPF_MAX_INPUTS];
@@ -22,23 +25,38 @@ struct opf_eager {
     uint64_t state;
 };
 
+static const opf_callable_ops *_Atomic functions;
+
+void opf_eager_use_functions(const opf_callable_ops *ops) {
+    functions = ops;
+}
+
 opf_status opf_eager_new(opf_context *context, const char *op_name, opf_eager **eager,
                          opf_error *error) {
     if (!eager)
         return OPF_REFUSE(error, "opf_eager_new: eager is NULL");
     *eager = NULL;
     const opf_op *op = NULL;
-    OPF_TRY(opf_op_find(op_name, &op, error));
+    opf_callable *function = NULL;
+    if (op_name && functions)
+        OPF_TRY(functions->open(context, op_name, &function, error));
+    if (!function)
+        OPF_TRY(opf_op_find(op_name, &op, error));
     *eager = calloc(1, sizeof **eager);
+    if (!*eager && function)
+        functions->close(function);
     if (!*eager)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "opf_eager_new: out of memory");
     (*eager)->op = op;
+    (*eager)->function = function;
     (*eager)->context = context;
     return OPF_OK;
 }
 
 void opf_eager_free(opf_eager *eager) {
-    for (size_t i = 0; eager && i < eager->op->attr_count; i++)
+    if (eager && eager->function)
+        functions->close(eager->function);
+    for (size_t i = 0; eager && eager->op && i < eager->op->attr_count; i++)
         if (eager->is_set[i])
             opf_attr_release(&eager->op->attrs[i], eager->attrs[i]);
     free(eager);
@@ -48,8 +66,18 @@ static opf_status check_handle(const opf_eager *eager, opf_error *error) {
     return eager ? OPF_OK : OPF_REFUSE(error, "the opf_eager is NULL");
 }
 
+static opf_status find_attr(const opf_eager *eager, const char *name, size_t *index,
+                            opf_error *error) {
+    OPF_TRY(check_handle(eager, error));
+    if (eager->function)
+        return OPF_FAIL(error, OPF_NOT_FOUND, "a function has no attributes");
+    return opf_attr_find(eager->op, name, index, error);
+}
+
 opf_status opf_eager_add_input(opf_eager *eager, const opf_tensor *input, opf_error *error) {
     OPF_TRY(check_handle(eager, error));
+    if (eager->function)
+        return functions->add_input(eager->function, input, error);
     const opf_op *op = eager->op;
     const size_t index = eager->input_count;
     if (index == opf_most_inputs(op))
@@ -85,8 +113,7 @@ static opf_status set(opf_eager *eager, const char *name, opf_attr_kind kind, op
         [OPF_ATTR_STRING] = "a string", [OPF_ATTR_INTS] = "a list of integers",
     };
     size_t index = 0, choice = 0;
-    OPF_TRY(check_handle(eager, error));
-    OPF_TRY(opf_attr_find(eager->op, name, &index, error));
+    OPF_TRY(find_attr(eager, name, &index, error));
     const opf_attr_info *attr = &eager->op->attrs[index];
     if (attr->kind != kind)
         return OPF_REFUSE(error, "%s: %s takes %s, but was given %s", eager->op->name, name,
@@ -127,8 +154,7 @@ opf_status opf_eager_set_attr(opf_eager *eager, const char *attr, const char *te
                               opf_error *error) {
     size_t index = 0;
     opf_attr_value value;
-    OPF_TRY(check_handle(eager, error));
-    OPF_TRY(opf_attr_find(eager->op, attr, &index, error));
+    OPF_TRY(find_attr(eager, attr, &index, error));
     OPF_TRY(opf_attr_parse(eager->op, &eager->op->attrs[index], text, &value, error));
     keep(eager, index, value);
     return OPF_OK;
@@ -156,6 +182,8 @@ opf_status opf_eager_execute(opf_eager *eager, opf_tensor **results, size_t *cou
     OPF_TRY(check_handle(eager, error));
     if (!count)
         return OPF_REFUSE(error, "opf_eager_execute: count is NULL");
+    if (eager->function)
+        return functions->execute(eager->function, results, count, error);
     const size_t room = results ? *count : 0;
     opf_call call;
     OPF_TRY(start_call(eager, room >= eager->op->output_count, room, &call, error));
@@ -167,6 +195,8 @@ opf_status opf_eager_execute(opf_eager *eager, opf_tensor **results, size_t *cou
 opf_status opf_eager_execute_into(opf_eager *eager, const opf_tensor *const *outputs, size_t count,
                                   opf_error *error) {
     OPF_TRY(check_handle(eager, error));
+    if (eager->function)
+        return functions->execute_into(eager->function, outputs, count, error);
     const size_t room = outputs ? count : 0;
     opf_call call;
     OPF_TRY(start_call(eager, room == eager->op->output_count, room, &call, error));

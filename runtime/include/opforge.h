@@ -6,6 +6,7 @@
 #include "opforge/cuda.h"
 #include "opforge/device.h"
 #include "opforge/eager.h"
+#include "opforge/graph.h"
 #include "opforge/group.h"
 #include "opforge/op_table.h"
 #include "opforge/ops.h"

@@ -5,6 +5,7 @@
 #include "opforge/op_table.h"
 
 #include "opforge/ops/add_v2.h"
+#include "opforge/ops/assert.h"
 #include "opforge/ops/bias_add.h"
 #include "opforge/ops/bias_add_gelu.h"
 #include "opforge/ops/bias_add_grad.h"
@@ -12,8 +13,11 @@
 #include "opforge/ops/collective_permute.h"
 #include "opforge/ops/collective_reduce.h"
 #include "opforge/ops/collective_reduce_bias_add.h"
+#include "opforge/ops/const.h"
 #include "opforge/ops/gelu.h"
 #include "opforge/ops/mul.h"
+#include "opforge/ops/placeholder.h"
+#include "opforge/ops/random_uniform.h"
 #include "opforge/ops/relu.h"
 #include "opforge/ops/transpose.h"
 

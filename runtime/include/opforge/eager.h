@@ -1,4 +1,5 @@
-/* Calls an op by name: new, add the inputs in order, set attributes, execute.
+/* Calls an op, or a registered function, by name: new, add the inputs in order, set attributes,
+ * execute.
  * Type attributes are inferred from the inputs, and attributes left unset take their defaults.
  * One opf_eager serves one thread at a time, and may be executed any number of times. */
 #ifndef OPF_EAGER_H
