@@ -21,7 +21,7 @@ static const char help[] =
     "  --dtype bf16         reads and writes uint16 files as bf16\n"
     "  --device cpu|cuda:N  where to run (default cpu)\n"
     "  --threads N          the most threads to use (default: one for each CPU)\n"
-    "  --transport threads  how the ranks of a collective meet\n"
+    "  --transport NAME     how the ranks of a collective meet: threads (default), shm or mpi\n"
     "\n"
     "Options of bench, which without files makes up inputs for each of the op's types and "
     "layouts:\n"
@@ -34,7 +34,9 @@ static const char help[] =
     "lift-host, split-host, assign-devices.\n"
     "\n"
     "A collective takes its inputs rank after rank, and runs all the ranks. Its result is written\n"
-    "once, or for each rank if OUT holds {rank}.\n"
+    "once, or for each rank if OUT holds {rank}. With shm each rank is a process of its own.\n"
+    "With mpi, start the command under mpirun: each process is one rank and reads only its "
+    "inputs.\n"
     "The environment variable OPF_ISA=scalar|avx2|avx512|neon picks the instruction set.\n"
     "Exit status: 0 success, 1 refused input or failure (nothing is written), 2 wrong usage.\n";
 

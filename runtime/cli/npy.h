@@ -17,4 +17,10 @@ opf_status npy_read_stream(FILE *file, const char *name, bool as_bf16, opf_tenso
 opf_status npy_write_all(size_t count, const char *const *paths, const opf_tensor *const *tensors,
                          opf_error *error);
 
+/* The same, but with every file written and none yet in place, confirm may still call it off. */
+typedef opf_status npy_confirm(void *argument, opf_error *error);
+opf_status npy_write_all_if(npy_confirm *confirm, void *argument, size_t count,
+                            const char *const *paths, const opf_tensor *const *tensors,
+                            opf_error *error);
+
 #endif

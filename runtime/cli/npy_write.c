@@ -70,6 +70,11 @@ static opf_status write_pending(size_t count, const char *const *paths,
         if (fclose(stream) != 0 || !written)
             return cannot_write(paths[i], error);
     }
+    return OPF_OK;
+}
+
+static opf_status put_in_place(size_t count, const char *const *paths, const pending *files,
+                               opf_error *error) {
     for (size_t i = 0; i < count; i++)
         if (files[i].temporary && rename(files[i].temporary, files[i].target) != 0)
             return cannot_write(paths[i], error);
@@ -78,10 +83,20 @@ static opf_status write_pending(size_t count, const char *const *paths,
 
 opf_status npy_write_all(size_t count, const char *const *paths, const opf_tensor *const *tensors,
                          opf_error *error) {
+    return npy_write_all_if(NULL, NULL, count, paths, tensors, error);
+}
+
+opf_status npy_write_all_if(npy_confirm *confirm, void *argument, size_t count,
+                            const char *const *paths, const opf_tensor *const *tensors,
+                            opf_error *error) {
     pending *files = calloc(count + 1, sizeof *files);
     if (!files)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "out of memory");
-    const opf_status status = write_pending(count, paths, tensors, files, error);
+    opf_status status = write_pending(count, paths, tensors, files, error);
+    if (status == OPF_OK && confirm)
+        status = confirm(argument, error);
+    if (status == OPF_OK)
+        status = put_in_place(count, paths, files, error);
     for (size_t i = 0; i < count; i++) {
         if (status != OPF_OK && files[i].temporary)
             unlink(files[i].temporary);

@@ -19,20 +19,27 @@ opf_status move_tensor(opf_context *context, opf_device device, opf_tensor **ten
     return status;
 }
 
+opf_status rank_role_value(const opf_op *op, int role, const run_options *options,
+                           opf_attr_value *value, opf_error *error) {
+    *value = (opf_attr_value){.integer = 0};
+    if (role == OPF_NO_ATTR)
+        return OPF_OK;
+    const opf_attr_info *attr = &op->attrs[role];
+    *value = attr->initial;
+    for (size_t i = 0; i < options->attr_names.count; i++)
+        if (strcmp(options->attr_names.items[i], attr->name) == 0)
+            OPF_TRY(opf_attr_parse(op, attr, options->attr_values.items[i], value, error));
+    return OPF_OK;
+}
+
 /* The group's size need not be given, and the group answers to whichever key is. */
 static opf_status join_group(rank_call *call, const run_options *options, opf_error *error) {
     const opf_op *op = call->op;
     const opf_collective_info *roles = op->collective;
     OPF_TRY(opf_eager_set_int(call->eager, op->attrs[roles->size].name, opf_group_size(call->group),
                               error));
-    opf_attr_value key = {.integer = 0};
-    if (roles->key != OPF_NO_ATTR) {
-        const opf_attr_info *attr = &op->attrs[roles->key];
-        key = attr->initial;
-        for (size_t i = 0; i < options->attr_names.count; i++)
-            if (strcmp(options->attr_names.items[i], attr->name) == 0)
-                OPF_TRY(opf_attr_parse(op, attr, options->attr_values.items[i], &key, error));
-    }
+    opf_attr_value key;
+    OPF_TRY(rank_role_value(op, roles->key, options, &key, error));
     return opf_context_set_group(call->context, key.integer, call->group, error);
 }
 

@@ -26,6 +26,10 @@ opf_status rank_prepare(rank_call *call, const opf_op *op, const run_options *op
 opf_status move_tensor(opf_context *context, opf_device device, opf_tensor **tensor,
                        opf_error *error);
 
+/* What the options make of the number that plays a role in a collective; 0 if none does. */
+opf_status rank_role_value(const opf_op *op, int role, const run_options *options,
+                           opf_attr_value *value, opf_error *error);
+
 void rank_run(rank_call *call);
 void rank_release(rank_call *call);
 

@@ -1,14 +1,12 @@
 /* `opforge run`: one op, from .npy files to .npy files. */
 #include "cli/command.h"
-#include "cli/npy.h"
 #include "cli/rank.h"
-#include "core/view.h"
+#include "cli/results.h"
+#include "cli/run_processes.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define RANK_MARK "{rank}"
 
 static opf_status refuse_files(const opf_op *op, bool inputs, size_t given, opf_error *error) {
     const size_t count = inputs ? op->input_count : op->output_count;
@@ -67,55 +65,6 @@ static opf_status run_ranks(rank_call *calls, size_t ranks, opf_error *error) {
     return worst->status;
 }
 
-static char *path_for_rank(const char *pattern, size_t rank) {
-    char *path = allocate_or_exit(strlen(pattern) + 1, 1); /* the mark is longer than any rank */
-    char *end = path;
-    for (const char *mark; (mark = strstr(pattern, RANK_MARK)); pattern = mark + strlen(RANK_MARK))
-        end += sprintf(end, "%.*s%zu", (int)(mark - pattern), pattern, rank);
-    memcpy(end, pattern, strlen(pattern) + 1);
-    return path;
-}
-
-static opf_status check_ranks_agree(const rank_call *calls, size_t ranks, size_t output,
-                                    opf_error *error) {
-    const opf_tensor *first = calls[0].results[output];
-    const size_t bytes = opf_tensor_elements(first) * opf_dtype_size(first->dtype);
-    for (size_t rank = 1; rank < ranks; rank++) {
-        const opf_tensor *other = calls[rank].results[output];
-        if (other->dtype != first->dtype || !opf_shape_is(other, first->rank, first->shape) ||
-            memcmp(other->data, first->data, bytes) != 0)
-            return OPF_REFUSE(error,
-                              "%s: rank %zu and rank 0 have different results; put " RANK_MARK
-                              " in the output's name to write each",
-                              calls[0].op->name, rank);
-    }
-    return OPF_OK;
-}
-
-static opf_status write_results(const rank_call *calls, size_t ranks, const word_list *patterns,
-                                opf_error *error) {
-    for (size_t output = 0; output < patterns->count; output++)
-        if (!strstr(patterns->items[output], RANK_MARK))
-            OPF_TRY(check_ranks_agree(calls, ranks, output, error));
-
-    char **paths = allocate_or_exit(ranks * patterns->count, sizeof *paths);
-    const opf_tensor **tensors = allocate_or_exit(ranks * patterns->count, sizeof(opf_tensor *));
-    size_t count = 0;
-    for (size_t output = 0; output < patterns->count; output++) {
-        const size_t files = strstr(patterns->items[output], RANK_MARK) ? ranks : 1;
-        for (size_t rank = 0; rank < files; rank++, count++) {
-            paths[count] = path_for_rank(patterns->items[output], rank);
-            tensors[count] = calls[rank].results[output];
-        }
-    }
-    const opf_status status = npy_write_all(count, (const char *const *)paths, tensors, error);
-    for (size_t i = 0; i < count; i++)
-        free(paths[i]);
-    free(paths);
-    free(tensors);
-    return status;
-}
-
 static opf_status run_calls(const opf_op *op, const run_options *options, rank_call *calls,
                             size_t ranks, opf_error *error) {
     if (op->collective)
@@ -123,7 +72,7 @@ static opf_status run_calls(const opf_op *op, const run_options *options, rank_c
     for (size_t rank = 0; rank < ranks; rank++)
         OPF_TRY(rank_prepare(&calls[rank], op, options, rank, error));
     OPF_TRY(run_ranks(calls, ranks, error));
-    return write_results(calls, ranks, &options->outputs, error);
+    return results_write_all(calls, ranks, &options->outputs, error);
 }
 
 static opf_status run(const run_options *options, opf_error *error) {
@@ -131,6 +80,10 @@ static opf_status run(const run_options *options, opf_error *error) {
     size_t ranks = 0;
     OPF_TRY(opf_op_find(options->op, &op, error));
     OPF_TRY(count_ranks(op, options, &ranks, error));
+    if (op->collective && strcmp(options->transport, "shm") == 0)
+        return run_in_shared_memory(op, options, ranks, error);
+    if (op->collective && strcmp(options->transport, "mpi") == 0)
+        return run_under_mpi(op, options, ranks, error);
     rank_call *calls = allocate_or_exit(ranks, sizeof *calls);
     const opf_status status = run_calls(op, options, calls, ranks, error);
     for (size_t rank = 0; rank < ranks; rank++)

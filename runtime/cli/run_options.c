@@ -50,8 +50,8 @@ static int take_threads(run_options *options, char *value) {
 }
 
 static int take_transport(run_options *options, char *value) {
-    if (strcmp(value, "threads") != 0)
-        return usage_error("--transport is '%s', but must be threads", value);
+    if (strcmp(value, "threads") != 0 && strcmp(value, "shm") != 0 && strcmp(value, "mpi") != 0)
+        return usage_error("--transport is '%s', but must be threads, shm or mpi", value);
     options->transport = value;
     return 0;
 }

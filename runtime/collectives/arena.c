@@ -200,7 +200,7 @@ opf_status opf_member_reset(opf_group *group, double timeout, opf_error *error) 
         status = explain_reset(self, dead, timeout, error);
     } else {
         self->resets++;
-        self->link.steps = 0;
+        opf_link_restart(&self->link);
     }
     atomic_store(&seat->is_resetting, false);
     return status;

@@ -1,5 +1,7 @@
 #include "collectives/launcher.h"
 
+#include "core/hash.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,11 +79,15 @@ opf_status opf_launcher_place(const char *caller, int *rank, int *size, opf_erro
     return OPF_OK;
 }
 
-/* FNV-1a. The terminator counts, so that no two lists of texts read alike. */
+int opf_launcher_mpi_size(void) {
+    int size = 0;
+    read_number("", "PMI_SIZE", &size, NULL);
+    read_number("", "OMPI_COMM_WORLD_SIZE", &size, NULL);
+    return size;
+}
+
 static uint64_t hash_text(uint64_t hash, const char *text) {
-    for (size_t i = 0, length = text ? strlen(text) : 0; i < length; i++)
-        hash = (hash ^ (unsigned char)text[i]) * 0x100000001B3U;
-    return hash * 0x100000001B3U;
+    return opf_hash_bytes(hash, text, text ? strlen(text) : 0);
 }
 
 static uint64_t process_behind(const char *socket_variable) {
@@ -95,7 +101,7 @@ static uint64_t process_behind(const char *socket_variable) {
 }
 
 uint64_t opf_launcher_key(const char *name) {
-    uint64_t key = hash_text(0xCBF29CE484222325U, name);
+    uint64_t key = hash_text(0, name);
     const launcher *found = find_launcher();
     if (variable("OPF_JOB") || !found)
         return hash_text(key, variable("OPF_JOB"));

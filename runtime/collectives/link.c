@@ -76,6 +76,7 @@ opf_status opf_link_share(opf_group *group, const void *own, size_t bytes, void 
     static const opf_op sharing = {.name = "opf_group_share"};
     opf_link *link = (opf_link *)group;
     opf_step step = {.caller = sharing.name, .timeout = timeout};
+    OPF_TRY(opf_link_ready(link, sharing.name, error));
     for (size_t done = 0; done < bytes; done += step.mail) {
         step.mail = opf_min(bytes - done, link->mail_bytes);
         OPF_TRY(send_mail(link, bytes, &step, (const char *)own + done, error));
@@ -99,6 +100,7 @@ opf_status opf_link_permute(opf_group *group, const opf_collective *collective, 
     char *output = collective->call->output_views[0].data;
     const size_t bytes = input->elements * input->element_size;
     opf_step step = {.route = route};
+    OPF_TRY(opf_link_ready(link, collective->call->op->name, error));
     if (bytes == 0)
         return opf_link_open(link, collective, &step, NULL, error);
     for (size_t done = 0; done < bytes; done += step.row) {

@@ -52,6 +52,7 @@ typedef struct opf_link {
     size_t mail_bytes, piece_bytes, row_bytes; /* the most that a step can carry */
     int spare_threads;                         /* this rank's share of the host's CPUs */
     uint32_t steps;
+    bool is_mid_step; /* the last one failed, and peers may yet read what it was to carry */
     opf_side sides[2]; /* in turn, so that one is filled while slower ranks read the other */
 } opf_link;
 
@@ -79,9 +80,22 @@ static inline size_t opf_mail_offset(size_t bytes) {
 }
 
 static inline opf_status opf_link_step(opf_link *link, const opf_step *step, opf_error *error) {
+    link->is_mid_step = true;
     OPF_TRY(link->carry(link, step, error));
+    link->is_mid_step = false;
     link->steps++;
     return OPF_OK;
+}
+
+/* A call starts here, before it writes to any buffer. On a failed link, carry only says why. */
+static inline opf_status opf_link_ready(opf_link *link, const char *caller, opf_error *error) {
+    return link->is_mid_step ? link->carry(link, &(opf_step){.caller = caller}, error) : OPF_OK;
+}
+
+/* For when every rank has reset the group. */
+static inline void opf_link_restart(opf_link *link) {
+    link->is_mid_step = false;
+    link->steps = 0;
 }
 
 /* The first step of a call, which finds out whether the ranks agree. It sends step->mail bytes. */

@@ -1,6 +1,7 @@
 #include "collectives/signature.h"
 
 #include "core/attr.h"
+#include "core/hash.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,21 +16,12 @@ static int64_t shared_bits(const opf_call *call, size_t attr) {
     return call->attrs[attr].integer;
 }
 
-/* Each step is a bijection, so calls that differ in one word never collide. */
-static uint64_t mix(uint64_t digest, int64_t word) {
-    digest = (digest ^ (uint64_t)word) * 0x9E3779B97F4A7C15U;
-    return digest ^ digest >> 32;
-}
-
 static uint64_t hash_host_inputs(const opf_call *call) {
     uint64_t hash = 0;
     for (size_t i = 0; call->op->pattern == OPF_NATIVE && i < call->input_count; i++) {
         const opf_view *view = &call->input_views[i];
-        if (!opf_input_info(call->op, i)->on_host)
-            continue;
-        hash = mix(hash, (int64_t)view->elements);
-        for (size_t at = 0; at < view->elements * view->element_size; at++)
-            hash = mix(hash, view->data[at] & 0xFF);
+        if (opf_input_info(call->op, i)->on_host)
+            hash = opf_hash_bytes(hash, view->data, view->elements * view->element_size);
     }
     return hash;
 }
@@ -75,12 +67,13 @@ uint64_t opf_signature_digest(const opf_call *call) {
     uint64_t name = 0;
     for (const char *letter = call->op->name; *letter; letter++)
         name = name * 257 + (unsigned char)*letter;
-    uint64_t digest = mix(mix((uint64_t)float_mode(call), (int64_t)name), input->rank);
-    digest = mix(digest, call->device.type);
+    uint64_t digest =
+        opf_hash_word(opf_hash_word((uint64_t)float_mode(call), name), (uint64_t)input->rank);
+    digest = opf_hash_word(digest, call->device.type);
     for (int axis = 0; axis < input->rank; axis++)
-        digest = mix(digest, input->shape[axis]);
+        digest = opf_hash_word(digest, (uint64_t)input->shape[axis]);
     for (size_t attr = 0; attr < call->op->attr_count; attr++)
-        digest = mix(digest, shared_bits(call, attr));
+        digest = opf_hash_word(digest, (uint64_t)shared_bits(call, attr));
     return digest ^ hash_host_inputs(call);
 }
 

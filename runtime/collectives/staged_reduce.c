@@ -170,6 +170,7 @@ opf_status opf_link_end_reduce(opf_link *link, const opf_collective *collective,
 
 opf_status opf_link_all_reduce(opf_group *group, const opf_collective *collective,
                                opf_error *error) {
+    OPF_TRY(opf_link_ready((opf_link *)group, collective->call->op->name, error));
     OPF_TRY(opf_link_begin_reduce((opf_link *)group, collective, error));
     return opf_link_end_reduce((opf_link *)group, collective, error);
 }

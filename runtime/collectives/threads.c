@@ -158,6 +158,7 @@ static opf_status visit_peers(opf_member *self, const opf_collective *collective
 static opf_status all_reduce(opf_group *group, const opf_collective *collective, opf_error *error) {
     opf_link *link = (opf_link *)group;
     const size_t bytes = collective->plan.elements * collective->call->output_views[0].element_size;
+    OPF_TRY(opf_link_ready(link, collective->call->op->name, error));
     post_buffers(link, collective->call);
     if (bytes <= ROW_BYTES && group->size <= STAGING_RANKS) {
         OPF_TRY(opf_link_begin_reduce(link, collective, error));

@@ -34,6 +34,18 @@ OPF_API opf_status opf_group_new_threads(int size, opf_group **members, opf_erro
 OPF_API opf_status opf_group_new_shm(const char *name, int rank, int size, opf_group **group,
                                      opf_error *error);
 
+/* A flag: send everything through MPI, even if all the ranks could share memory. Setting the
+ * variable OPF_MPI_SHM to 0 does the same. */
+#define OPF_MPI_NO_SHM 1U
+
+/* Makes this process's membership of a group with the ranks of an MPI communicator; opf_group_join
+ * comes next. Pass &comm and sizeof comm, and keep comm until joined; NULL and 0 mean the world.
+ * This needs libopforge-mpi.so. Unless the program has initialised MPI, this does so, which waits
+ * for all ranks on MPI's own terms, and MPI is then finalised at exit. The program's thread level
+ * applies to every use of the group but opf_group_abort. */
+OPF_API opf_status opf_group_new_mpi(const void *communicator, size_t communicator_size,
+                                     unsigned flags, opf_group **group, opf_error *error);
+
 /* Waits until every rank has come, in any order; opf_group_abort ends the wait. After a failure
  * the membership can only be freed. One that has joined, as threads have, returns at once. */
 OPF_API opf_status opf_group_join(opf_group *group, double timeout_seconds, opf_error *error);

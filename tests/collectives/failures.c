@@ -1,0 +1,172 @@
+/* Ranks that disagree, fail, stay away or leave. */
+#include "collectives/scenario.h"
+#include "support/numbers.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <unistd.h>
+
+static void reset_and_sum(player *self) {
+    CHECK_OK(self, opf_group_reset(self->group, 120, &self->error));
+    CHECK_OK(self, checked_sum(self, 70000, 1, 120));
+}
+
+/* Through a second group, which works while the first has failed. */
+static void wait_for_all(player *self) {
+    int32_t held = 0;
+    opf_collective_reduce_attrs attrs = sum_attrs(self);
+    attrs.group_key = SPARE_KEY;
+    CHECK_OK(self, reduce(self, &attrs, OPF_I32, 1, &held));
+}
+
+static opf_status permute(player *self, int32_t *pairs, int64_t rows, int64_t columns) {
+    float held = 1;
+    opf_collective_permute_attrs attrs = OPF_COLLECTIVE_PERMUTE_ATTRS_INIT;
+    attrs.group_size = self->size;
+    const opf_tensor *tensor = TENSOR(&held, OPF_F32, 1);
+    return opf_collective_permute(self->context, tensor, TENSOR(pairs, OPF_I32, rows, columns),
+                                  &attrs, tensor, &self->error);
+}
+
+/* NVIDIA/nccl#1417. */
+static void lengths_that_differ(player *self) {
+    float data[9] = {1};
+    CHECK_FAILS(self, sum(self, OPF_F32, 8 + self->rank, data), OPF_INVALID_ARGUMENT,
+                "differ in shape: rank 1 has [9], but rank 0 has [8]");
+    CHECK(self, data[0] == 1);
+}
+
+static void every_rank_hears_what_differs(player *self) {
+    enum { LONG = 400000 };
+    const bool is_odd = self->rank == 2;
+    float *data = must_calloc(LONG, sizeof *data);
+    data[0] = 1;
+#define CHECK_DIFFER(call, text) CHECK_FAILS(self, call, OPF_INVALID_ARGUMENT, "differ in " text)
+    CHECK_DIFFER(sum(self, OPF_F32, is_odd ? LONG : 1, data),
+                 "shape: rank 2 has [400000], but rank 0 has [1]");
+    CHECK_DIFFER(sum(self, OPF_F32, is_odd ? 0 : LONG, data), "shape: rank 2 has [0]");
+    CHECK_DIFFER(sum(self, is_odd ? OPF_I32 : OPF_F32, LONG, data),
+                 "type T: rank 2 has i32, but rank 0 has f32");
+    opf_collective_reduce_attrs attrs = sum_attrs(self);
+    attrs.instance_key = is_odd ? 4 : 0;
+    CHECK_DIFFER(reduce(self, &attrs, OPF_F32, 1, data), "instance_key: rank 2 has 4");
+    attrs = sum_attrs(self);
+    attrs.merge_op = is_odd ? OPF_COLLECTIVE_REDUCE_MERGE_OP_MAX : attrs.merge_op;
+    CHECK_DIFFER(reduce(self, &attrs, OPF_F32, 1, data), "merge_op: rank 2 has Max");
+    CHECK_DIFFER(is_odd ? permute(self, (int32_t[]){0, 1}, 1, 2) : sum(self, OPF_F32, 1, data),
+                 "op: rank 2 has CollectivePermute, but rank 0 has CollectiveReduce");
+    CHECK_DIFFER(permute(self, (int32_t[]){0, is_odd ? 2 : 1}, 1, 2),
+                 "source_target_pairs: rank 2");
+    fesetround(is_odd ? FE_UPWARD : FE_TONEAREST);
+    CHECK_DIFFER(sum(self, OPF_F32, 1, data), "floating-point rounding or flushing: rank 2");
+    fesetround(FE_TONEAREST);
+    CHECK(self, data[0] == 1);
+    free(data);
+    CHECK_OK(self, checked_sum(self, LONG, 0, 120));
+}
+
+static void wrong_pairs_are_refused(player *self) {
+    static const struct {
+        int32_t pairs[4];
+        int64_t rows, columns;
+        const char *message;
+    } cases[] = {
+        {{0, 1, 0, 0}, 2, 2, "has the source 0 twice"},
+        {{0, 1, 1, 1}, 2, 2, "has the target 1 twice"},
+        {{0, 1, 1, 2}, 2, 2, "row 1 of source_target_pairs has the target 2, but the ranks run"},
+        {{-1, 1}, 1, 2, "has the source -1"},
+        {{0, 1, 0}, 1, 3, "is [1,3], but must have 2 columns"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        CHECK_FAILS(self, permute(self, (int32_t *)cases[i].pairs, cases[i].rows, cases[i].columns),
+                    OPF_INVALID_ARGUMENT, cases[i].message);
+        CHECK_OK(self, opf_group_reset(self->group, 120, &self->error));
+    }
+}
+
+static void a_refused_call_releases_the_others(player *self) {
+    int32_t held = 0;
+    CHECK_FAILS(self, sum(self, self->rank == 1 ? OPF_I8 : OPF_I32, 1, &held),
+                self->rank == 1 ? OPF_INVALID_ARGUMENT : OPF_CANCELLED, "T is i8");
+    CHECK_FAILS(self, sum(self, OPF_I32, 1, &held), OPF_CANCELLED,
+                "the call of rank 1 was refused");
+    wait_for_all(self);
+    reset_and_sum(self);
+}
+
+static void *abort_soon(void *group) {
+    usleep(20000);
+    opf_group_abort(group, "out of data");
+    return NULL;
+}
+
+/* Rank 2 makes no call. First a rank that is waiting is aborted, and then rank 2 itself. */
+static void any_thread_can_abort(player *self) {
+    for (int aborted = 1; aborted <= 2; aborted++) {
+        pthread_t thread;
+        if (self->rank == aborted)
+            CHECK(self, pthread_create(&thread, NULL, abort_soon, self->group) == 0);
+        if (self->rank < 2) {
+            CHECK_FAILS(self, checked_sum(self, 70000, 0, 3600), OPF_CANCELLED, "out of data");
+            CHECK(self, strstr(self->error.message, aborted == 1 ? "rank 1 aborted" : "rank 2"));
+        }
+        if (self->rank == aborted)
+            pthread_join(thread, NULL);
+        wait_for_all(self);
+        reset_and_sum(self);
+    }
+}
+
+static void a_timeout_names_the_missing_rank(player *self) {
+    if (self->rank == 1) {
+        CHECK_FAILS(self, checked_sum(self, 70000, 0, 0.02), OPF_DEADLINE_EXCEEDED,
+                    "after 0.02 s waiting for rank 0, of 2 ranks");
+        CHECK_FAILS(self, opf_group_reset(self->group, 0.01, &self->error), OPF_DEADLINE_EXCEEDED,
+                    "waiting for rank 0");
+    }
+    wait_for_all(self);
+    reset_and_sum(self);
+}
+
+static void a_rank_that_leaves_is_named(player *self) {
+    CHECK_OK(self, checked_sum(self, 300000, 0, 120)); /* which its leaving must not spoil */
+    if (self->rank == 1) {
+        opf_group_free(self->group);
+        self->group = NULL;
+        return;
+    }
+    CHECK_FAILS(self, checked_sum(self, 1, 0, 3600), OPF_CANCELLED, "has left the group");
+    CHECK_FAILS(self, opf_group_reset(self->group, 3600, &self->error), OPF_CANCELLED,
+                "rank 1 has left the group");
+}
+
+/* Calls fail at every stage, by timeouts and aborts. None may be wrong, nor spoil a later one. */
+static void failures_at_random_moments(player *self) {
+    uint64_t shared = 1, own = 2 + (uint64_t)self->rank;
+    for (int trial = 0; trial < (is_long_run() ? 1000 : 60); trial++) {
+        const int64_t length = (int64_t)(random_next(&shared) % (8U << random_next(&shared) % 18));
+        for (int call = 0; call < 3; call++) {
+            if (random_next(&own) % 4 == 0)
+                usleep(random_next(&own) % 300);
+            if (random_next(&own) % 32 == 0)
+                opf_group_abort(self->group, "at random");
+            const double timeout = 1e-6 * (double)(1U << random_next(&own) % 18);
+            CHECK(self,
+                  checked_sum(self, length, 3 * trial + call, timeout) != OPF_INVALID_ARGUMENT);
+        }
+        CHECK_OK(self, opf_group_reset(self->group, 120, &self->error));
+        CHECK_OK(self, checked_sum(self, length, trial, 120));
+    }
+}
+
+const scenario failures[] = {
+    SCENARIO(lengths_that_differ, 2),
+    SCENARIO(every_rank_hears_what_differs, 3),
+    SCENARIO(wrong_pairs_are_refused, 2),
+    SCENARIO(a_refused_call_releases_the_others, 3),
+    SCENARIO(any_thread_can_abort, 3),
+    SCENARIO(a_timeout_names_the_missing_rank, 2),
+    SCENARIO(a_rank_that_leaves_is_named, 2),
+    SCENARIO(failures_at_random_moments, 3),
+    {NULL},
+};

@@ -1,0 +1,88 @@
+"""The MPI transport, with each MPI that is installed."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from launching import (
+    MPICH,
+    OPEN_MPI,
+    bits_among_threads,
+    bits_by_size,
+    check_all_scenarios,
+    each_mpi,
+    plugin_folder,
+    program,
+    run,
+)
+
+pytestmark = pytest.mark.xdist_group("mpi")
+ONLY_MPI = {"OPF_MPI_SHM": "0"}
+
+
+def in_world(mpi, ranks, *scenarios, **options):
+    return mpi.run(ranks, *program("scenarios"), "mpi", "-", *scenarios, **options)
+
+
+@each_mpi
+def test_scenarios_in_the_callers_communicators(mpi):
+    output = mpi.run(8, plugin_folder(mpi) / "scenarios", "all")
+    check_all_scenarios(output)
+    assert "WARN" not in output  # as UCX does of messages that were never received
+
+
+@each_mpi
+def test_ranks_on_one_host_share_memory_unless_told_otherwise(mpi):
+    output = in_world(mpi, 3, "say_if_memory_is_shared", "all")
+    assert output.count("shared memory: yes") == 3
+    assert bits_by_size(output) == {"3": bits_among_threads()["3"]}
+    output = in_world(mpi, 2, "say_if_memory_is_shared", "soak", env=ONLY_MPI)
+    assert output.count("shared memory: no") == 2 and "passed: soak" in output
+
+
+@each_mpi
+def test_more_than_2_to_the_31_elements(mpi):
+    assert "passed" in in_world(mpi, 2, "more_than_2_to_the_31_elements", env=ONLY_MPI)
+
+
+@each_mpi
+def test_a_job_with_a_lost_rank_ends(mpi):
+    output = in_world(mpi, 3, "rank_one_stops", env=ONLY_MPI, succeeds=None)
+    assert "timed out after 1 s waiting for rank 1" in output
+    in_world(mpi, 3, "rank_one_is_killed", env=ONLY_MPI, succeeds=False)
+
+
+@each_mpi
+def test_the_launcher_gives_shared_memory_its_ranks(mpi):
+    assert mpi.run(3, *program("all_reduce")).count("has [3, 3]") == 3
+
+
+def test_a_plugin_for_the_other_mpi_is_refused():
+    wrong = {"LD_LIBRARY_PATH": str(plugin_folder(OPEN_MPI) / "lib")}
+    output = MPICH.run(2, plugin_folder(MPICH) / "scenarios", "all", env=wrong, succeeds=False)
+    assert "built for Open MPI, but the program uses another" in output
+    wrong = {"LD_LIBRARY_PATH": str(plugin_folder(MPICH) / "lib")}
+    output = in_world(OPEN_MPI, 2, "all", env=wrong, succeeds=False)
+    assert "mpirun started 2 ranks, but MPI sees only one" in output
+
+
+def test_without_the_plugin():
+    output = run(*program("scenarios"), "mpi", "-", "all", succeeds=False)
+    assert "the MPI plug-in" in output and "libopforge-mpi.so" in output
+
+
+@each_mpi
+def test_between_two_network_namespaces(mpi):
+    unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    probe = [*unshare, "ip", "link", "add", "near", "type", "veth", "peer", "name", "far"]
+    if not all(map(shutil.which, ["unshare", "nsenter", "ip"])) or (
+        subprocess.run(probe, capture_output=True, check=False).returncode != 0
+    ):
+        pytest.skip("network namespaces cannot be made here")
+    scenarios = [*program("scenarios"), "mpi", "-", "say_if_memory_is_shared", "all"]
+    command = [*unshare, "tests/collectives/two-hosts", mpi.name, *scenarios]
+    output = run(*command, env=mpi.variables())
+    assert output.count("shared memory: no") == 2
+    assert bits_by_size(output) == {"2": bits_among_threads()["2"]}
+    assert int(output.split("bytes sent: ")[1].split()[0]) > 10_000_000
