@@ -52,7 +52,7 @@ typedef struct opf_link {
     size_t mail_bytes, piece_bytes, row_bytes; /* the most that a step can carry */
     int spare_threads;                         /* this rank's share of the host's CPUs */
     uint32_t steps;
-    bool is_mid_step; /* the last one failed, and peers may yet read what it was to carry */
+    bool is_mid_step;  /* the last one failed, and peers may yet read what it was to carry */
     opf_side sides[2]; /* in turn, so that one is filled while slower ranks read the other */
 } opf_link;
 

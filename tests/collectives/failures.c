@@ -104,13 +104,14 @@ static void *abort_soon(void *group) {
 static void any_thread_can_abort(player *self) {
     for (int aborted = 1; aborted <= 2; aborted++) {
         pthread_t thread;
-        if (self->rank == aborted)
+        const bool is_aborted = self->rank == aborted;
+        if (is_aborted)
             CHECK(self, pthread_create(&thread, NULL, abort_soon, self->group) == 0);
         if (self->rank < 2) {
             CHECK_FAILS(self, checked_sum(self, 70000, 0, 3600), OPF_CANCELLED, "out of data");
             CHECK(self, strstr(self->error.message, aborted == 1 ? "rank 1 aborted" : "rank 2"));
         }
-        if (self->rank == aborted)
+        if (is_aborted)
             pthread_join(thread, NULL);
         wait_for_all(self);
         reset_and_sum(self);

@@ -28,6 +28,17 @@ static usage measure(player *self) {
     return now;
 }
 
+/* Ranks that are threads would count each other's measuring. */
+static usage measure_in_turn(player *self) {
+    usage now = {0};
+    for (int rank = 0; rank <= self->size; rank++) {
+        CHECK_OK(self, sum(self, OPF_I32, 1, &(int32_t){0}));
+        if (rank == self->rank)
+            now = measure(self);
+    }
+    return now;
+}
+
 static void make_mixed_calls(player *self, int calls) {
     uint64_t shared = 3;
     for (int call = 0; call < calls; call++) {
@@ -40,9 +51,9 @@ static void make_mixed_calls(player *self, int calls) {
 static void soak(player *self) {
     CHECK_OK(self, checked_sum(self, 600000, 0, 120));
     make_mixed_calls(self, 5000);
-    const usage before = measure(self);
+    const usage before = measure_in_turn(self);
     make_mixed_calls(self, is_long_run() ? 1000000 : 20000);
-    const usage after = measure(self);
+    const usage after = measure_in_turn(self);
     printf("heap %zu to %zu, resident %zu to %zu\n", before.heap, after.heap, before.resident,
            after.resident);
     CHECK(self, after.descriptors == before.descriptors);

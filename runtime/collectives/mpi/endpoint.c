@@ -25,8 +25,8 @@ void opf_pause_since(double start) {
         nanosleep(&(struct timespec){0, waited < 1 ? 50000 : 1000000}, NULL);
 }
 
-#define FOR_EACH_PEER(peer, self)                                  \
-    for (int peer = 0; (peer) < (self)->link.group.size; (peer)++) \
+#define FOR_EACH_PEER(peer, self)                                   \
+    for (int(peer) = 0; (peer) < (self)->link.group.size; (peer)++) \
         if ((peer) != (self)->link.group.rank)
 
 /* ---- Failing */
@@ -292,7 +292,8 @@ static opf_status reset(opf_endpoint *self, double timeout, opf_error *error) {
     self->steps = 0;
     opf_link_restart(&self->link);
     self->peers_know = self->has_silent_peer = false;
-    self->heard.why.status = self->status = OPF_OK;
+    self->heard.why.status = OPF_OK;
+    self->status = OPF_OK;
     return OPF_OK;
 }
 

@@ -1,0 +1,157 @@
+#include "timer.h"
+
+#include <sched.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+enum { BATCHES = 7, MOST_CONTENDERS = 4, HUGE_PAGE = 2 << 20, PERIOD = 16 };
+
+typedef struct bench {
+    void *self;
+    int rank, size;
+    const contender *sum;
+    message m;
+    size_t bytes;
+} bench;
+
+static _Noreturn void die(const char *what, const char *detail) {
+    fprintf(stderr, "all-reduce benchmark: %s: %s\n", what, detail);
+    exit(1);
+}
+
+static double now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+/* Small whole numbers are exact in bf16, which is the upper half of an f32. */
+static void fill(const message *m, void *data, size_t count, int first, int step) {
+    for (size_t i = 0; i < count; i++) {
+        const float value = (float)(first + step * (int)(i % PERIOD));
+        uint32_t bits = 0;
+        memcpy(&bits, &value, sizeof bits);
+        if (m->is_bf16)
+            ((uint16_t *)data)[i] = (uint16_t)(bits >> 16);
+        else
+            ((uint32_t *)data)[i] = bits;
+    }
+}
+
+/* Rewrites the input as it is, and reads the output. */
+__attribute__((noinline)) static void produce(const bench *b) {
+    typedef uint64_t block __attribute__((vector_size(64)));
+    block *input = b->m.input;
+    const block pattern = input[0];
+    __asm__ volatile("" : "+r"(input));
+    for (size_t i = 0; i < (b->bytes + sizeof(block) - 1) / sizeof(block); i++)
+        input[i] = pattern;
+}
+
+__attribute__((noinline)) static void consume(const bench *b) {
+    typedef uint64_t block __attribute__((vector_size(64)));
+    const block *output = b->m.output;
+    block seen = {0};
+    for (size_t i = 0; i < (b->bytes + sizeof(block) - 1) / sizeof(block); i++)
+        seen ^= output[i];
+    __asm__ volatile("" : : "m"(seen));
+}
+
+/* Also a barrier. */
+static double mean_over_ranks(const bench *b, double value) {
+    _Alignas(64) float own = (float)value, total = 0;
+    b->sum->run(b->self, &(message){.count = 1, .input = &own, .output = &total});
+    return (double)total / b->size;
+}
+
+static double time_batch(const bench *b, const contender *who, long calls) {
+    mean_over_ranks(b, 0);
+    const double start = now_ns();
+    for (long call = 0; call < calls; call++) {
+        produce(b);
+        if (who)
+            who->run(b->self, &b->m);
+        consume(b);
+    }
+    return mean_over_ranks(b, (now_ns() - start) / (double)calls);
+}
+
+static void check(const bench *b, const contender *who, void *wanted) {
+    memset(b->m.output, 0xFF, b->bytes);
+    time_batch(b, who, 1);
+    fill(&b->m, wanted, b->m.count, b->size * (b->size - 1) / 2 + who->ones_added, b->size);
+    if (who->ones_added != NO_SUM && memcmp(b->m.output, wanted, b->bytes) != 0)
+        die("a wrong result from", who->name);
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void time_message(bench *b, const contender *contenders, size_t count, double batch_ns) {
+    /* Five buffers on huge pages, each starting at another place in a small one. */
+    const size_t pitch = (b->bytes + sizeof(float) * CHANNELS + 4095) / 4096 * 4096 + 576;
+    const size_t room = (5 * pitch / HUGE_PAGE + 1) * HUGE_PAGE;
+    char *memory = aligned_alloc(HUGE_PAGE, room);
+    if (!memory || count > MOST_CONTENDERS)
+        die("cannot time", "out of memory");
+    madvise(memory, room, MADV_HUGEPAGE);
+    b->m.input = memory;
+    b->m.output = memory + pitch;
+    b->m.bias = memory + 2 * pitch;
+    b->m.residual = memory + 3 * pitch;
+    fill(&b->m, b->m.input, 2 * PERIOD, b->rank, 1);
+    fill(&b->m, b->m.bias, CHANNELS, 1, 0);
+    fill(&b->m, b->m.residual, contenders[count - 1].ones_added > 0 ? b->m.count : 0, 1, 0);
+
+    long calls[MOST_CONTENDERS];
+    double samples[MOST_CONTENDERS][BATCHES];
+    for (size_t i = 0; i < count; i++) {
+        check(b, &contenders[i], memory + 4 * pitch);
+        double ns = time_batch(b, &contenders[i], 1);
+        if (ns * 64 < batch_ns)
+            ns = time_batch(b, &contenders[i], 64);
+        calls[i] = 1 + (long)(batch_ns / ns);
+    }
+    for (int batch = 0; batch < BATCHES; batch++)
+        for (size_t i = 0; i < count; i++) {
+            const double alone = time_batch(b, NULL, calls[i]);
+            samples[i][batch] = time_batch(b, &contenders[i], calls[i]) - alone;
+        }
+    for (size_t i = 0; i < count && b->rank == 0; i++) {
+        qsort(samples[i], BATCHES, sizeof(double), by_value);
+        printf("%s %s %zu %.1f\n", contenders[i].name, b->m.is_bf16 ? "bf16" : "f32", b->m.count,
+               samples[i][BATCHES / 2]);
+    }
+    free(memory);
+}
+
+/* With a core for each rank, each keeps to its own. */
+static void pin(int rank, int size) {
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < size)
+        return;
+    for (int core = 0, index = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET(core, &cores) && index++ != rank)
+            CPU_CLR(core, &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+}
+
+void time_contenders(const contender *contenders, size_t count, void *self, int rank, int size,
+                     char *const *words) {
+    pin(rank, size);
+    const double batch_ns = 1e6 * strtod(words[0], NULL);
+    while (*++words) {
+        bench b = {self, rank, size, contenders, {.is_bf16 = strncmp(*words, "bf16:", 5) == 0}, 0};
+        if (!b.m.is_bf16 && strncmp(*words, "f32:", 4) != 0)
+            die("not f32:COUNT or bf16:COUNT", *words);
+        b.m.count = strtoul(strchr(*words, ':') + 1, NULL, 10);
+        b.bytes = b.m.count * (b.m.is_bf16 ? 2 : 4);
+        time_message(&b, contenders, count, batch_ns);
+    }
+    fflush(stdout);
+}
