@@ -75,7 +75,7 @@ need_python_tools() {
 want_bench_peers() {
     BENCH_PYTHON=${OPF_BENCH_PYTHON:-build/peers/bin/python}
     [ -z "${OPF_BENCH_PYTHON-}" ] || return 0
-    install_packages libxnnpack-dev= libpthreadpool-dev= || true
+    install_packages libxnnpack-dev= libpthreadpool-dev= "${MPI_PACKAGES[@]}" || true
     [ ! -f build/peers/complete ] || return 0
     rm -rf build/peers
     if command -v micromamba >/dev/null; then

@@ -13,6 +13,8 @@ static const pass_info passes[] = {
     {"assign-layout=NCHW", opf_pass_assign_layout},
     {"assign-layout=NHWC", opf_pass_assign_layout},
     {"effects", opf_pass_effects},
+    {"fuse", opf_pass_fuse},
+    {"fuse=relaxed", opf_pass_fuse},
     {"lift-host", opf_pass_lift_host},
     {"move-transposes=begin", opf_pass_move_transposes},
     {"move-transposes=end", opf_pass_move_transposes},

@@ -8,7 +8,7 @@
 
 typedef void opf_graph_pass(opf_graph *graph, const char *argument);
 
-opf_graph_pass opf_pass_assign_devices, opf_pass_assign_layout, opf_pass_effects,
+opf_graph_pass opf_pass_assign_devices, opf_pass_assign_layout, opf_pass_effects, opf_pass_fuse,
     opf_pass_lift_host, opf_pass_move_transposes, opf_pass_optimize, opf_pass_prune,
     opf_pass_split_host;
 

@@ -1,15 +1,12 @@
-"""Times all-reduce beside Open MPI, MPICH, Gloo and the limit. Prints rows of bench.tsv."""
+"""Times all-reduce beside Open MPI, MPICH, Gloo and the limit."""
 
-import argparse
 import os
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import report
 from report import Row
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -118,24 +115,3 @@ class AllReduce:
                 yield impl, timings(*launch, batch_ms, *words, **variables, **crowded)
         if "gloo" in self.versions and not (quick and ranks > 2):
             yield "gloo", timings(self.python, SOURCES / "gloo.py", ranks, batch_ms, *words)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("form", nargs="?", default="full", choices=["full", "quick"])
-    parser.add_argument("--runs", type=int, help="default: 5 if full, else 1")
-    parser.add_argument("--python", default=sys.executable, help="one with torch, for Gloo")
-    options = parser.parse_args()
-    quick = options.form == "quick"
-    bench = AllReduce(options.python)
-    for name, version in bench.versions.items():
-        print(f"{name}: {version}", file=sys.stderr)
-    for name, reason in bench.absent.items():
-        print(f"{name}: NOT MEASURED ({reason})", file=sys.stderr)
-    rows = [row for _ in range(options.runs or (1 if quick else 5)) for row in bench.measure(quick)]
-    print(*report.case_lines(rows), sep="\n", file=sys.stderr, flush=True)
-    report.write_table(report.medians(rows), Path("/dev/stdout"))
-
-
-if __name__ == "__main__":
-    main()

@@ -5,10 +5,12 @@ import itertools
 import math
 import platform
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import report
+from collectives import AllReduce
 from kernels import ROOT, Candidates, Case, measure
 
 SHAPES = [
@@ -62,10 +64,12 @@ def main() -> None:
     is_full = options.form == "full"
 
     candidates = Candidates()
+    wants_all_reduce = options.form != "sweep" and re.search(options.only, "CollectiveReduce")
+    all_reduce = AllReduce(sys.executable) if wants_all_reduce else None
     print(f"CPU: {cpu_name()}")
-    for name, version in candidates.versions().items():
+    for name, version in (candidates.versions() | getattr(all_reduce, "versions", {})).items():
         print(f"{name}: {version}")
-    for name, reason in candidates.absent.items():
+    for name, reason in (candidates.absent | getattr(all_reduce, "absent", {})).items():
         print(f"{name}: NOT MEASURED ({reason})")
 
     cases = sweep_cases() if options.form == "sweep" else standard_cases(not is_full)
@@ -75,6 +79,8 @@ def main() -> None:
         print(f"run {run + 1}: {len(chosen)} cases", flush=True)
         for case in chosen:
             rows += measure(candidates, case, 5, 1e6 if options.form == "sweep" else 3e6)
+        if all_reduce:
+            rows += all_reduce.measure(quick=not is_full)
 
     times = report.medians(rows)
     stem = ROOT / "build" / ("sweep" if options.form == "sweep" else "bench")

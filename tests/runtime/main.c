@@ -13,6 +13,7 @@ static const struct {
     {"dispatch", suite_dispatch}, {"kernels", suite_kernels},
     {"large", suite_large},       {"oracle", suite_oracle},
     {"threads", suite_threads},   {"functions", suite_functions},
+    {"fuse", suite_fuse},
 };
 
 int main(int argc, char **argv) {

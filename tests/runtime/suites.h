@@ -6,6 +6,7 @@ int suite_api(void);
 int suite_collectives(void);
 int suite_dispatch(void);
 int suite_functions(void);
+int suite_fuse(void);
 int suite_kernels(void);
 int suite_large(void);
 int suite_oracle(void);

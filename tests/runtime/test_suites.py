@@ -62,7 +62,7 @@ def test_kernels(suite, isa):
 
 
 @pytest.mark.xdist_group("plain")
-@pytest.mark.parametrize("suite", ["api", "threads", "collectives"])
+@pytest.mark.parametrize("suite", ["api", "threads", "collectives", "fuse"])
 def test_runtime(suite):
     run_suites("plain", "", suite)
 
@@ -77,7 +77,7 @@ def test_kernels_under_asan_and_ubsan(isa):
 
 @pytest.mark.xdist_group("asan")
 def test_runtime_under_asan_and_ubsan():
-    run_suites("asan", "", "api", "threads", "collectives", "large")
+    run_suites("asan", "", "api", "threads", "collectives", "fuse", "large")
 
 
 @pytest.mark.xdist_group("tsan")

@@ -146,5 +146,6 @@ static void choose_layouts(opf_graph *graph) {
 void opf_pass_optimize(opf_graph *graph, const char *argument) {
     opf_pass_run(graph, "prune");
     choose_layouts(graph);
-    opf_pass_prune(graph, argument);
+    opf_pass_run(graph, "prune");
+    opf_pass_fuse(graph, argument);
 }
