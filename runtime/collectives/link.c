@@ -9,11 +9,11 @@
 _Static_assert(sizeof(opf_post) == OPF_CACHE_LINE, "a post's head is one cache line");
 _Static_assert(sizeof(opf_signature) <= OPF_MIN_MAIL_BYTES, "a signature fits in the mail");
 
-/* Past this much mail from all the others together, a second step costs less than reading it. */
-enum { ALL_MAIL_BYTES = 32768 };
+/* A second step costs less than reading more mail than 6 KiB on 2 ranks, or 4 KiB on 4. */
+enum { ALL_MAIL_BYTES = 24576 };
 
 size_t opf_link_mail_bytes(int size) {
-    const size_t each = ALL_MAIL_BYTES / (size_t)(size > 1 ? size - 1 : 1);
+    const size_t each = ALL_MAIL_BYTES / (size_t)(size + 2);
     return each > OPF_MIN_MAIL_BYTES ? each / OPF_CACHE_LINE * OPF_CACHE_LINE : OPF_MIN_MAIL_BYTES;
 }
 
@@ -37,10 +37,15 @@ static opf_status send_mail(opf_link *link, uint64_t digest, opf_step *step, con
     return opf_link_step(link, step, error);
 }
 
+/* A rank does not read its own post: the peers have just taken that line from its cache. */
+static uint64_t digest_of(const opf_link *link, int rank, uint64_t own) {
+    return rank == link->group.rank ? own : opf_last_post(link, rank)->digest;
+}
+
 /* 0 if all agree. */
-static int first_to_differ(const opf_link *link) {
+static int first_to_differ(const opf_link *link, uint64_t own) {
     for (int rank = 1; rank < link->group.size; rank++)
-        if (opf_last_post(link, rank)->digest != opf_last_post(link, 0)->digest)
+        if (digest_of(link, rank, own) != digest_of(link, 0, own))
             return rank;
     return 0;
 }
@@ -61,7 +66,7 @@ opf_status opf_link_open(opf_link *link, const opf_collective *collective, opf_s
     step->caller = collective->call->op->name;
     step->timeout = collective->timeout;
     OPF_TRY(send_mail(link, collective->digest, step, mail, error));
-    const int odd_one = first_to_differ(link);
+    const int odd_one = first_to_differ(link, collective->digest);
     if (!odd_one)
         return OPF_OK;
     opf_signature own;
@@ -80,7 +85,7 @@ opf_status opf_link_share(opf_group *group, const void *own, size_t bytes, void 
     for (size_t done = 0; done < bytes; done += step.mail) {
         step.mail = opf_min(bytes - done, link->mail_bytes);
         OPF_TRY(send_mail(link, bytes, &step, (const char *)own + done, error));
-        const int odd_one = first_to_differ(link);
+        const int odd_one = first_to_differ(link, bytes);
         if (odd_one) {
             opf_signature signature = {.rank = 1, .shape = {(int64_t)bytes}};
             snprintf(signature.op, sizeof signature.op, "%s", sharing.name);

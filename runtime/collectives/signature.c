@@ -62,19 +62,21 @@ void opf_signature_of(const opf_call *call, opf_signature *signature) {
         signature->attrs[attr] = shared_bits(call, attr);
 }
 
+/* Each fact is hashed with its own seed and then added, so that none waits for the one before. */
+static uint64_t term(uint64_t *seed, int64_t fact) {
+    *seed += 0xD1B54A32D192ED03U;
+    return opf_hash_word(opf_hash_word(*seed, (uint64_t)fact), 0);
+}
+
 uint64_t opf_signature_digest(const opf_call *call) {
     const opf_tensor *input = call->inputs[call->op->primary];
-    uint64_t name = 0;
-    for (const char *letter = call->op->name; *letter; letter++)
-        name = name * 257 + (unsigned char)*letter;
-    uint64_t digest =
-        opf_hash_word(opf_hash_word((uint64_t)float_mode(call), name), (uint64_t)input->rank);
-    digest = opf_hash_word(digest, call->device.type);
+    uint64_t digest = opf_hash_bytes(0, call->op->name, strlen(call->op->name)), seed = 0;
+    digest += term(&seed, float_mode(call) << 16 | (int64_t)call->device.type << 8 | input->rank);
     for (int axis = 0; axis < input->rank; axis++)
-        digest = opf_hash_word(digest, (uint64_t)input->shape[axis]);
+        digest += term(&seed, input->shape[axis]);
     for (size_t attr = 0; attr < call->op->attr_count; attr++)
-        digest = opf_hash_word(digest, (uint64_t)shared_bits(call, attr));
-    return digest ^ hash_host_inputs(call);
+        digest += term(&seed, shared_bits(call, attr));
+    return digest + hash_host_inputs(call);
 }
 
 static opf_status differ(const opf_op *op, const char *what, int rank, const char *of_rank,

@@ -137,6 +137,14 @@ static opf_status run_rounds(opf_link *link, const opf_collective *collective, o
     }
 }
 
+static void fetch_for_writing(const char *line) {
+#ifdef __x86_64__ /* the builtin would need a flag, though older CPUs just ignore this */
+    __asm__ volatile("prefetchw %0" : : "m"(*line));
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
 static void merge_mail(const opf_link *link, const opf_collective *collective, size_t bytes) {
     const opf_call *call = collective->call;
     const void *parts[OPF_MAX_GROUP_SIZE];
@@ -145,6 +153,10 @@ static void merge_mail(const opf_link *link, const opf_collective *collective, s
     parts[link->group.rank] = call->input_views[0].data;
     const opf_merge merge = {parts, (size_t)link->group.size, call->output_views[0].data, 0};
     opf_map_range(&collective->plan, &merge, 0, collective->plan.elements);
+    /* The next call's mail is likely as long, and the peers have done with the lines for it. */
+    for (size_t at = 0; at + sizeof(opf_post) < opf_mail_offset(bytes) + bytes;
+         at += OPF_CACHE_LINE)
+        fetch_for_writing(opf_next_post(link)->mail + at);
 }
 
 opf_status opf_link_begin_reduce(opf_link *link, const opf_collective *collective,

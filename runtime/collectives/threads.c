@@ -27,11 +27,14 @@ static bool overlap(const char *a, const char *b, size_t bytes) {
     return (x < y ? y - x : x - y) < bytes;
 }
 
-static bool buffers_lie_apart(const opf_link *link, size_t bytes) {
+static bool buffers_lie_apart(const opf_link *link, const opf_call *call, size_t bytes) {
+    /* Nearer than the real one, which the peers have just read. */
+    const opf_post own = {.input = call->input_views[0].data, .output = call->output_views[0].data};
     for (int writer = 0; writer < link->group.size; writer++) {
-        const char *output = opf_last_post(link, writer)->output;
+        const char *output =
+            (writer == link->group.rank ? &own : opf_last_post(link, writer))->output;
         for (int rank = 0; rank < link->group.size; rank++) {
-            const opf_post *other = opf_last_post(link, rank);
+            const opf_post *other = rank == link->group.rank ? &own : opf_last_post(link, rank);
             if (rank != writer &&
                 (overlap(output, other->input, bytes) || overlap(output, other->output, bytes)))
                 return false;
@@ -162,7 +165,7 @@ static opf_status all_reduce(opf_group *group, const opf_collective *collective,
     post_buffers(link, collective->call);
     if (bytes <= ROW_BYTES && group->size <= STAGING_RANKS) {
         OPF_TRY(opf_link_begin_reduce(link, collective, error));
-        if (buffers_lie_apart(link, bytes))
+        if (buffers_lie_apart(link, collective->call, bytes))
             return opf_link_end_reduce(link, collective, error);
     } else {
         OPF_TRY(opf_link_open(link, collective, &(opf_step){0}, NULL, error));

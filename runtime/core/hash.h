@@ -14,12 +14,15 @@ static inline uint64_t opf_hash_word(uint64_t hash, uint64_t word) {
 
 static inline uint64_t opf_hash_bytes(uint64_t hash, const void *data, size_t bytes) {
     hash = opf_hash_word(hash, bytes);
-    for (size_t at = 0; at < bytes; at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)data + at, bytes - at < sizeof word ? bytes - at : sizeof word);
+    uint64_t word = 0, rest = 0;
+    size_t at = 0;
+    for (; bytes - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, (const char *)data + at, sizeof word);
         hash = opf_hash_word(hash, word);
     }
-    return hash;
+    for (; at < bytes; at++)
+        rest = rest << 8 | ((const unsigned char *)data)[at];
+    return opf_hash_word(hash, rest);
 }
 
 #endif

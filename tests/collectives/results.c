@@ -67,7 +67,7 @@ static void sum_with_bias_and_residual(player *self, int64_t rows, int64_t chann
 
 /* On both sides of where the mail leaves the stamp's line, one step ends, and a chunk ends. */
 static void sums_in_rank_order(player *self) {
-    const int64_t shapes[][2] = {{0, 3},    {1, 8},    {3, 3},     {1, 1168},  {1, 1169}, {64, 128},
+    const int64_t shapes[][2] = {{0, 3},    {1, 8},    {3, 3},     {1, 1536},  {1, 1537}, {64, 128},
                                  {2731, 3}, {4, 8192}, {3, 10923}, {65537, 1}, {391, 769}};
     for (size_t i = 0; i < COUNT(shapes); i++)
         sum_with_bias_and_residual(self, shapes[i][0], shapes[i][1]);

@@ -16,6 +16,7 @@ typedef struct bench {
     const contender *sum;
     message m;
     size_t bytes;
+    uint32_t pattern[PERIOD];
 } bench;
 
 static _Noreturn void die(const char *what, const char *detail) {
@@ -36,29 +37,26 @@ static void fill(const message *m, void *data, size_t count, int first, int step
         uint32_t bits = 0;
         memcpy(&bits, &value, sizeof bits);
         if (m->is_bf16)
-            ((uint16_t *)data)[i] = (uint16_t)(bits >> 16);
+            memcpy((uint16_t *)data + i, &(uint16_t){(uint16_t)(bits >> 16)}, sizeof(uint16_t));
         else
             ((uint32_t *)data)[i] = bits;
     }
 }
 
-/* Rewrites the input as it is, and reads the output. */
+/* Rewrites the input as it is: its values repeat every cache line. */
 __attribute__((noinline)) static void produce(const bench *b) {
-    typedef uint64_t block __attribute__((vector_size(64)));
-    block *input = b->m.input;
-    const block pattern = input[0];
-    __asm__ volatile("" : "+r"(input));
-    for (size_t i = 0; i < (b->bytes + sizeof(block) - 1) / sizeof(block); i++)
-        input[i] = pattern;
+    char line[64], *input = b->m.input;
+    memcpy(line, b->pattern, sizeof line);
+    for (size_t at = 0, end = b->bytes; at < end; at += sizeof line)
+        memcpy(input + at, line, sizeof line);
 }
 
 __attribute__((noinline)) static void consume(const bench *b) {
-    typedef uint64_t block __attribute__((vector_size(64)));
-    const block *output = b->m.output;
-    block seen = {0};
-    for (size_t i = 0; i < (b->bytes + sizeof(block) - 1) / sizeof(block); i++)
+    const uint32_t *output = b->m.output;
+    uint32_t seen = 0;
+    for (size_t i = 0; i < b->bytes / sizeof seen; i++)
         seen ^= output[i];
-    __asm__ volatile("" : : "m"(seen));
+    __asm__ volatile("" : : "r"(seen));
 }
 
 /* Also a barrier. */
@@ -104,7 +102,7 @@ static void time_message(bench *b, const contender *contenders, size_t count, do
     b->m.output = memory + pitch;
     b->m.bias = memory + 2 * pitch;
     b->m.residual = memory + 3 * pitch;
-    fill(&b->m, b->m.input, 2 * PERIOD, b->rank, 1);
+    fill(&b->m, b->pattern, b->m.is_bf16 ? 2 * PERIOD : PERIOD, b->rank, 1);
     fill(&b->m, b->m.bias, CHANNELS, 1, 0);
     fill(&b->m, b->m.residual, contenders[count - 1].ones_added > 0 ? b->m.count : 0, 1, 0);
 
@@ -146,7 +144,7 @@ void time_contenders(const contender *contenders, size_t count, void *self, int 
     pin(rank, size);
     const double batch_ns = 1e6 * strtod(words[0], NULL);
     while (*++words) {
-        bench b = {self, rank, size, contenders, {.is_bf16 = strncmp(*words, "bf16:", 5) == 0}, 0};
+        bench b = {self, rank, size, contenders, .m.is_bf16 = strncmp(*words, "bf16:", 5) == 0};
         if (!b.m.is_bf16 && strncmp(*words, "f32:", 4) != 0)
             die("not f32:COUNT or bf16:COUNT", *words);
         b.m.count = strtoul(strchr(*words, ':') + 1, NULL, 10);
