@@ -169,5 +169,5 @@ const scenario failures[] = {
     SCENARIO(a_timeout_names_the_missing_rank, 2),
     SCENARIO(a_rank_that_leaves_is_named, 2),
     SCENARIO(failures_at_random_moments, 3),
-    {NULL},
+    {NULL, NULL, 0},
 };

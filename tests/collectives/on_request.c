@@ -120,5 +120,5 @@ const scenario on_request[] = {
     SCENARIO(rank_one_stops, 0),
     SCENARIO(rank_one_is_killed, 0),
     SCENARIO(say_if_memory_is_shared, 0),
-    {NULL},
+    {NULL, NULL, 0},
 };

@@ -220,5 +220,5 @@ const scenario results[] = {
     SCENARIO(an_f16_mean_is_rounded_once, 4),
     SCENARIO(calls_back_to_back_do_not_mix, 3),
     SCENARIO(more_ranks_than_cores, 5),
-    {NULL},
+    {NULL, NULL, 0},
 };
