@@ -179,6 +179,7 @@ static opf_status on_device(opf_group *group, const opf_collective *collective,
     const opf_view *output = &collective->call->output_views[0];
     OPF_TRY(opf_link_ready(&self->member.link, collective->call->op->name, error));
     self->call = collective->call;
+    post_buffers(&self->member.link, collective->call);
     OPF_TRY(opf_link_open(&self->member.link, collective, &(opf_step){0}, NULL, error));
     OPF_TRY(visit_peers(&self->member, collective, output->elements * output->element_size, work,
                         error));
