@@ -108,9 +108,16 @@ static const char *unfinished_op(const Loader *loader, Place failed_at) {
     return last && !last->body && last->place.source == failed_at.source ? last->name : NULL;
 }
 
-static void load_folder(lua_State *L, Loader *loader, const char *folder) {
+static const char *spec_folder(const char *path) {
+    return ends_with(path, ".lua") && !is_folder(path) ? path_folder(path) : path;
+}
+
+static void load_path(lua_State *L, Loader *loader, const char *path) {
+    const char *folder = spec_folder(path);
     Strings files = {0};
-    if (!list_folder(folder, ".lua", &files))
+    if (folder != path)
+        PUSH(files, path_last_component(path));
+    else if (!list_folder(folder, ".lua", &files))
         report_error(NOWHERE, "cannot read the spec folder %s: %s", folder, strerror(errno));
     for (size_t i = 0; i < files.count && !too_many_errors(); i++) {
         loader->folder = folder;
@@ -136,13 +143,17 @@ static int compare_ops(const void *left, const void *right) {
     return order != 0 ? order : a->place.line - b->place.line;
 }
 
-Ops load_specs(Strings folders) {
+Ops load_specs(Strings paths) {
+    Strings folders = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        if (!strings_have(folders, spec_folder(paths.items[i])))
+            PUSH(folders, spec_folder(paths.items[i]));
     lua_State *L = sandbox_open(SPEC_MEMORY_MIB);
     library_open(L);
     arithmetic_open(L);
     Loader loader = {.modules = {.folders = folders, .push_globals = push_spec_globals}};
-    for (size_t i = 0; i < folders.count; i++)
-        load_folder(L, &loader, folders.items[i]);
+    for (size_t i = 0; i < paths.count; i++)
+        load_path(L, &loader, paths.items[i]);
 
     Ops ops = {0};
     for (size_t i = 0; i < loader.ops.count && !too_many_errors(); i++) {

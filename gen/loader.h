@@ -4,7 +4,8 @@
 
 #include "model.h"
 
-/* The ops, sorted by name. They are complete only if no error was reported. */
-Ops load_specs(Strings folders);
+/* The ops in those folders and files, sorted by name. They are complete only if no error was
+ * reported. */
+Ops load_specs(Strings paths);
 
 #endif

@@ -5,6 +5,7 @@
 #include "loader.h"
 #include "options.h"
 #include "render.h"
+#include "review.h"
 #include "writer.h"
 
 enum { EXIT_OK, EXIT_REFUSED, EXIT_USAGE };
@@ -20,9 +21,15 @@ static bool generate(const Options *options) {
     if (error_count() > 0)
         return false;
     add_manifest(&outputs);
+    if (!only_looks(options))
+        return write_outputs(options->out, outputs) && write_depfile_and_stamp(options, outputs);
+    if (options->diff)
+        print_review(options->out, outputs);
     if (options->check)
-        return check_outputs(options->out, outputs);
-    return write_outputs(options->out, outputs) && write_depfile_and_stamp(options, outputs);
+        check_outputs(options->out, outputs);
+    if (options->compatible)
+        check_compatible(options->compatible, outputs);
+    return error_count() == 0;
 }
 
 int main(int argc, char **argv) {

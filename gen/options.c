@@ -1,18 +1,24 @@
 #include "options.h"
 
+#include "files.h"
+
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char help[] =
     "usage: opforge-gen [OPTION]...\n"
     "Checks op specs and renders the templates over them.\n"
     "\n"
-    "  --specs DIR           read DIR/*.lua; may be repeated (default: specs)\n"
-    "  --templates DIR       run DIR/*.in (default: templates)\n"
+    "  --specs DIR           read DIR/*.lua, or one file; may be repeated (default: specs)\n"
+    "  --templates DIR       run DIR/*.in (default: templates, or else the installed ones)\n"
     "  --out DIR             write there (default: out)\n"
     "  --only Op[:type,...]  generate only this op, or these of its types; may be repeated\n"
     "  --check               write nothing; name each stale, missing or orphaned file\n"
+    "  --diff                write nothing; print what would change, by op and then by line\n"
+    "  --compatible FILE     write nothing; fail on changes that break callers of FILE's ops\n"
     "  --library NAME        the op library's name, a C identifier (default: opforge)\n"
     "  --depfile FILE        with --stamp: list there what the stamp depends on, for Ninja\n"
     "  --stamp FILE          with --depfile: write FILE last, on success\n"
@@ -39,11 +45,11 @@ static OptionsResult read_setting(char **argv, int *next, Options *options) {
         {"--specs", NULL, &options->specs},     {"--templates", &options->templates, NULL},
         {"--out", &options->out, NULL},         {"--only", NULL, &options->only},
         {"--library", &options->library, NULL}, {"--depfile", &options->depfile, NULL},
-        {"--stamp", &options->stamp, NULL},
+        {"--stamp", &options->stamp, NULL},     {"--compatible", &options->compatible, NULL},
     };
     const char *argument = argv[*next], *equals = argument + strcspn(argument, "=");
     const char *name = copy_string(argument, (size_t)(equals - argument));
-    Strings names = WORDS("--check", "--help", "--version");
+    Strings names = WORDS("--check", "--diff", "--help", "--version");
     for (const Setting *setting = settings; setting < settings + COUNT_OF(settings); setting++) {
         PUSH(names, setting->name);
         if (!equal(name, setting->name))
@@ -64,18 +70,33 @@ static OptionsResult read_setting(char **argv, int *next, Options *options) {
                         closest ? format("; did you mean '%s'?", closest) : ""));
 }
 
+static bool has_templates(const char *folder) {
+    Strings names = {0};
+    return list_folder(folder, ".in", &names) && names.count > 0;
+}
+
+/* The installed ones are found from this program's own place, so that the prefix can be moved. */
+static const char *default_templates(void) {
+    char program[PATH_MAX];
+    if (has_templates("templates") || !realpath("/proc/self/exe", program))
+        return "templates";
+    const char *installed = path_join(path_folder(path_folder(program)), "share/opforge/templates");
+    return has_templates(installed) ? installed : "templates";
+}
+
 static OptionsResult complete(Options *options) {
     if (options->specs.count == 0)
         PUSH(options->specs, "specs");
-    options->templates = options->templates ? options->templates : "templates";
+    options->templates = options->templates ? options->templates : default_templates();
     options->out = options->out ? options->out : "out";
     options->library = options->library ? options->library : "opforge";
     if (!is_word(options->library) || isdigit((unsigned char)options->library[0]))
         return wrong(format("--library needs a C identifier, not '%s'", options->library));
     if (!options->depfile != !options->stamp)
         return wrong("--depfile and --stamp go together");
-    if (options->check && options->stamp)
-        return wrong("--check writes nothing, so it takes no --depfile or --stamp");
+    const char *looks = options->check ? "--check" : options->diff ? "--diff" : "--compatible";
+    if (only_looks(options) && options->stamp)
+        return wrong(format("%s writes nothing, so it takes no --depfile or --stamp", looks));
     return OPTIONS_RUN;
 }
 
@@ -91,6 +112,8 @@ OptionsResult parse_options(int argc, char **argv, Options *options) {
         }
         if (equal(argv[next], "--check"))
             options->check = true;
+        else if (equal(argv[next], "--diff"))
+            options->diff = true;
         else if (read_setting(argv, &next, options) == OPTIONS_WRONG)
             return OPTIONS_WRONG;
     }

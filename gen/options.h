@@ -8,8 +8,13 @@ typedef struct {
     Strings specs, only;
     const char *templates, *out, *library;
     const char *depfile, *stamp; /* both or neither */
-    bool check;
+    const char *compatible;      /* a file of released interfaces */
+    bool check, diff;
 } Options;
+
+static inline bool only_looks(const Options *options) {
+    return options->check || options->diff || options->compatible;
+}
 
 typedef enum { OPTIONS_RUN, OPTIONS_ANSWERED, OPTIONS_WRONG } OptionsResult;
 

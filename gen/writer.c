@@ -8,18 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct {
-    const char *path;
-    const Text *content;
-    bool exists;
-    const char *temporary;
-} Change;
-
-typedef struct {
-    LIST(Change) changes;
-    Strings orphans; /* inside the folder */
-} Plan;
-
 static Strings sorted_paths(Outputs outputs) {
     Strings paths = {0};
     for (size_t i = 0; i < outputs.count; i++)
@@ -80,7 +68,7 @@ static bool passes_through_link(const char *folder, const char *path) {
     return false;
 }
 
-static Plan make_plan(const char *folder, Outputs outputs) {
+Plan make_plan(const char *folder, Outputs outputs) {
     Plan plan = {0};
     Strings owned = read_manifest(folder), current = sorted_paths(outputs);
     for (size_t i = 0; i < outputs.count; i++)

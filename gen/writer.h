@@ -4,6 +4,21 @@
 
 #include "output.h"
 
+typedef struct {
+    const char *path;
+    const Text *content;
+    bool exists;
+    const char *temporary;
+} Change;
+
+typedef struct {
+    LIST(Change) changes;
+    Strings orphans; /* inside the folder */
+} Plan;
+
+/* What it takes to bring the folder up to date. It reports the files that stand in the way. */
+Plan make_plan(const char *folder, Outputs outputs);
+
 /* Adds the list of the outputs to them. It is how the next run finds orphans. */
 void add_manifest(Outputs *outputs);
 

@@ -9,18 +9,19 @@ function prose.type(operand)
   return operand.dtype or operand.type_attr and operand.type_attr.name or "any type"
 end
 
-local function shape_rule(op, operand)
+-- nil for an operand that has at most a least rank.
+function prose.shape_rule(op, operand)
   local values = operand.value_input or operand.value_attr
   if operand.role == "listed" then return "the sizes in " .. values.name end
   if operand.role == "permuted" then return ("the shape of %s, permuted by %s"):format(op.primary.name, values.name) end
   if operand.role == "channel" then return "one element per channel of " .. op.primary.name end
   if operand ~= op.primary and operand.role == "element" then return "the shape of " .. op.primary.name end
-  if operand.rank then return "rank " .. operand.rank end
-  return (operand.min_rank or 0) > 0 and ("rank %d or more"):format(operand.min_rank) or "any shape"
+  return operand.rank and "rank " .. operand.rank
 end
 
 function prose.shape(op, operand)
-  return shape_rule(op, operand) .. (operand.host and ", in CPU memory" or "")
+  local least = (operand.min_rank or 0) > 0 and ("rank %d or more"):format(operand.min_rank) or "any shape"
+  return (prose.shape_rule(op, operand) or least) .. (operand.host and ", in CPU memory" or "")
     .. (operand.optional and ", or NULL" or "") .. (operand.variadic and ", any number of them" or "")
 end
 
