@@ -23,7 +23,9 @@ HELPED = """op "Twice" {
 
 def ninja(tree, *arguments, succeeds=True):
     # No optimiser and no CUDA: this is about what gets rebuilt, and a full build is slow.
-    variables = os.environ | {"CFLAGS": "-O0", "OPF_CUDA": "0", "OPF_MPI": "0"}
+    # The other flags must change no result.
+    flags = "-Ofast -ffast-math -funsafe-math-optimizations -ffinite-math-only -O0"
+    variables = os.environ | {"CFLAGS": flags, "OPF_CUDA": "0", "OPF_MPI": "0"}
     done = subprocess.run(
         ["ninja", *arguments],
         cwd=tree,
@@ -63,6 +65,14 @@ def test_a_fresh_copy_builds_in_one_call_and_changes_nothing(tree):
     """pytorch/pytorch#140432."""
     assert "no work to do" in ninja(tree)
     assert not differing(contents(ROOT / "out"), contents(tree / "out"))
+
+
+def test_fast_math_flags_do_not_flush_subnormals(tree):
+    tiny = np.array([1, 3, 0x7FFFFF], "u4")
+    np.save(tree / "tiny.npy", tiny.view("f4"))
+    command = "build/bin/opforge run AddV2 tiny.npy tiny.npy -o twice.npy"
+    subprocess.run(command.split(), cwd=tree, check=True)
+    np.testing.assert_array_equal(np.load(tree / "twice.npy").view("u4"), 2 * tiny)
 
 
 def test_adding_an_op_takes_one_file_and_one_call(tree):
