@@ -56,10 +56,13 @@ static void *serve(void *own_share) {
     return NULL;
 }
 
-/* A child of fork() has none of the workers. */
+/* A child of fork() has none of the workers, and its new ones must not take up the tasks of a call
+ * that another of the parent's threads was making. */
 static void forget_workers(void) {
-    for (size_t i = 0; i <= pool.workers; i++)
+    for (size_t i = 0; i < OPF_MAX_THREADS; i++) {
+        atomic_store(&pool.shares[i].tasks, 0);
         atomic_store(&pool.shares[i].round.sleepers, 0);
+    }
     atomic_store(&pool.unfinished.sleepers, 0);
     pool.workers = 0;
     atomic_store(&pool.busy, false);

@@ -1,4 +1,5 @@
 /* The thread pool, a caller's own parallel-for, and calls from many threads. */
+#include "cpu/pool.h"
 #include "runtime/suites.h"
 #include "support/check.h"
 #include "support/numbers.h"
@@ -6,6 +7,8 @@
 
 #include <dirent.h>
 #include <fenv.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -60,6 +63,50 @@ static void small_calls_start_no_thread_and_a_forked_child_gets_its_own(void **s
     const pid_t child = fork();
     if (child == 0)
         _exit(!threads_start_only_for_large_calls());
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+typedef struct held_job {
+    pid_t owner;
+    atomic_bool started, released;
+} held_job;
+
+static void hold(void *argument, size_t index) {
+    (void)index;
+    held_job *job = argument;
+    if (getpid() != job->owner)
+        _exit(1);
+    job->started = true;
+    while (!job->released)
+        usleep(1000);
+}
+
+static void *run_held_job(void *job) {
+    opf_pool_run(2, 8, hold, job);
+    return NULL;
+}
+
+static void count_task(void *count, size_t index) {
+    (void)index;
+    ++*(atomic_int *)count;
+}
+
+static void a_child_forked_during_a_call_runs_none_of_its_tasks(void **state) {
+    (void)state;
+    held_job job = {.owner = getpid()};
+    pthread_t caller;
+    assert_int_equal(pthread_create(&caller, NULL, run_held_job, &job), 0);
+    while (!job.started)
+        usleep(1000);
+    const pid_t child = fork();
+    if (child == 0) { /* with many workers, so that the first runs before the job is posted */
+        atomic_int count = 0;
+        _exit(!opf_pool_run(64, 64, count_task, &count) || count != 64);
+    }
+    job.released = true;
+    pthread_join(caller, NULL);
     int status = -1;
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
@@ -125,6 +172,7 @@ static void workers_take_on_the_callers_rounding(void **state) {
 int suite_threads(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_calls_start_no_thread_and_a_forked_child_gets_its_own),
+        cmocka_unit_test(a_child_forked_during_a_call_runs_none_of_its_tasks),
         cmocka_unit_test(a_callers_parallel_for_takes_large_calls_only),
         cmocka_unit_test(many_threads_may_share_a_context),
         cmocka_unit_test(workers_take_on_the_callers_rounding),
