@@ -123,3 +123,12 @@ op "ConstantBounds" {
     return { a = min(v.x, 0), b = min(-0.0, v.x), c = max(v.x, -0.0), d = max(-1, min(v.x, 1)), e = max(v.x, 0 / 0) }
   end),
 }
+
+op "CountTerms" {
+  summary = "A reduce whose term reads no input.",
+  attrs = { { "T", type = { "f32" } } },
+  inputs = { { "x", "T", min_rank = 1 } },
+  outputs = { { "count", "T", shape = channels_of "x" } },
+  effects = {},
+  kernel = reduce { init = 0, term = function() return 1 end, merge = function(a, b) return a + b end },
+}
