@@ -172,7 +172,8 @@ bool probe_merge_laws(Call *call) {
                 .message = format("init starts every partial sum, so it must be the identity of "
                                   "merge, but merge(%g, %g) is not %g",
                                   init, values[i], values[i]),
-                .hint = "work on each element belongs in term, and an offset in finish"};
+                .hint = "use 0 for +, 1 for *, -math.huge for max and math.huge for min; "
+                        "an offset or a bound belongs in finish"};
             return false;
         }
     }

@@ -169,6 +169,9 @@ static Diagnostic parse_message(const char *message) {
         message = end + 2;
     }
     diagnostic.message = copy_string(message, strlen(message));
+    if (strstr(message, " near '<\\")) /* Lua's way to show a byte that is not printable ASCII */
+        diagnostic.hint = "outside strings and comments, Lua takes only ASCII: look for a "
+                          "no-break space, a curly quote or an accent";
     return diagnostic;
 }
 

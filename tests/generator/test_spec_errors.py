@@ -43,6 +43,8 @@ def enum(name: str, size: int) -> str:
 
 
 OP_CASES = [
+    (spec(summary='\u00a0"Pasted."'), SUMMARY, "no-break space"),
+    (spec(summary="\u201cPasted.\u201d"), SUMMARY, "curly quote"),
     # pytorch/pytorch#66190: a misspelt key, type or device.
     (spec(layuot="{}"), EXTRA, "unknown key 'layuot'|mean 'layout'|choices: summary,"),
     (spec(attrs=attrs(types='{ "f33" }')), ATTRS, "unknown type 'f33'|choices: f16, bf16"),
@@ -262,7 +264,7 @@ PATTERN_CASES = [
     (reduce(f"init = 0, {ADD}, finsh = abs"), KERNEL, "mean 'finish'"),
     (reduce("init = 0, merge = 1"), KERNEL, "merge must be a function"),
     (reduce(f"init = 1, {ADD}"), KERNEL, "identity of merge"),
-    (reduce("init = 0, merge = max"), KERNEL, "identity of merge"),
+    (reduce("init = 0, merge = max"), KERNEL, "identity of merge|-math.huge for max"),
     (reduce("init = 0, merge = function(a, b) return a + b * b end"), KERNEL, "associative|term"),
     (reduce("init = 0, merge = function(a, b) return a end"), KERNEL, "commutative"),
     (reduce("init = 0, merge = function(a, b, v) return v.x end"), KERNEL, "merge cannot read 'x'"),
