@@ -81,10 +81,10 @@ OP_CASES = [
     (spec(devices="{}"), EXTRA, "devices is empty"),
     (spec(replaces='{ "Relu" }'), EXTRA, "replaces lists 1 ops, but a chain has 2 to 8"),
     (spec(replaces='{ "Relu", "a b" }'), EXTRA, "'a b' is no op's name"),
-    (spec(replaces='{ "Demo", "Demo" }'), EXTRA, "cannot replace itself"),
+    (spec(replaces='{ "Demo", "Relu" }'), EXTRA, "cannot replace itself"),
     (spec(replaces='{ "A", "B" }', effects='{ reads "R" }'), EXTRA, "one output and no effects"),
     (
-        spec(replaces='{ "A", "A" }') + spec("A", effects='{ reads "R" }'),
+        spec(replaces='{ "A", "Relu" }') + spec("A", effects='{ reads "R" }'),
         EXTRA,
         "Demo: A cannot be part of a chain",
     ),
