@@ -13,6 +13,5 @@ op "RandomUniform" {
   inputs = { { "shape", "T", rank = 1, host = true } },
   outputs = { { "output", "dtype", shape = value_of "shape" } },
   effects = { writes "RandomGenerator" },
-  devices = { "cpu" },
   kernel = native "opf_random_uniform",
 }

@@ -10,6 +10,5 @@ op "Transpose" {
   },
   outputs = { { "y", "T", shape = permuted("x", { by = "perm" }) } },
   effects = {},
-  devices = { "cpu" },
   kernel = native "opf_transpose",
 }

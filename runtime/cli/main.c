@@ -31,7 +31,7 @@ static const char help[] =
     "repeated\n"
     "makes a parallel device, whose inputs and outputs are given device after device.\n"
     "Passes: optimize, prune, effects, assign-layout[=NHWC|NCHW], move-transposes=begin|end,\n"
-    "lift-host, split-host, assign-devices.\n"
+    "fuse[=relaxed], lift-host, split-host, assign-devices.\n"
     "\n"
     "A collective takes its inputs rank after rank, and runs all the ranks. Its result is written\n"
     "once, or for each rank if OUT holds {rank}. With shm each rank is a process of its own.\n"

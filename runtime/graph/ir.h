@@ -13,7 +13,7 @@
 #define OPF_MAX_GRAPH_BYTES (64 << 20)
 #define OPF_MAX_GRAPH_NODES 1000000
 #define OPF_MAX_GRAPH_DEPTH 32  /* of regions and calls together */
-#define OPF_MAX_GRAPH_LIST 4096 /* parameters, results, control edges, devices */
+#define OPF_MAX_GRAPH_LIST 4096 /* parameters, operands, results, integers, devices */
 #define OPF_MAX_GRAPH_NAME 128
 #define OPF_MAX_REPLICAS 64 /* also cores of a replica, and branches of a parallel_execute */
 

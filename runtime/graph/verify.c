@@ -328,6 +328,10 @@ static void verify_setting(const verifier *v, const opf_node *node) {
         problem = "@host has no meaning in a launch, which says where its ops run";
     if (problem)
         opf_ir_refuse(v->graph, node->position, "%s", problem);
+    if (node->inputs.count > OPF_MAX_GRAPH_LIST || node->results.count > OPF_MAX_GRAPH_LIST)
+        opf_ir_refuse(v->graph, node->position,
+                      "%s has more operands or results than the limit of %d", title_of(node),
+                      OPF_MAX_GRAPH_LIST);
     if (++*v->node_count > OPF_MAX_GRAPH_NODES)
         opf_ir_refuse(v->graph, node->position, "there are more statements than the limit of %d",
                       OPF_MAX_GRAPH_NODES);

@@ -42,9 +42,25 @@ def enum(name: str, size: int) -> str:
     return f'{{ "{name}", enum = {{ {", ".join(repr(f"V{i}") for i in range(size))} }} }}'
 
 
+def native(inputs: str = '{ { "x", "T" } }', shape: str = 'same_as "x"', **keys: str) -> str:
+    keys.setdefault("kernel", 'native "demo"')
+    return spec("Demo", inputs=inputs, outputs=f'{{ {{ "y", "T", shape = {shape} }} }}', **keys)
+
+
 OP_CASES = [
     (spec(summary='\u00a0"Pasted."'), SUMMARY, "no-break space"),
     (spec(summary="\u201cPasted.\u201d"), SUMMARY, "curly quote"),
+    (native(kernel='native "my-op"'), KERNEL, "must be a C identifier"),
+    (native(kernel='native("demo", { inplace = true })'), KERNEL, "mean 'in_place'"),
+    (native(kernel='native("demo", { group = {} })'), KERNEL, "native needs an int attribute"),
+    (spec(inputs='{ { "x", "T", host = true } }'), INPUTS, "only an input of a native kernel"),
+    (native('{ { "v", "T", variadic = true }, { "x", "T" } }'), INPUTS, "must be the last input"),
+    (native('{ { "v", "T", optional = true }, { "x", "T" } }'), INPUTS, "must be optional too"),
+    (native('{ { "v", "T" }, { "x", "T" } }'), OUTPUTS, "must lead to the primary input"),
+    (native(shape='value_of "x"'), OUTPUTS, "unknown list attribute or i32 or i64 host input 'x'"),
+    (native(shape='permuted "x"'), OUTPUTS, "permuted needs the key 'by'"),
+    (native(shape='permuted "y"'), OUTPUTS, "permuted must name the primary input"),
+    (native(shape='value_of "x"', kernel=mapping("return v.x")), OUTPUTS, "of a native kernel"),
     # pytorch/pytorch#66190: a misspelt key, type or device.
     (spec(layuot="{}"), EXTRA, "unknown key 'layuot'|mean 'layout'|choices: summary,"),
     (spec(attrs=attrs(types='{ "f33" }')), ATTRS, "unknown type 'f33'|choices: f16, bf16"),
