@@ -34,6 +34,8 @@ void opf_member_fail(opf_group *group, const opf_error *why) {
         opf_member_seat(self, group->rank)->failure = *why;
         blame(self->arena, (uint32_t)group->rank + 1);
     }
+    self->is_interrupted = true;
+    opf_event_ring(&self->arena->bell);
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -146,7 +148,7 @@ static int first_to_have_left(const opf_member *self) {
 static bool reset_is_decided(void *argument) {
     const opf_member *self = argument;
     return atomic_load(&self->arena->state) >> RESETS_SHIFT != self->resets ||
-           first_to_have_left(self) != OPF_NO_RANK;
+           self->is_interrupted || first_to_have_left(self) != OPF_NO_RANK;
 }
 
 /* The last to come knows that no rank is inside a call, and clears the failure. */
@@ -176,6 +178,8 @@ static opf_status explain_reset(const opf_member *self, int dead, double timeout
         return OPF_FAIL(error, OPF_CANCELLED, "opf_group_reset: rank %d has left the group", left);
     if (dead != OPF_NO_RANK)
         return OPF_FAIL(error, OPF_CANCELLED, "opf_group_reset: rank %d has died", dead);
+    if (self->is_interrupted)
+        return OPF_FAIL(error, OPF_CANCELLED, "opf_group_reset: it was aborted");
     opf_phrase missing = {""};
     for (int rank = 0; rank < self->link.group.size; rank++)
         if (!atomic_load(&opf_member_seat(self, rank)->is_resetting))
@@ -191,6 +195,7 @@ opf_status opf_member_reset(opf_group *group, double timeout, opf_error *error) 
     opf_error why;
     opf_error_set(&why, OPF_CANCELLED, "rank %d is resetting the group", group->rank);
     opf_member_fail(group, &why);
+    self->is_interrupted = false;
 
     atomic_store(&seat->is_resetting, true);
     enter_reset(self);

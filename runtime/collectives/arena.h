@@ -39,7 +39,8 @@ typedef struct opf_member {
     /* Unless NULL, called this often during a wait. Returns a rank that died, or OPF_NO_RANK. */
     int (*watch)(struct opf_member *self);
     double watch_seconds;
-    pthread_mutex_t lock; /* among the threads that may fail the group as this rank */
+    atomic_bool is_interrupted; /* failed as this rank since its reset began */
+    pthread_mutex_t lock;       /* among the threads that may fail the group as this rank */
 } opf_member;
 
 /* For that many ranks, with rows of at most that size. */

@@ -4,6 +4,7 @@
 
 #include <fenv.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 static void reset_and_sum(player *self) {
@@ -118,6 +119,32 @@ static void any_thread_can_abort(player *self) {
     }
 }
 
+typedef struct pest {
+    opf_group *group;
+    atomic_bool may_stop;
+} pest;
+
+static void *abort_again_and_again(void *argument) {
+    const pest *own = argument;
+    for (int tries = 0; tries < 5000 && !own->may_stop; tries++)
+        abort_soon(own->group);
+    return NULL;
+}
+
+static void an_abort_ends_a_reset(player *self) {
+    if (self->rank == 0) {
+        pthread_t thread;
+        pest own = {self->group, false};
+        CHECK(self, pthread_create(&thread, NULL, abort_again_and_again, &own) == 0);
+        CHECK_FAILS(self, opf_group_reset(self->group, 120, &self->error), OPF_CANCELLED,
+                    "aborted");
+        own.may_stop = true;
+        pthread_join(thread, NULL);
+    }
+    wait_for_all(self);
+    reset_and_sum(self);
+}
+
 static void a_timeout_names_the_missing_rank(player *self) {
     if (self->rank == 1) {
         CHECK_FAILS(self, checked_sum(self, 70000, 0, 0.02), OPF_DEADLINE_EXCEEDED,
@@ -166,6 +193,7 @@ const scenario failures[] = {
     SCENARIO(wrong_pairs_are_refused, 2),
     SCENARIO(a_refused_call_releases_the_others, 3),
     SCENARIO(any_thread_can_abort, 3),
+    SCENARIO(an_abort_ends_a_reset, 2),
     SCENARIO(a_timeout_names_the_missing_rank, 2),
     SCENARIO(a_rank_that_leaves_is_named, 2),
     SCENARIO(failures_at_random_moments, 3),

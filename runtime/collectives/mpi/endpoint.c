@@ -93,6 +93,7 @@ static void tell_peers_if_possible(opf_endpoint *self) {
 
 void opf_endpoint_fail(opf_group *group, const opf_error *why) {
     record_failure((opf_endpoint *)group, why);
+    ((opf_endpoint *)group)->is_interrupted = true;
     tell_peers_if_possible((opf_endpoint *)group);
 }
 
@@ -264,6 +265,8 @@ static opf_status await_markers(opf_endpoint *self, double timeout, opf_error *e
             if (self->markers[peer] == OPF_LAST_MARKER)
                 return OPF_FAIL(error, OPF_CANCELLED, "opf_group_reset: rank %d has left the group",
                                 peer);
+        if (!is_done && self->is_interrupted)
+            return OPF_FAIL(error, OPF_CANCELLED, "opf_group_reset: it was aborted");
         if (is_done || opf_now() - start < timeout)
             continue;
         opf_phrase missing = {""};
@@ -284,6 +287,7 @@ static opf_status reset(opf_endpoint *self, double timeout, opf_error *error) {
     opf_error why;
     opf_error_set(&why, OPF_CANCELLED, "rank %d is resetting the group", self->link.group.rank);
     record_failure(self, &why);
+    self->is_interrupted = false;
     send_marker(self, OPF_RESET_MARKER);
     OPF_TRY(await_markers(self, timeout, error));
     FOR_EACH_PEER(peer, self)
@@ -307,7 +311,8 @@ opf_status opf_endpoint_reset(opf_group *group, double timeout, opf_error *error
 bool opf_endpoint_part(opf_endpoint *self) {
     opf_error why;
     opf_error_set(&why, OPF_CANCELLED, "rank %d has left the group", self->link.group.rank);
-    record_failure(self, &why); /* which also ends a call that holds the lock */
+    record_failure(self, &why);
+    self->is_interrupted = true; /* so that whatever holds the lock ends */
     begin_using_mpi(self);
     bool all_received = false, is_done = false;
     if (self->stage == OPF_CHANNEL_CONNECTING)

@@ -33,6 +33,7 @@ typedef struct opf_endpoint {
     pthread_mutex_t failing;
     _Atomic opf_status status; /* of the failure */
     opf_error failure;
+    atomic_bool is_interrupted; /* failed as this rank since its reset began */
 
     pthread_mutex_t busy; /* held while in MPI; it guards the rest */
     opf_channel *channel; /* NULL once closed */

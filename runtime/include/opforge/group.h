@@ -57,7 +57,8 @@ OPF_API void opf_group_free(opf_group *group);
 OPF_API int opf_group_rank(const opf_group *group);
 OPF_API int opf_group_size(const opf_group *group);
 
-/* Fails the group, from any thread: waiting ranks get OPF_CANCELLED with reason in the message. */
+/* Fails the group, from any thread: waiting ranks get OPF_CANCELLED with reason in the message.
+ * It also ends this rank's wait in opf_group_join or opf_group_reset. */
 OPF_API void opf_group_abort(opf_group *group, const char *reason);
 
 /* Makes a failed group usable again. Every rank must call it, and waits for the others. */
