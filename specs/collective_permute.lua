@@ -1,7 +1,8 @@
 op "CollectivePermute" {
   summary = "Sends each rank's tensor to another rank of a group.",
-  description = "source_target_pairs has one row [source, target] for each transfer, and is the same on"
-    .. " every rank. No source may repeat, nor any target. A rank that is no target gets zeros.",
+  description = "source_target_pairs has one row [source, target] for each transfer, and is the"
+    .. " same on every rank. No source may repeat, nor any target. A rank that is no target gets"
+    .. " zeros.",
   attrs = {
     { "T", type = types.all },
     { "group_size", scalar = "int", min = 1 },
