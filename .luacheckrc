@@ -4,6 +4,7 @@ max_line_length = 120
 local vocabulary = {
   read_globals = {
     "op", "types", "same_as", "channels_of", "reads", "writes", "map", "reduce", "all_reduce",
+    "native", "permuted", "value_of",
     "min", "max", "abs", "sqrt", "exp", "tanh", "fma", "lt", "le", "gt", "ge", "eq", "where",
   },
 }

@@ -24,8 +24,8 @@ static bool check_value_source(Op *op, Operand *output, const Value *name) {
     return true;
 }
 
-static bool check_value_rule(Op *op, Operand *output, bool is_permuted) {
-    const Value *rule = output->shape, *of = value_field(rule, "of");
+static bool check_value_rule(Op *op, Operand *output, const Value *rule, bool is_permuted) {
+    const Value *of = value_field(rule, "of");
     if (!is_native(op) || !output->is_output) {
         report_error(rule->place, "only an output of a native kernel can take its shape from %s",
                      is_permuted ? "permuted" : "value_of");
@@ -48,7 +48,7 @@ static bool check_rule(Op *op, Operand *operand) {
     }
     const Value *rule = value_field(operand->shape, "rule"),
                 *of = value_field(operand->shape, "of");
-    if (!rule || !of) {
+    if (!operand->shape || !rule || !of) {
         report_error(
             operand->shape ? operand->shape->place : operand->place,
             "'%s' needs shape = same_as \"input\" or shape = channels_of \"input\"%s",
@@ -61,7 +61,7 @@ static bool check_rule(Op *op, Operand *operand) {
         !expect_text(of, "the operand of a shape rule"))
         return false;
     if (equal(rule->string, "permuted") || equal(rule->string, "value_of"))
-        return check_value_rule(op, operand, equal(rule->string, "permuted"));
+        return check_value_rule(op, operand, operand->shape, equal(rule->string, "permuted"));
     if (find_operand(op, of->string))
         return true;
     report_unknown(place_of_word(of->place, of->string), of->string,

@@ -67,7 +67,7 @@ static int parse_options(int argc, char **argv, bool is_call, graph_options *opt
                                .devices = allocate_or_exit((size_t)argc, sizeof(opf_device))};
     int status = 0;
     bool has_ended = false;
-    for (char **word = argv; status == 0 && word < argv + argc; word++) {
+    for (char **word = argv; status == 0 && *word; word++) {
         if (has_ended || (*word)[0] != '-' || !(*word)[1])
             options->words[options->word_count++] = *word;
         else if (strcmp(*word, "--") == 0)

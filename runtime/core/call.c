@@ -53,6 +53,8 @@ static opf_status view_operands(opf_call *call, opf_error *error) {
         const opf_tensor *tensor = (is_input ? call->inputs : call->outputs)[index];
         opf_view *view = &(is_input ? call->input_views : call->output_views)[index];
         OPF_TRY(opf_view_of(op->name, info->name, tensor, view, error));
+        if (!tensor) /* refused above, which analysers cannot see */
+            __builtin_unreachable();
         if (info->on_host) {
             if (!opf_same_device(tensor->device, cpu))
                 return OPF_REFUSE(error, "%s: %s is on %s, but must be in CPU memory", op->name,
@@ -274,7 +276,8 @@ opf_status opf_call_typed_open(const opf_op *op, opf_context *context,
     }
     for (size_t i = 0; i < call.input_count; i++)
         all[i] = inputs[i];
-    for (size_t i = 0; i < rest_count; i++)
-        all[call.input_count++] = rest ? rest[i] : NULL;
+    for (size_t i = 0; rest && i < rest_count; i++)
+        all[call.input_count + i] = rest[i];
+    call.input_count += rest_count;
     return run_typed(&call, attrs, error);
 }

@@ -49,6 +49,7 @@ void opf_ir_copy_nodes(opf_graph *graph, const opf_ir_block *from, opf_ir_block 
                        void **copies) {
     opf_arena *arena = &graph->arena;
     for (const opf_node *node = from->first; node; node = node->next) {
+        opf_ir_look_ahead(node, 1);
         opf_node *copy = copies[node->index] = opf_ir_new_node(graph, node->kind, node->position);
         opf_ir_insert(to, next, copy);
         copy->op = node->op;

@@ -31,22 +31,20 @@ static void add_effect(opf_arena *arena, opf_ir_effects *effects, opf_ir_effect 
     OPF_APPEND_TO(arena, *effects, added);
 }
 
-opf_ir_effects opf_ir_effects_of(opf_graph *graph, const opf_ir_block *block) {
+static void add_to_block(opf_arena *arena, const opf_node *node) {
+    opf_ir_block *block = node->block;
     const bool closes_channels = block->owner && block->owner->kind == OPF_IR_PARALLEL;
-    opf_ir_effects all = {0};
-    for (const opf_node *node = block->first; node; node = node->next)
-        OPF_FOR_EACH(effect, node->effects)
-            if (!closes_channels || effect->resource != channels)
-                add_effect(&graph->arena, &all, *effect);
-    return all;
+    OPF_FOR_EACH(effect, node->effects)
+        if (!closes_channels || effect->resource != channels)
+            add_effect(arena, &block->effects, *effect);
 }
 
 void opf_ir_find_effects(opf_graph *graph, opf_node *node) {
     node->effects = (opf_ir_effects){0};
     if (node->body)
-        node->effects = opf_ir_effects_of(graph, node->body);
+        node->effects = node->body->effects;
     else if (node->kind == OPF_IR_CALL)
-        node->effects = node->callee->effects;
+        node->effects = node->callee->body.effects;
     else if (!node->op)
         add_effect(&graph->arena, &node->effects, (opf_ir_effect){channels, 0, EVERY_COPY});
     for (size_t i = 0; node->op && i < node->op->effect_count; i++) {
@@ -56,6 +54,7 @@ void opf_ir_find_effects(opf_graph *graph, opf_node *node) {
             &graph->arena, &node->effects,
             (opf_ir_effect){info->resource, info->writes ? 0 : copies, info->writes ? copies : 0});
     }
+    add_to_block(&graph->arena, node);
 }
 
 typedef struct history {

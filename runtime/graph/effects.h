@@ -4,11 +4,9 @@
 
 #include "graph/ir.h"
 
-/* Sets node->effects, once its place, and its body or callee, are verified. */
+/* Sets node->effects, once its place, and its body or callee, are verified, and adds them to its
+ * block's. */
 void opf_ir_find_effects(opf_graph *graph, opf_node *node);
-
-/* Those of all the block's nodes together. */
-opf_ir_effects opf_ir_effects_of(opf_graph *graph, const opf_ir_block *block);
 
 /* For each node of a verified block, in order, the nodes that it must directly follow: those of its
  * control edges, and then those whose effects conflict with its own. */

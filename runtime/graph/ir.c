@@ -219,6 +219,7 @@ void opf_ir_remove(opf_node *node) {
 void opf_ir_insert(opf_ir_block *block, opf_node *next, opf_node *node) {
     if (node->block)
         opf_ir_remove(node);
+    block->had_regions |= node->body != NULL;
     node->block = block;
     node->next = next;
     node->previous = next ? next->previous : block->last;
@@ -241,6 +242,7 @@ void opf_ir_replace(opf_value *old, opf_value *value) {
 }
 
 void opf_ir_forward(opf_node *node) {
+    opf_ir_look_ahead(node, 1);
     OPF_FOR_EACH(input, node->inputs)
         *input = latest(*input);
     OPF_FOR_EACH(earlier, node->after)
@@ -282,7 +284,7 @@ void opf_ir_settle(opf_graph *graph) {
 static void visit_blocks(opf_graph *graph, opf_ir_block *block, opf_ir_block_visitor *visit,
                          void *argument) {
     visit(graph, block, argument);
-    for (opf_node *node = block->first; node; node = node->next)
+    for (opf_node *node = block->had_regions ? block->first : NULL; node; node = node->next)
         if (node->body)
             visit_blocks(graph, node->body, visit, argument);
 }

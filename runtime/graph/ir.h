@@ -101,7 +101,9 @@ struct opf_node {
 struct opf_ir_block {
     opf_node *first, *last;
     opf_ir_values parameters, returned;
-    opf_node *owner; /* NULL for a function's */
+    opf_node *owner;        /* NULL for a function's */
+    opf_ir_effects effects; /* of all its nodes, as last verified */
+    bool had_regions;       /* if not, a search for inner blocks need not walk it */
 
     /* A replicate's inputs are one value for each replica, parameter after parameter. So are its
      * results, for each returned value. */
@@ -122,7 +124,6 @@ struct opf_function {
     uint32_t index_count;
     int depth;
     size_t expanded; /* nodes and values, with every call and replica written out */
-    opf_ir_effects effects;
     bool has_host_marks, has_clusters, has_replicas; /* those it calls included */
     void *scratch;                                   /* a pass's own */
 };
@@ -175,6 +176,15 @@ void opf_ir_remove(opf_node *node);
  * A use changes when its node is forwarded, or the graph settled. */
 void opf_ir_replace(opf_value *old, opf_value *value);
 void opf_ir_forward(opf_node *node);
+
+/* Nodes and their values mostly lie in the arena in order, so a walk over a block that outgrows the
+ * cache can fetch what it is about to need. direction is 1 or -1. */
+static inline void opf_ir_look_ahead(const opf_node *node, int direction) {
+    enum { DISTANCE = 4096, LINE = 64, LINES = 8 };
+    for (int line = 0; line < LINES; line++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        __builtin_prefetch(
+            (const void *)((uintptr_t)node + (uintptr_t)(direction * DISTANCE + line * LINE)));
+}
 
 /* Forwards every node, counts uses, and finds the pinned nodes. */
 void opf_ir_settle(opf_graph *graph);

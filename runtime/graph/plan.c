@@ -342,7 +342,7 @@ void opf_plan_function(opf_prepared *prepared, opf_arena *scratch, const opf_fun
                "%s holds a replicate, so it cannot run on a parallel device", function->name);
     prepared->input_names = OPF_NEW_IN(&prepared->arena, const char *, input_count);
     opf_plan_site site = {.prepared = prepared, .position = function->position};
-    site.team = opf_plan_new_team(prepared, 0);
+    site.team = prepared->callers_team = opf_plan_new_team(prepared, 0);
     site.lane = opf_plan_take_lane(&site);
     site.device = prepared->context ? prepared->context->device : cpu;
     opf_context *callers_gpu = site.device.type == OPF_CPU ? NULL : prepared->context;

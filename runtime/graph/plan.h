@@ -110,6 +110,7 @@ struct opf_prepared {
     opf_tensor *output_types;
     OPF_LIST_OF(opf_plan_lane *) lanes;
     OPF_LIST_OF(opf_plan_team *) teams;
+    opf_plan_team *callers_team;
     OPF_LIST_OF(opf_tensor *) memory;
 
     size_t threads_started;

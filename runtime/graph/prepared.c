@@ -69,8 +69,12 @@ opf_status opf_function_prepare_parallel(const opf_device *devices, size_t devic
     const opf_device_ops *ops = NULL;
     for (size_t i = 0; i < device_count; i++)
         OPF_TRY(opf_device_find(devices[i], &ops, error));
-    const request asked = {NULL,    {NULL, NULL, 0}, graph,  name,
-                           devices, device_count,    inputs, input_count};
+    const request asked = {.graph = graph,
+                           .name = name,
+                           .devices = devices,
+                           .device_count = device_count,
+                           .inputs = inputs,
+                           .input_count = input_count};
     return prepare(NULL, asked, prepared, error);
 }
 

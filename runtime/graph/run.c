@@ -59,7 +59,7 @@ static opf_status take_step(opf_plan_lane *lane, opf_plan_step *step, opf_error 
 }
 
 void opf_plan_abort_callers_groups(const opf_prepared *prepared, const char *reason) {
-    OPF_FOR_EACH(group, prepared->teams.items[0]->groups) {
+    OPF_FOR_EACH(group, prepared->callers_team->groups) {
         opf_group *callers = opf_context_group(prepared->context, group->key);
         if (callers)
             opf_group_abort(callers, reason);
@@ -68,25 +68,27 @@ void opf_plan_abort_callers_groups(const opf_prepared *prepared, const char *rea
 
 /* A collective that fails has told its own group, or found that the ranks disagree, which leaves
  * the caller's group usable. */
-static void fail(opf_plan_lane *lane, const opf_plan_step *step) {
+static void fail(opf_plan_lane *lane, const opf_plan_step *step, opf_status status) {
     const opf_prepared *prepared = lane->prepared;
     opf_error *error = &lane->error;
-    opf_error_set(error, error->status, "%s%s",
+    opf_error_set(error, status, "%s%s",
                   opf_ir_position_phrase(prepared->source, step->position).text, error->message);
     OPF_FOR_EACH(team, prepared->teams)
         OPF_FOR_EACH(group, (*team)->groups)
             if ((*team)->size)
                 opf_group_abort(group->members[0], error->message);
     if (!step->op || !step->op->collective || prepared->teams.count > 1 ||
-        prepared->teams.items[0]->groups.count > 1)
+        prepared->callers_team->groups.count > 1)
         opf_plan_abort_callers_groups(prepared, error->message);
 }
 
 static void run_lane(opf_plan_lane *lane) {
     lane->error.status = OPF_OK;
+    lane->error.message[0] = '\0';
     for (opf_plan_step *step = lane->first; step; step = step->next) {
-        if (take_step(lane, step, &lane->error) != OPF_OK) {
-            fail(lane, step);
+        const opf_status status = take_step(lane, step, &lane->error);
+        if (status != OPF_OK) {
+            fail(lane, step, status);
             return;
         }
     }

@@ -347,8 +347,10 @@ static void verify_block(const verifier *v, opf_ir_block *block, surroundings ar
     opf_function *function = v->function;
     OPF_FOR_EACH(parameter, block->parameters)
         (*parameter)->index = function->index_count++;
+    block->effects = (opf_ir_effects){0};
     size_t count = 0;
     for (opf_node *node = block->first; node; node = node->next) {
+        opf_ir_look_ahead(node, 1);
         verify_setting(v, node);
         if (is_branches(block) && ++count > OPF_MAX_REPLICAS)
             opf_ir_refuse(v->graph, node->position, "there are more branches than the limit of %d",
@@ -377,7 +379,6 @@ static void verify_function(verifier v) {
     function->expanded = 0;
     function->has_host_marks = function->has_clusters = function->has_replicas = false;
     verify_block(&v, &function->body, (surroundings){NULL, 0, 0, false});
-    function->effects = opf_ir_effects_of(v.graph, &function->body);
     function->state = OPF_IR_VERIFIED;
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { CHAIN = 1000, SMALL = 16 };
 
@@ -53,7 +54,9 @@ static void time_optimize(void) {
     double ns[2][RUNS];
     for (int run = 0; run < 2 * RUNS; run++) {
         opf_graph *graph = repeated(image, layer, (run % 2 ? 100000 : 10000) / 4);
-        ns[run % 2][run / 2] = time_calls(optimize, graph, 1);
+        const clock_t start = clock(); /* CPU time, which other processes disturb less */
+        optimize(graph);
+        ns[run % 2][run / 2] = (double)(clock() - start) * 1e9 / CLOCKS_PER_SEC;
         opf_graph_free(graph);
     }
     qsort(ns[0], RUNS, sizeof(double), compare);

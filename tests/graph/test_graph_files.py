@@ -42,6 +42,7 @@ def calls(count, times):
     return f"opforge 1\n{''.join(callers)}func f{count}() {{}}"
 
 
+BAD_DEVICES = "GPU:0 /gpu:0/ /task:0/task:1 /gpu:0/cpu:0 /gpu:4294967296 /tpu:0 /job:1a"
 BAD_FILES = [
     ("", "1:1: expected 'opforge 1'"),
     ("opforge 2", "1:9: the file has version 2"),
@@ -69,7 +70,7 @@ BAD_FILES = [
     (branches("send c(x)", "y = recv c(i8[])"), "5:14: c carries f32[2,3]"),
     *(
         (body(f'y = Relu(x) on "{name}"'), f'3:16: "{name}" is no device name')
-        for name in "GPU:0 /gpu:0/ /task:0/task:1 /gpu:0/cpu:0 /gpu:4294967296 /tpu:0 /job:1a".split()
+        for name in BAD_DEVICES.split()
     ),
     (body("", '"/gpu:0", "/device:GPU:0"'), '1:30: the device "/device:GPU:0" is listed twice'),
     (body("launch {\n" * 100000), "35:8: regions nest deeper than the limit of 32"),

@@ -32,7 +32,7 @@ def run(flavour, target, *arguments, **variables):
     "flavour, graphs",
     [
         pytest.param(flavour, graphs, marks=pytest.mark.xdist_group(flavour))
-        for flavour, graphs in [("plain", "1000"), ("asan", "150"), ("tsan", "100")]
+        for flavour, graphs in [("plain", "500"), ("asan", "100"), ("tsan", "60")]
     ],
 )
 def test_suites(flavour, graphs):

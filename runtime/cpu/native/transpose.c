@@ -30,6 +30,7 @@ void opf_axis_walk_of(const opf_call *call, opf_axis_walk *walk) {
         walk->from_strides[last] = strides[axis];
     }
     walk->rank = last + 1;
+    walk->along = last;
     stride = 1;
     for (int axis = last; axis >= 0; axis--) {
         walk->to_strides[axis] = stride;
@@ -202,7 +203,7 @@ static void absorb_rows(job *all) {
 static size_t choose_tiles(job *all) {
     const opf_axis_walk *walk = &all->walk;
     const int last = walk->rank - 1, along = walk->along;
-    for (int axis = 0; axis <= last; axis++)
+    for (int axis = 0; axis < OPF_MAX_RANK; axis++)
         all->steps[axis] = 1;
     if (along == last) {
         all->steps[last] = PIECE_BYTES / all->size;

@@ -93,6 +93,7 @@ static bool remove_if_unused(opf_node *transpose) {
 static void remove_unused(opf_ir_block *block) {
     opf_axis_order order;
     for (opf_node *node = block->last; node; node = node->previous) {
+        opf_ir_look_ahead(node, -1);
         if (node->body)
             remove_unused(node->body);
         else if (opf_layout_read_transpose(node, &order))

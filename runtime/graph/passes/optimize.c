@@ -43,6 +43,7 @@ static void join(survey *islands, const opf_node *node, opf_value *value) {
 static void find_islands(opf_graph *graph, opf_ir_block *block, void *argument) {
     survey *islands = argument;
     for (opf_node *node = block->first; node; node = node->next) {
+        opf_ir_look_ahead(node, 1);
         const bool is_transpose = opf_ir_is_op(node, "Transpose");
         node->mark = 0;
         if (!is_transpose && (!node->op || node->op->layout.kind == OPF_LAYOUT_FIXED))
@@ -60,18 +61,22 @@ static void find_islands(opf_graph *graph, opf_ir_block *block, void *argument) 
 
 static void mark_roots(opf_graph *graph, opf_ir_block *block, void *argument) {
     (void)graph;
-    for (opf_node *node = block->first; node; node = node->next)
+    for (opf_node *node = block->first; node; node = node->next) {
+        opf_ir_look_ahead(node, 1);
         node->mark = root_of(argument, node->mark);
+    }
 }
 
 static void add_costs(opf_graph *graph, opf_ir_block *block, void *argument) {
     (void)graph;
     const survey *islands = argument;
-    for (const opf_node *node = block->first; node; node = node->next)
+    for (const opf_node *node = block->first; node; node = node->next) {
+        opf_ir_look_ahead(node, 1);
         if (node->mark)
             islands->costs[node->mark] += opf_ir_is_op(node, "Transpose")
                                               ? TRANSPOSE_COST
                                               : opf_layout_is_worse(node, islands->has_gpu);
+    }
 }
 
 static void follow(opf_graph *graph, const strategy *plan, opf_layout_sweep sweep) {
@@ -125,21 +130,22 @@ static void choose_layouts(opf_graph *graph) {
     uint8_t *choices = OPF_NEW_IN(&graph->arena, uint8_t, count);
     unsigned chosen = 0;
     opf_ir_each_block(graph, add_costs, &islands);
-    for (uint8_t choice = 1; choice <= OPF_COUNT(strategies) && has_any(best, count); choice++) {
+    for (size_t choice = 1; choice <= OPF_COUNT(strategies) && has_any(best, count); choice++) {
         islands.costs = OPF_NEW_IN(&graph->arena, uint64_t, count);
         try_on_copy(graph, &strategies[choice - 1], &islands);
         for (size_t i = 0; i < count; i++) {
             if (islands.costs[i] < best[i]) {
                 best[i] = islands.costs[i];
-                choices[i] = choice;
+                choices[i] = (uint8_t)choice;
                 chosen |= 1U << choice;
             }
         }
     }
     opf_ir_settle(graph);
-    for (uint8_t choice = 1; choice <= OPF_COUNT(strategies); choice++)
+    for (size_t choice = 1; choice <= OPF_COUNT(strategies); choice++)
         if (chosen >> choice & 1)
-            follow(graph, &strategies[choice - 1], (opf_layout_sweep){choices, choice, false});
+            follow(graph, &strategies[choice - 1],
+                   (opf_layout_sweep){choices, (uint8_t)choice, false});
     opf_ir_verify(graph);
 }
 

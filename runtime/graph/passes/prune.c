@@ -59,6 +59,7 @@ static void merge_equal(opf_graph *graph, opf_ir_block *block, void *argument) {
     opf_hash_table seen = {0};
     for (opf_node *node = block->first; node; node = node->next) {
         opf_ir_forward(node);
+        node->mark = false; /* for remove_dead */
         if (!can_merge(node))
             continue;
         describe(key, node);
@@ -89,9 +90,8 @@ static void drop_use(opf_value **use, void *argument) {
 
 /* A node's mark says that a control edge of a node that stays names it. */
 static void remove_dead(opf_ir_block *block) {
-    for (opf_node *node = block->first; node; node = node->next)
-        node->mark = false;
     for (opf_node *node = block->last; node; node = node->previous) {
+        opf_ir_look_ahead(node, -1);
         if (!is_needed(node)) {
             opf_ir_each_use(node, drop_use, NULL);
             opf_ir_remove(node);
