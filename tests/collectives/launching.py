@@ -13,6 +13,8 @@ import pytest
 from flavours import FLAVOURS, ROOT, build, lock
 
 LAUNCHER_VARIABLES = ("RANK", "WORLD_SIZE", "LOCAL_WORLD", "OMPI_", "PMI", "SLURM_", "OPF_JOB")
+# malloc's cache for each thread counts as memory in use, and fills slowly.
+EXACT_HEAP = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 HANG_SECONDS = 3000 if "OPF_TEST_LONG" in os.environ else 400
 
 
@@ -23,7 +25,7 @@ def start(*command, cwd=ROOT, env=None, **options):
     return subprocess.Popen(
         ["taskset", "-c", cores, *map(str, command)],
         cwd=cwd,
-        env=kept | (env or {}),
+        env=kept | EXACT_HEAP | (env or {}),
         text=True,
         errors="replace",
         stdin=subprocess.DEVNULL,
