@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "opforge/op_table.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -14,6 +15,8 @@ static const char help[] =
     "       opforge opt FILE.opg [--pass NAME[=ARG]]... [--dot]    print or draw a graph\n"
     "       opforge call FILE.opg FUNCTION IN.npy... [OPTION]... -o OUT.npy...\n"
     "       opforge --help | --version\n"
+    "\n"
+    "Every command takes --load LIB.so, which adds the ops of your own op library.\n"
     "\n"
     "Options of run:\n"
     "  -o OUT.npy           where a result goes; once for each output\n"
@@ -72,6 +75,29 @@ void *allocate_or_exit(size_t count, size_t size) {
     return memory;
 }
 
+/* Loads the libraries that --load names, and takes those options out of the arguments. */
+static int load_libraries(int *argc, char **argv) {
+    int kept = 0;
+    bool in_options = true;
+    for (int i = 0; i < *argc; i++) {
+        in_options = in_options && strcmp(argv[i], "--") != 0;
+        const bool has_equals = strncmp(argv[i], "--load=", strlen("--load=")) == 0;
+        if (!in_options || (!has_equals && strcmp(argv[i], "--load") != 0)) {
+            argv[kept++] = argv[i];
+            continue;
+        }
+        const char *path = has_equals ? strchr(argv[i], '=') + 1 : argv[++i];
+        if (!path || !*path)
+            return usage_error("--load needs a value");
+        opf_error error;
+        if (opf_library_load(path, &error) != OPF_OK)
+            return exit_status(error.status, &error);
+    }
+    argv[kept] = NULL;
+    *argc = kept;
+    return EXIT_SUCCESS;
+}
+
 static int dispatch(int argc, char **argv) {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
         if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
@@ -83,6 +109,9 @@ static int dispatch(int argc, char **argv) {
             return EXIT_SUCCESS;
         }
     }
+    const int loaded = load_libraries(&argc, argv);
+    if (loaded != EXIT_SUCCESS)
+        return loaded;
     opf_phrase choices = {""};
     for (size_t i = 0; i < OPF_COUNT(commands); i++) {
         if (argc > 1 && strcmp(argv[1], commands[i].name) == 0)

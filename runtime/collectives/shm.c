@@ -87,6 +87,7 @@ static opf_status find_memory(process_member *self, double timeout, opf_error *e
         OPF_TRY(opf_rendezvous_try(&self->place, opf_arena_bytes(size, row_bytes(size)), error));
         if (self->place.memory >= 0)
             return OPF_OK;
+        opf_wait_run_hook();
         /* An aborted rank tries a little longer, so that the others can hear of it. */
         const double waited = opf_now() - start;
         const opf_error why = early_failure(self);

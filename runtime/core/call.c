@@ -183,8 +183,7 @@ opf_status opf_call_run(opf_call *call, opf_error *error) {
     return device->launch(call, error);
 }
 
-static opf_status allocate_results(opf_call *call, opf_tensor **tensors, opf_error *error) {
-    opf_shape results[OPF_MAX_OUTPUTS];
+opf_status opf_call_plan(opf_call *call, opf_shape *results, opf_error *error) {
     OPF_TRY(view_operands(call, error));
     OPF_TRY(opf_call_verify(call, results, error));
     for (size_t i = 0; i < call->op->output_count; i++) {
@@ -192,9 +191,16 @@ static opf_status allocate_results(opf_call *call, opf_tensor **tensors, opf_err
             return OPF_REFUSE(error, "%s: %s has the shape %s, but every size must be known",
                               call->op->name, call->op->outputs[i].name,
                               opf_shape_phrase(results[i].rank, results[i].sizes).text);
+    }
+    return OPF_OK;
+}
+
+static opf_status allocate_results(opf_call *call, opf_tensor **tensors, opf_error *error) {
+    opf_shape results[OPF_MAX_OUTPUTS];
+    OPF_TRY(opf_call_plan(call, results, error));
+    for (size_t i = 0; i < call->op->output_count; i++)
         OPF_TRY(opf_tensor_new(call->device, results[i].dtype, results[i].rank, results[i].sizes,
                                &tensors[i], error));
-    }
     return OPF_OK;
 }
 

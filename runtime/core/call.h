@@ -50,6 +50,9 @@ OPF_API opf_status opf_call_run(opf_call *call, opf_error *error);
 /* The same, into new tensors that the caller must free. */
 OPF_API opf_status opf_call_run_allocating(opf_call *call, opf_tensor **results, opf_error *error);
 
+/* Checks the inputs of a call that has no outputs yet, and says what those must be. */
+OPF_API opf_status opf_call_plan(opf_call *call, opf_shape *results, opf_error *error);
+
 /* Gives up on a call for the reason in why, which it copies to error. */
 OPF_API opf_status opf_call_abandon(const opf_call *call, const opf_error *why, opf_error *error);
 

@@ -23,6 +23,19 @@ double opf_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+static _Thread_local opf_wait_hook *hook;
+
+opf_wait_hook *opf_wait_set_hook(opf_wait_hook *next) {
+    opf_wait_hook *previous = hook;
+    hook = next;
+    return previous;
+}
+
+void opf_wait_run_hook(void) {
+    if (hook)
+        hook->run(hook);
+}
+
 /* May return early. */
 static void sleep_on(opf_event *event, uint32_t word, double seconds) {
 #ifdef __linux__
@@ -35,6 +48,8 @@ static void sleep_on(opf_event *event, uint32_t word, double seconds) {
     (void)event, (void)word, (void)seconds;
     nanosleep(&(struct timespec){0, 200000}, NULL);
 #endif
+    if (atomic_load(&event->word) == word && seconds < OPF_UNTIL_DONE / 2)
+        opf_wait_run_hook();
 }
 
 void opf_event_wake(opf_event *event) {

@@ -2,6 +2,8 @@
 #ifndef OPF_CORE_WAIT_H
 #define OPF_CORE_WAIT_H
 
+#include "opforge/status.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -29,6 +31,16 @@ void opf_event_wake(opf_event *event);
  * sleeps, but does not spin. Whoever may have made the condition true rings afterwards. */
 bool opf_event_wait_until(opf_event *bell, bool (*holds)(void *), void *argument, double timeout);
 void opf_event_ring(opf_event *bell);
+
+/* Runs on a thread that waits for other ranks, after a signal and at least once a second, with no
+ * lock held. It may abort the group: that is how a binding lets Ctrl-C end the wait. */
+typedef struct opf_wait_hook {
+    void (*run)(struct opf_wait_hook *hook);
+} opf_wait_hook;
+
+/* Sets the calling thread's hook, or NULL, and returns the one before. */
+OPF_API opf_wait_hook *opf_wait_set_hook(opf_wait_hook *next);
+void opf_wait_run_hook(void);
 
 /* One turn of a spinning loop. */
 static inline void opf_relax(void) {

@@ -5,6 +5,7 @@
 #include "opforge/context.h"
 #include "opforge/cuda.h"
 #include "opforge/device.h"
+#include "opforge/dlpack.h"
 #include "opforge/eager.h"
 #include "opforge/graph.h"
 #include "opforge/group.h"

@@ -127,7 +127,7 @@ def plugin_folder(mpi):
     folder = built / "tests" / mpi.name
     flags = ["-std=c11", "-O2", "-Wall", "-Wextra", "-Werror"]
     with lock("plain"):
-        for file in ["bin/opforge", "lib/libopforge.so"]:
+        for file in ["bin/opforge", "lib/libopforge.so.0"]:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(built / file, folder / file)
         plugin = folder / "lib/libopforge-mpi.so"

@@ -89,6 +89,10 @@ typedef struct opf_layout_info {
  * Registering a library again does nothing. If it is refused, none of its ops is added. */
 OPF_API opf_status opf_library_register(const opf_library *library, opf_error *error);
 
+/* Opens a shared op library that opforge_add_ops or ops.ninja has built, and registers its ops and
+ * their CUDA kernels. It stays loaded. The program must use the shared libopforge. */
+OPF_API opf_status opf_library_load(const char *path, opf_error *error);
+
 /* The ops, library after library and by name within each; NULL past the last. */
 OPF_API const opf_op *opf_op_at(size_t index);
 
