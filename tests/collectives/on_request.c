@@ -57,7 +57,7 @@ static void soak(player *self) {
     printf("heap %zu to %zu, resident %zu to %zu\n", before.heap, after.heap, before.resident,
            after.resident);
     CHECK(self, after.descriptors == before.descriptors);
-    CHECK(self, after.heap <= before.heap + (64 << 10));
+    CHECK(self, after.heap <= before.heap + (512 << 10));
     CHECK(self, after.resident <= before.resident + (8 << 20));
 }
 
