@@ -180,10 +180,10 @@ void opf_ir_forward(opf_node *node);
 /* Nodes and their values mostly lie in the arena in order, so a walk over a block that outgrows the
  * cache can fetch what it is about to need. direction is 1 or -1. */
 static inline void opf_ir_look_ahead(const opf_node *node, int direction) {
-    enum { DISTANCE = 4096, LINE = 64, LINES = 8 };
-    for (int line = 0; line < LINES; line++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        __builtin_prefetch(
-            (const void *)((uintptr_t)node + (uintptr_t)(direction * DISTANCE + line * LINE)));
+    enum { DISTANCE = 4096, LINE = 64, BYTES = 512 };
+    const uintptr_t start = (uintptr_t)node + (uintptr_t)direction * DISTANCE;
+    for (uintptr_t at = start; at != start + BYTES; at += LINE)
+        __builtin_prefetch((const void *)at); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* Forwards every node, counts uses, and finds the pinned nodes. */
