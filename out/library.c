@@ -15,6 +15,7 @@ extern const opf_op opf_collective_reduce_bias_add_op;
 extern const opf_op opf_const_op;
 extern const opf_op opf_gelu_op;
 extern const opf_op opf_mul_op;
+extern const opf_op opf_nccl_all_reduce_op;
 extern const opf_op opf_placeholder_op;
 extern const opf_op opf_random_uniform_op;
 extern const opf_op opf_relu_op;
@@ -33,6 +34,7 @@ static const opf_op *const ops[] = {
     &opf_const_op,
     &opf_gelu_op,
     &opf_mul_op,
+    &opf_nccl_all_reduce_op,
     &opf_placeholder_op,
     &opf_random_uniform_op,
     &opf_relu_op,

@@ -29,10 +29,14 @@ def program(target):
     return build("asan", target, "emulated/libopforge-cuda.so") / target
 
 
-def run(target, *arguments, cwd=ROOT, **variables):
+def run(target, *arguments, **options):
+    return run_file(program(target), *arguments, **options)
+
+
+def run_file(path, *arguments, cwd=ROOT, **variables):
     """Returns the finished process, with stderr in its stdout."""
     return subprocess.run(
-        [*FLAVOURS["asan"].launcher, program(target), *map(str, arguments)],
+        [*FLAVOURS["asan"].launcher, path, *map(str, arguments)],
         cwd=cwd,
         env=os.environ | {"LD_LIBRARY_PATH": str(FOLDER)} | variables,
         text=True,

@@ -12,6 +12,7 @@ extern const opf_cuda_op opf_collective_reduce_on_cuda;
 extern const opf_cuda_op opf_collective_reduce_bias_add_on_cuda;
 extern const opf_cuda_op opf_gelu_on_cuda;
 extern const opf_cuda_op opf_mul_on_cuda;
+extern const opf_cuda_op opf_nccl_all_reduce_on_cuda;
 opf_cuda_native opf_random_uniform_cuda;
 static const opf_cuda_op opf_random_uniform_on_cuda = {.native = opf_random_uniform_cuda};
 extern const opf_cuda_op opf_relu_on_cuda;
@@ -28,6 +29,7 @@ static const opf_named_kernels kernels[] = {
     {"CollectiveReduceBiasAdd", &opf_collective_reduce_bias_add_on_cuda},
     {"Gelu", &opf_gelu_on_cuda},
     {"Mul", &opf_mul_on_cuda},
+    {"NcclAllReduce", &opf_nccl_all_reduce_on_cuda},
     {"RandomUniform", &opf_random_uniform_on_cuda},
     {"Relu", &opf_relu_on_cuda},
     {"Transpose", &opf_transpose_on_cuda},

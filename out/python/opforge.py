@@ -19,6 +19,7 @@ __all__ = [
     "const",
     "gelu",
     "mul",
+    "nccl_all_reduce",
     "placeholder",
     "random_uniform",
     "relu",
@@ -353,6 +354,37 @@ def mul(
     same memory as such an input; any other overlap with an output is refused.
     """
     _result: _T = _op_mul(out, x, y)
+    return _result
+
+
+_op_nccl_all_reduce: _t.Callable[..., _t.Any] = _native.bind("NcclAllReduce", "reduction",
+                                                             "shared_name")
+
+
+def nccl_all_reduce(
+    input: _T,
+    group: _core.Group,
+    *,
+    reduction: _t.Literal["min", "max", "prod", "sum"],
+    shared_name: _b.str,
+    out: _T | None = None,
+) -> _T:
+    """Merges one tensor from each device of a group, in rank order, and gives all the result.
+
+    It uses the context's group with the key 0, of any kind. All ranks must give the same
+    shared_name.
+
+    input: T, any shape.
+    Returns data: T, the shape of input.
+    T: f16, f32, f64, i32, i64.
+    reduction: min, max, prod, sum.
+    shared_name: a string.
+
+    Operands must be dense. The output may be exactly the same memory as an input of its shape;
+    any other overlap with it is refused. Every rank of the group must make the call, and each
+    waits for the others.
+    """
+    _result: _T = _op_nccl_all_reduce(out, group._handle, reduction, shared_name, input)
     return _result
 
 

@@ -23,11 +23,16 @@ typedef struct opf_route {
 
 #define OPF_NO_RANK (-1)
 
+struct opf_nccl_turn;
+
 /* A collective on a device other than the CPU, where a call only queues work. */
 typedef struct opf_device_work {
     /* Among threads: queues the work of every rank, on one rank's thread while the others wait. */
     opf_status (*queue_for_all)(const opf_call *const *calls, int size, const void *argument,
                                 opf_error *error);
+    /* Over NCCL: queues this rank's work, once the ranks' calls have been compared. */
+    opf_status (*queue_own)(const struct opf_nccl_turn *turn, const void *argument,
+                            opf_error *error);
     const void *argument;
 } opf_device_work;
 

@@ -10,6 +10,9 @@
 static int64_t shared_bits(const opf_call *call, size_t attr) {
     const opf_attr_kind kind = call->op->attrs[attr].kind;
     const opf_collective_info *roles = call->op->collective;
+    const char *text = call->attrs[attr].string;
+    if (kind == OPF_ATTR_STRING && (int)attr != roles->hint)
+        return (int64_t)opf_hash_bytes(0, text, strlen(text));
     if (kind == OPF_ATTR_STRING || kind == OPF_ATTR_INTS || (int)attr == roles->timeout ||
         (int)attr == roles->key)
         return 0;
@@ -98,6 +101,9 @@ opf_status opf_signature_mismatch(const opf_op *op, const opf_signature *of_firs
         const opf_attr_info *attr = &op->attrs[i];
         if (of_rank->attrs[i] == of_first->attrs[i])
             continue;
+        if (attr->kind == OPF_ATTR_STRING)
+            return OPF_REFUSE(error, "%s: rank %d and rank 0 differ in %s", op->name, rank,
+                              attr->name);
         opf_phrase what = {""};
         opf_phrase_add(&what, "%s%s", attr->kind == OPF_ATTR_TYPE ? "type " : "", attr->name);
         return differ(op, what.text, rank,

@@ -1,5 +1,5 @@
 /* What the ranks of a collective call must agree on: the op, the shape, the values of host
- * inputs, and the type, enum and number attributes other than the timeout and the group's key.
+ * inputs, and the attributes other than lists, the timeout, the hint and the group's key.
  * Ranks that merge on the CPU must also round and flush alike, or their bits would differ. */
 #ifndef OPF_COLLECTIVES_SIGNATURE_H
 #define OPF_COLLECTIVES_SIGNATURE_H

@@ -1,5 +1,5 @@
 /* CUDA behind the device interface. Each entry leaves the thread's current device as it was. */
-#include "collectives/group.h"
+#include "cuda/nccl_group.h"
 #include "cuda/patterns.h"
 #include "cuda/plugin.h"
 
@@ -38,7 +38,7 @@ static opf_status drain(opf_context *context, int gpu, const char *who, opf_cuda
     if (is_capturing)
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                         "%s: it waits, which cannot be done while the stream is captured", who);
-    return opf_cuda_check(cudaStreamSynchronize(queue->target.stream), who, error);
+    return opf_nccl_drain(queue, error);
 }
 
 static opf_status copy_and_wait(opf_context *context, const opf_tensor *from, const opf_tensor *to,
@@ -104,7 +104,8 @@ static opf_status run(const opf_call *call, const opf_cuda_op *kernels, opf_erro
         return opf_cuda_run_map(&queue, call, row, error);
     if (call->op->pattern == OPF_REDUCE)
         return opf_cuda_run_reduce(&queue, call, row, error);
-    return opf_collective_on_device(call, &(opf_device_work){opf_cuda_merge_peers, row}, error);
+    return opf_collective_on_device(
+        call, &(opf_device_work){opf_cuda_merge_peers, opf_nccl_merge, row}, error);
 }
 
 static opf_status launch(const opf_call *call, const opf_cuda_op *kernels, opf_error *error) {
@@ -125,4 +126,7 @@ const opf_cuda_entries opf_cuda_plugin = {
                .close = opf_cuda_close},
     .launch = launch,
     .reserve = reserve,
+    .new_id = opf_nccl_make_id,
+    .new_group = opf_nccl_make_group,
+    .borrow = opf_nccl_borrow,
 };

@@ -65,3 +65,35 @@ opf_status opf_context_reserve_workspace(opf_context *context, size_t bytes, opf
     OPF_TRY(check_on_cuda(context, __func__, error));
     return plugin->reserve(context, bytes, error);
 }
+
+static opf_status find_gpu(opf_device device, opf_error *error) {
+    const opf_device_ops *ops = NULL;
+    return opf_device_find(device, &ops, error);
+}
+
+opf_status opf_nccl_id_new(opf_nccl_id *id, opf_error *error) {
+    if (!id)
+        return OPF_REFUSE(error, "opf_nccl_id_new: id is NULL");
+    OPF_TRY(find_gpu((opf_device){OPF_CUDA, 0}, error));
+    return plugin->new_id(id, error);
+}
+
+opf_status opf_group_new_nccl(opf_device device, const opf_nccl_id *id, int rank, int size,
+                              opf_group **group, opf_error *error) {
+    if (!id || !group)
+        return OPF_REFUSE(error, "opf_group_new_nccl: id or group is NULL");
+    *group = NULL;
+    if (device.type != OPF_CUDA)
+        return OPF_REFUSE(error, "opf_group_new_nccl: the device is %s, but must be a CUDA device",
+                          opf_device_phrase(device).text);
+    OPF_TRY(find_gpu(device, error));
+    return plugin->new_group(device.index, id, rank, size, group, error);
+}
+
+opf_status opf_group_from_nccl(void *communicator, opf_group **group, opf_error *error) {
+    if (!communicator || !group)
+        return OPF_REFUSE(error, "opf_group_from_nccl: communicator or group is NULL");
+    *group = NULL;
+    OPF_TRY(find_gpu((opf_device){OPF_CUDA, 0}, error));
+    return plugin->borrow(communicator, group, error);
+}

@@ -14,6 +14,10 @@ typedef struct opf_cuda_entries {
     opf_device_ops device; /* all but launch, which needs the op's kernels: */
     opf_status (*launch)(const opf_call *call, const struct opf_cuda_op *kernels, opf_error *error);
     opf_status (*reserve)(opf_context *context, size_t bytes, opf_error *error);
+    opf_status (*new_id)(opf_nccl_id *id, opf_error *error);
+    opf_status (*new_group)(int gpu, const opf_nccl_id *id, int rank, int size, opf_group **group,
+                            opf_error *error);
+    opf_status (*borrow)(void *communicator, opf_group **group, opf_error *error);
 } opf_cuda_entries;
 
 /* The one symbol that libopforge looks up. */

@@ -19,6 +19,11 @@ static int suite_dispatch_with_test_ops(void) {
 }
 #endif
 
+/* Only finds the GPU. */
+static int suite_none(void) {
+    return 0;
+}
+
 static const struct {
     const char *name;
     int (*run)(void);
@@ -26,6 +31,9 @@ static const struct {
     {"device", suite_cuda_device},
     {"kernels", suite_cuda_kernels},
     {"large", suite_cuda_large},
+    {"nccl", suite_cuda_nccl},
+    {"nccl-process", suite_cuda_nccl_process},
+    {"none", suite_none},
     {"oracle", suite_oracle},
     {"peers", suite_cuda_peers},
 #ifdef WITH_TRACES

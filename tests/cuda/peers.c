@@ -78,6 +78,26 @@ static void ranks_on_the_cpu_and_a_gpu_are_refused(void **state) {
     crew_free(own);
 }
 
+static void reduce_under_own_name(team *all, int rank, void *argument) {
+    const crew *own = argument;
+    opf_nccl_all_reduce_attrs attrs = OPF_NCCL_ALL_REDUCE_ATTRS_INIT;
+    attrs.reduction = OPF_NCCL_ALL_REDUCE_REDUCTION_SUM;
+    attrs.num_devices = all->size;
+    attrs.shared_name = rank ? "weights" : "biases";
+    opf_nccl_all_reduce(all->contexts[rank], own->inputs[rank], &attrs, own->outputs[rank],
+                        &all->errors[rank]);
+}
+
+static void ranks_must_share_the_shared_name(void **state) {
+    (void)state;
+    crew *own = peers_new(2, (int[]){0, 0});
+    crew_load(own, OPF_F32, 9, sum_attrs(2));
+    team_run(own->all, reduce_under_own_name, own);
+    for (int rank = 0; rank < 2; rank++)
+        ASSERT_ERROR(&own->all->errors[rank], OPF_INVALID_ARGUMENT, "differ in shared_name");
+    crew_free(own);
+}
+
 /* The last emulated GPU has none. */
 static void gpus_without_peer_access_are_refused(void **state) {
     (void)state;
@@ -93,6 +113,7 @@ int suite_cuda_peers(void) {
         cmocka_unit_test(ranks_on_several_gpus_get_the_cpus_bits),
         cmocka_unit_test(a_group_outlives_disagreement_and_abort),
         cmocka_unit_test(ranks_on_the_cpu_and_a_gpu_are_refused),
+        cmocka_unit_test(ranks_must_share_the_shared_name),
         cmocka_unit_test(gpus_without_peer_access_are_refused), /* last: for the emulator only */
     };
     return RUN_TESTS(tests, COUNT(tests) - !is_on_emulator());

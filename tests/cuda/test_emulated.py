@@ -1,10 +1,12 @@
 """The real plug-in code and .cu files, on emulated GPUs, under ASan and UBSan."""
 
 import re
+import subprocess
 
 import emulation
 import numpy as np
 import pytest
+from flavours import ROOT
 
 pytestmark = pytest.mark.xdist_group("asan")
 
@@ -25,6 +27,18 @@ def run_suite(suite, order, **variables):
 @pytest.mark.parametrize("suite", ["oracle", "dispatch", "device", "peers"])
 def test_suite(suite, order):
     run_suite(suite, order, OPF_TEST_ONE_IN="8")
+
+
+def test_nccl(tmp_path):
+    flags = ROOT / "build/config/cuda-cflags"
+    probe = ["cc", f"@{flags}", "-E", "-include", "nccl.h", "-x", "c", "/dev/null"]
+    if emulation.nvcc() and subprocess.run(probe, capture_output=True, check=False).returncode:
+        pytest.skip("the stand-in for NCCL needs nccl.h")
+    emulation.program("emulated/libnccl.so.2")
+    run_suite("nccl", "ascending")
+    run_suite(
+        "nccl-process", "ascending", OPF_TEST_RANKS="1", OPF_TEST_ID_FILE=str(tmp_path / "id")
+    )
 
 
 def test_kernels_give_the_same_sums_in_both_thread_orders():
@@ -62,3 +76,19 @@ def test_each_missing_part_has_its_own_error(tmp_path, variables, message):
     done = emulation.run("bin/opforge", *words, cwd=tmp_path, **variables)
     assert done.returncode == 1 and message in done.stdout
     assert not (tmp_path / "y.npy").exists()
+
+
+def test_nccl_all_reduce_merges_in_rank_order(tmp_path):
+    for rank, value in enumerate([1e8, 1, -1e8, 1]):
+        np.save(tmp_path / f"{rank}.npy", np.full(5, value, "f4"))
+    words = "run NcclAllReduce 0.npy 1.npy 2.npy 3.npy --attr reduction=sum --attr shared_name=a"
+    done = emulation.run(
+        "bin/opforge", *words.split(), "--device", "cuda", "-o", "y.npy", cwd=tmp_path
+    )
+    assert done.returncode == 0, done.stdout
+    assert np.load(tmp_path / "y.npy").tolist() == [1] * 5
+
+
+def test_the_manuals_example():
+    done = emulation.run("emulated/on-gpu")
+    assert (done.returncode, done.stdout) == (0, "0 2 0 4\n")

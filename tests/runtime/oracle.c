@@ -38,10 +38,6 @@ static void case_holds(void **state) {
     const oracle_case *test = *state;
     team *all = team_new_on(tested_device(), test->ranks);
     team_run(all, run_and_compare, *state);
-    if (all->errors[0].status == OPF_UNIMPLEMENTED && tested_device().type != OPF_CPU) {
-        team_free(all);
-        skip(); /* the op's spec leaves the device out */
-    }
     if (test->expected) {
         assert_team_succeeded(all);
     } else {

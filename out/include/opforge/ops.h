@@ -16,6 +16,7 @@
 #include "opforge/ops/const.h"
 #include "opforge/ops/gelu.h"
 #include "opforge/ops/mul.h"
+#include "opforge/ops/nccl_all_reduce.h"
 #include "opforge/ops/placeholder.h"
 #include "opforge/ops/random_uniform.h"
 #include "opforge/ops/relu.h"

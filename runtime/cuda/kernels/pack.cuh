@@ -46,9 +46,13 @@ template <> struct word<8> { using type = uint2; };
 template <> struct word<16> { using type = uint4; };
 // clang-format on
 
+/* UBSan checks the alignment of a reference, but not that of a struct which is only copied. */
+template <class T, int N> OPF_DEVICE auto &word_at(const char *data, packed<N> at) {
+    return *(typename word<sizeof(T) * N>::type *)(data + at.index * sizeof(T));
+}
+
 template <class T, int N> OPF_DEVICE pack<T, N> read(const char *data, packed<N> at) {
-    using bits = typename word<sizeof(T) * N>::type;
-    const bits loaded = *reinterpret_cast<const bits *>(data + at.index * sizeof(T));
+    const auto loaded = word_at<T>(data, at);
     pack<T, N> values;
     memcpy(&values, &loaded, sizeof values);
     return values;
@@ -61,7 +65,7 @@ template <class T> OPF_DEVICE pack<T, 1> read(const char *data, single at) {
 template <class T, int N> OPF_DEVICE void write(char *data, packed<N> at, pack<T, N> values) {
     typename word<sizeof(T) * N>::type bits;
     memcpy(&bits, &values, sizeof bits);
-    *reinterpret_cast<decltype(bits) *>(data + at.index * sizeof(T)) = bits;
+    word_at<T>(data, at) = bits;
 }
 
 template <class T> OPF_DEVICE void write(char *data, single at, pack<T, 1> value) {

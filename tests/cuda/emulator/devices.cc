@@ -170,3 +170,14 @@ cudaError_t cudaFree(void *data) {
     free(data);
     return result;
 }
+
+cudaError_t cudaHostAlloc(void **data, size_t bytes, unsigned) {
+    *data = malloc(bytes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void *data) {
+    const cudaError_t result = cudaDeviceSynchronize();
+    free(data);
+    return result;
+}

@@ -1,0 +1,115 @@
+/* An all_reduce over NCCL. Each rank receives one slice of every input, merges it with the op's own
+ * kernel, and sends the result to all. That moves as many bytes as a ring does. */
+#include "core/dtype.h"
+#include "cuda/nccl_group.h"
+#include "cuda/patterns.h"
+
+#include <string.h>
+
+/* NCCL's numbers, plus one. */
+static const int nccl_types[OPF_DTYPE_END] = {
+    [OPF_I8] = 1,  [OPF_U8] = 2,  [OPF_I32] = 3, [OPF_U32] = 4, [OPF_I64] = 5,
+    [OPF_U64] = 6, [OPF_F16] = 7, [OPF_F32] = 8, [OPF_F64] = 9, [OPF_BF16] = 10};
+static const int nccl_merges[] = {[OPF_CUDA_MERGE_ADD] = 1,
+                                  [OPF_CUDA_MERGE_MUL] = 2,
+                                  [OPF_CUDA_MERGE_MAX] = 3,
+                                  [OPF_CUDA_MERGE_MIN] = 4};
+
+typedef struct piece {
+    char *data;
+    size_t bytes;
+} piece;
+
+static piece slice_for(const opf_nccl_turn *turn, const opf_view *view, int rank) {
+    const opf_cuda_slice slice = opf_cuda_slice_of(view->elements, turn->member->group.size, rank);
+    return (piece){view->data + slice.begin * view->element_size,
+                   (slice.end - slice.begin) * view->element_size};
+}
+
+static int swap(const opf_nccl_turn *turn, int peer, piece out, piece in) {
+    void *comm = turn->member->comm;
+    cudaStream_t stream = turn->queue.target.stream;
+    const int sent =
+        out.bytes ? opf_nccl_calls.Send(out.data, out.bytes, OPF_NCCL_BYTE, peer, comm, stream) : 0;
+    if (!in.bytes || opf_nccl_check(sent, "", NULL) != OPF_OK)
+        return sent;
+    return opf_nccl_calls.Recv(in.data, in.bytes, OPF_NCCL_BYTE, peer, comm, stream);
+}
+
+/* With parts, the inputs' slices go to the ranks that merge them. Without, the results come back.
+ */
+static opf_status exchange(const opf_nccl_turn *turn, char *parts, size_t pitch, opf_error *error) {
+    const opf_view *input = &turn->call->input_views[0], *output = &turn->call->output_views[0];
+    const opf_group *group = &turn->member->group;
+    const piece own = slice_for(turn, output, group->rank);
+    OPF_TRY(opf_nccl_check(opf_nccl_calls.GroupStart(), turn->queue.who, error));
+    opf_status status = OPF_OK;
+    for (int peer = 0; status == OPF_OK && peer < group->size; peer++) {
+        int result = 0;
+        if (parts)
+            result = swap(turn, peer, slice_for(turn, input, peer),
+                          (piece){parts + (size_t)peer * pitch, own.bytes});
+        else if (peer != group->rank)
+            result = swap(turn, peer, own, slice_for(turn, output, peer));
+        status = opf_nccl_check(result, turn->queue.who, error);
+    }
+    const int result = opf_nccl_calls.GroupEnd();
+    return status == OPF_OK ? opf_nccl_settle(turn, result, error) : status;
+}
+
+static opf_status merge_in_rank_order(const opf_nccl_turn *turn, const opf_cuda_kernels *kernels,
+                                      char *parts, size_t pitch, opf_error *error) {
+    const opf_view *output = &turn->call->output_views[0];
+    const opf_group *group = &turn->member->group;
+    opf_cuda_merge_plan plan = {.part_count = group->size,
+                                .result_count = 1,
+                                .part_pitch = pitch,
+                                .parts = {parts},
+                                .results = {slice_for(turn, output, group->rank).data}};
+    OPF_TRY(exchange(turn, parts, pitch, error));
+    OPF_TRY(opf_cuda_run_merge(&turn->queue, turn->call, kernels,
+                               opf_cuda_slice_of(output->elements, group->size, group->rank), &plan,
+                               error));
+    return exchange(turn, NULL, 0, error);
+}
+
+/* The finish may read an input that the output lies on, so it starts from scratch memory. */
+static opf_status let_nccl_merge(const opf_nccl_turn *turn, const opf_cuda_kernels *kernels,
+                                 char *scratch, opf_error *error) {
+    const opf_call *call = turn->call;
+    const opf_view *output = &call->output_views[0];
+    const int result = opf_nccl_calls.AllReduce(
+        call->input_views[0].data, kernels->has_finish ? scratch : output->data, output->elements,
+        nccl_types[call->outputs[0]->dtype] - 1, nccl_merges[kernels->plain_merge] - 1,
+        turn->member->comm, turn->queue.target.stream);
+    OPF_TRY(opf_nccl_settle(turn, result, error));
+    if (!kernels->has_finish)
+        return OPF_OK;
+    opf_cuda_merge_plan plan = {
+        .part_count = 1, .result_count = 1, .parts = {scratch}, .results = {output->data}};
+    return opf_cuda_run_merge(&turn->queue, call, kernels, (opf_cuda_slice){0, output->elements},
+                              &plan, error);
+}
+
+bool opf_nccl_is_hinted(const opf_call *call) {
+    const int hint = call->op->collective->hint;
+    return hint != OPF_NO_ATTR && strcmp(call->attrs[hint].string, "nccl") == 0;
+}
+
+opf_status opf_nccl_merge(const opf_nccl_turn *turn, const void *row, opf_error *error) {
+    const opf_cuda_kernels *kernels = row;
+    const opf_view *output = &turn->call->output_views[0];
+    if (output->elements == 0)
+        return OPF_OK;
+    const bool by_nccl = opf_nccl_is_hinted(turn->call) && nccl_merges[kernels->plain_merge] &&
+                         nccl_types[turn->call->outputs[0]->dtype];
+    const size_t pitch = slice_for(turn, output, 0).bytes;
+    const size_t bytes = by_nccl ? kernels->has_finish * output->elements * output->element_size
+                                 : (size_t)turn->member->group.size * pitch;
+    void *scratch = NULL;
+    OPF_TRY(opf_cuda_take_scratch(&turn->queue, bytes, &scratch, error));
+    const opf_status status = by_nccl ? let_nccl_merge(turn, kernels, scratch, error)
+                                      : merge_in_rank_order(turn, kernels, scratch, pitch, error);
+    opf_cuda_return_scratch(&turn->queue);
+    return status;
+}
