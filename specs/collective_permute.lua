@@ -16,6 +16,5 @@ op "CollectivePermute" {
   },
   outputs = { { "output", "T", shape = same_as "input" } },
   effects = { writes "CollectiveReduceOrdering" },
-  devices = { "cpu" },
   kernel = native("opf_collective_permute", { in_place = true, group = {} }),
 }

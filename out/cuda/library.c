@@ -8,6 +8,8 @@ extern const opf_cuda_op opf_bias_add_on_cuda;
 extern const opf_cuda_op opf_bias_add_gelu_on_cuda;
 extern const opf_cuda_op opf_bias_add_grad_on_cuda;
 extern const opf_cuda_op opf_bias_add_relu_on_cuda;
+opf_cuda_native opf_collective_permute_cuda;
+static const opf_cuda_op opf_collective_permute_on_cuda = {.native = opf_collective_permute_cuda};
 extern const opf_cuda_op opf_collective_reduce_on_cuda;
 extern const opf_cuda_op opf_collective_reduce_bias_add_on_cuda;
 extern const opf_cuda_op opf_gelu_on_cuda;
@@ -25,6 +27,7 @@ static const opf_named_kernels kernels[] = {
     {"BiasAddGelu", &opf_bias_add_gelu_on_cuda},
     {"BiasAddGrad", &opf_bias_add_grad_on_cuda},
     {"BiasAddRelu", &opf_bias_add_relu_on_cuda},
+    {"CollectivePermute", &opf_collective_permute_on_cuda},
     {"CollectiveReduce", &opf_collective_reduce_on_cuda},
     {"CollectiveReduceBiasAdd", &opf_collective_reduce_bias_add_on_cuda},
     {"Gelu", &opf_gelu_on_cuda},

@@ -70,9 +70,9 @@ OPF_API opf_status opf_collective_prepare(const opf_call *call, opf_group **grou
 opf_status opf_collective_on_device(const opf_call *call, const opf_device_work *work,
                                     opf_error *error);
 
-/* Checks the pairs of a permutation, which are the call's second input. */
-OPF_API opf_status opf_route_of(const opf_call *call, const opf_group *group, opf_route *route,
-                                opf_error *error);
+/* The pairs of a permutation are the call's second input. A route needs checked ones. */
+opf_status opf_check_pairs(const opf_call *call, opf_error *error);
+opf_route opf_route_of(const opf_call *call, int rank);
 
 /* Gives every rank a few bytes of host memory from each, in rank order. For setting things up. */
 OPF_API opf_status opf_group_share(opf_group *group, const void *own, size_t bytes, void *all,

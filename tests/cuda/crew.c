@@ -75,6 +75,49 @@ void crew_run_and_check(crew *own) {
         assert_holds(own->all->contexts[rank], own->outputs[rank], own->wanted);
 }
 
+typedef struct shuffle {
+    const crew *own;
+    int64_t pair_count;
+    bool in_place;
+} shuffle;
+
+/* Squares before and after, as crew_reduce does. */
+static void square_and_permute(team *all, int rank, void *argument) {
+    const shuffle *how = argument;
+    const opf_tensor *input = how->own->inputs[rank], *output = how->own->outputs[rank];
+    const opf_tensor *sent = how->in_place ? output : input;
+    opf_context *context = all->contexts[rank];
+    opf_error *error = &all->errors[rank];
+    int32_t pairs[] = {0, 1, 1, 2, 2, 0};
+    opf_collective_permute_attrs attrs = OPF_COLLECTIVE_PERMUTE_ATTRS_INIT;
+    attrs.group_size = all->size;
+    attrs.timeout_seconds = 60;
+    if (opf_mul(context, input, input, NULL, sent, error) == OPF_OK &&
+        opf_collective_permute(context, sent, TENSOR(pairs, OPF_I32, how->pair_count, 2), &attrs,
+                               output, error) == OPF_OK)
+        opf_mul(context, input, input, NULL, input, error);
+}
+
+void crew_permute_and_check(crew *own) {
+    for (int way = 0; way < 5; way++) {
+        const int64_t length = way < 4 ? 1003 : 0;
+        shuffle how = {own, 2 + way % 2, way >= 2};
+        crew_load(own, OPF_F32, length, sum_attrs(own->all->size));
+        team_run(own->all, square_and_permute, &how);
+        assert_team_succeeded(own->all);
+        for (int rank = own->all->size; rank-- > 0;) {
+            const bool is_target = rank < 3 && (rank > 0 || how.pair_count == 3);
+            opf_tensor *wanted =
+                seeded((uint64_t)(length + (rank + 2) % 3), OPF_F32, SHAPE(length));
+            float *values = wanted->data;
+            for (int64_t i = 0; i < length; i++)
+                values[i] = is_target ? values[i] * values[i] : 0;
+            assert_holds(own->all->contexts[rank], own->outputs[rank], wanted);
+            opf_tensor_free(wanted);
+        }
+    }
+}
+
 void crew_free(crew *own) {
     for (int rank = 0; rank < own->all->size; rank++) {
         opf_group_free(own->all->groups[rank]);

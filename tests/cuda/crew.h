@@ -31,6 +31,9 @@ rank_body crew_reduce;
 /* Runs crew_reduce on every rank, and checks the outputs. */
 void crew_run_and_check(crew *own);
 
+/* Permutes among 3 ranks or more, with and without a cycle, in place and not, and checks it. */
+void crew_permute_and_check(crew *own);
+
 void crew_free(crew *own);
 
 opf_collective_reduce_attrs sum_attrs(int size);

@@ -54,6 +54,13 @@ static void results_have_the_cpus_bits(void **state) {
     crew_free(own);
 }
 
+static void a_permutation_moves_each_tensor(void **state) {
+    (void)state;
+    crew *own = joined_new(3);
+    crew_permute_and_check(own);
+    crew_free(own);
+}
+
 /* vllm-project/vllm#57042: in rank order 1e8 - 1e8 + 3 is 3, and from the last rank it is 0. */
 static void only_the_hint_allows_nccls_own_sum(void **state) {
     (void)state;
@@ -241,6 +248,7 @@ static void a_lent_communicator_outlives_its_groups(void **state) {
 int suite_cuda_nccl(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_have_the_cpus_bits),
+        cmocka_unit_test(a_permutation_moves_each_tensor),
         cmocka_unit_test(only_the_hint_allows_nccls_own_sum),
         cmocka_unit_test(ranks_that_differ_are_told_how),
         cmocka_unit_test(known_calls_that_differ_fail_at_the_next_wait),

@@ -16,6 +16,7 @@ static void run_lengths(int size, const int *gpus) {
         crew_load(own, i == 2 ? OPF_BF16 : OPF_F32, lengths[i], sum_attrs(size));
         crew_run_and_check(own);
     }
+    crew_permute_and_check(own);
     crew_free(own);
 }
 
