@@ -25,7 +25,8 @@ def load_weights(made_up):
 
     with safe_open(hf_hub_download("distilbert/distilgpt2", "model.safetensors"), "pt") as file:
         layers, parts = ["ln_2", "mlp.c_fc", "mlp.c_proj"], ["weight", "bias"]
-        return [file.get_tensor(f"transformer.h.0.{a}.{b}") for a in layers for b in parts]
+        # The tensors are mapped from the file, where they need not be aligned.
+        return [file.get_tensor(f"transformer.h.0.{a}.{b}").clone() for a in layers for b in parts]
 
 
 def median_times(blocks, x, repeats):

@@ -149,11 +149,9 @@ opf_status opf_call_verify(opf_call *call, opf_shape *results, opf_error *error)
     return call->op->verify(call, results, error);
 }
 
-static opf_status check(opf_call *call, const opf_device_ops **device, opf_error *error) {
+static inline opf_status check_outputs(const opf_call *call, const opf_shape *results,
+                                       const opf_device_ops **device, opf_error *error) {
     const opf_op *op = call->op;
-    opf_shape results[OPF_MAX_OUTPUTS];
-    OPF_TRY(view_operands(call, error));
-    OPF_TRY(opf_call_verify(call, results, error));
     for (size_t i = 0; i < op->output_count; i++) {
         const opf_tensor *output = call->outputs[i];
         const opf_shape *result = &results[i];
@@ -165,6 +163,13 @@ static opf_status check(opf_call *call, const opf_device_ops **device, opf_error
     }
     OPF_TRY(opf_call_check_memory(call, error));
     return opf_device_find(call->device, device, error);
+}
+
+static opf_status check(opf_call *call, const opf_device_ops **device, opf_error *error) {
+    opf_shape results[OPF_MAX_OUTPUTS];
+    OPF_TRY(view_operands(call, error));
+    OPF_TRY(opf_call_verify(call, results, error));
+    return check_outputs(call, results, device, error);
 }
 
 opf_status opf_call_abandon(const opf_call *call, const opf_error *why, opf_error *error) {
@@ -193,6 +198,26 @@ opf_status opf_call_plan(opf_call *call, opf_shape *results, opf_error *error) {
                               opf_shape_phrase(results[i].rank, results[i].sizes).text);
     }
     return OPF_OK;
+}
+
+static opf_status view_outputs(opf_call *call, opf_error *error) {
+    const opf_op *op = call->op;
+    for (size_t i = 0; i < op->output_count; i++) {
+        OPF_TRY(opf_view_of(op->name, op->outputs[i].name, call->outputs[i], &call->output_views[i],
+                            error));
+        if (!opf_same_device(call->outputs[i]->device, call->device))
+            return OPF_REFUSE(error, "%s: %s must be on %s", op->name, op->outputs[i].name,
+                              opf_device_phrase(call->device).text);
+    }
+    return OPF_OK;
+}
+
+opf_status opf_call_run_planned(opf_call *call, const opf_shape *results, opf_error *error) {
+    const opf_device_ops *device = NULL;
+    opf_error why;
+    if (view_outputs(call, &why) != OPF_OK || check_outputs(call, results, &device, &why) != OPF_OK)
+        return opf_call_abandon(call, &why, error);
+    return device->launch(call, error);
 }
 
 static opf_status allocate_results(opf_call *call, opf_tensor **tensors, opf_error *error) {

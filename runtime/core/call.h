@@ -53,6 +53,9 @@ OPF_API opf_status opf_call_run_allocating(opf_call *call, opf_tensor **results,
 /* Checks the inputs of a call that has no outputs yet, and says what those must be. */
 OPF_API opf_status opf_call_plan(opf_call *call, opf_shape *results, opf_error *error);
 
+/* Runs a planned call that has since been given outputs, without checking its inputs again. */
+OPF_API opf_status opf_call_run_planned(opf_call *call, const opf_shape *results, opf_error *error);
+
 /* Gives up on a call for the reason in why, which it copies to error. */
 OPF_API opf_status opf_call_abandon(const opf_call *call, const opf_error *why, opf_error *error);
 

@@ -17,6 +17,8 @@ typedef struct invocation {
     const opf_tensor *inputs[OPF_MAX_INPUTS], *outputs[OPF_MAX_OUTPUTS];
     const py_tensor *placed; /* the first operand that may be on any device */
     uint32_t owned_attrs;
+    bool is_planned;
+    opf_shape shapes[OPF_MAX_OUTPUTS]; /* of the outputs, if planned */
 } invocation;
 
 /* Sets an exception on failure. */
@@ -32,6 +34,12 @@ static void read_list(PyObject *object, opf_int_list *list) {
         items[i] = PyLong_AsLongLong(PyTuple_GetItem(tuple, i));
     Py_DECREF(tuple);
     *list = (opf_int_list){items, (size_t)count};
+}
+
+/* The usual case, which needs no parsing. */
+static bool is_default_name(const opf_attr_info *attr, const char *text) {
+    return attr->kind == OPF_ATTR_ENUM && !attr->required &&
+           strcmp(text, attr->names[attr->initial.integer - 1]) == 0;
 }
 
 /* None leaves the default. */
@@ -55,6 +63,8 @@ static bool read_attr(invocation *self, size_t index, PyObject *object) {
         opf_error error;
         if (text && strlen(text) != (size_t)length)
             PyErr_SetNone(PyExc_TypeError);
+        else if (text && is_default_name(attr, text))
+            return true;
         else if (text && opf_attr_parse(op, attr, text, value, &error) != OPF_OK)
             return py_raise(&error);
         else if (text)
@@ -124,17 +134,18 @@ static opf_device device_of(const invocation *self) {
 /* One tensor, or else a tuple of them. */
 static PyObject *allocate_outputs(invocation *self, PyObject *like) {
     const size_t count = self->call.op->output_count;
-    opf_shape shapes[OPF_MAX_OUTPUTS];
+    opf_shape *shapes = self->shapes;
     opf_error error;
+    self->is_planned = true;
     if (opf_call_plan(&self->call, shapes, &error) != OPF_OK) {
         py_raise(&error);
         return NULL;
     }
     if (count == 1)
-        return py_allocate(like, &shapes[0], device_of(self));
+        return py_allocate(like, &shapes[0], device_of(self), &self->outputs[0]);
     PyObject *tuple = PyTuple_New((Py_ssize_t)count);
     for (size_t i = 0; tuple && i < count; i++) {
-        PyObject *tensor = py_allocate(like, &shapes[i], device_of(self));
+        PyObject *tensor = py_allocate(like, &shapes[i], device_of(self), &self->outputs[i]);
         if (!tensor || PyTuple_SetItem(tuple, (Py_ssize_t)i, tensor) != 0)
             Py_CLEAR(tuple);
     }
@@ -151,7 +162,8 @@ static bool hold_outputs(invocation *self, PyObject *out) {
     }
     for (size_t i = 0; i < op->output_count; i++) {
         PyObject *object = op->output_count > 1 ? PyTuple_GetItem(out, (Py_ssize_t)i) : out;
-        self->outputs[i] = hold(self, object, &op->outputs[i], true);
+        if (!self->outputs[i])
+            self->outputs[i] = hold(self, object, &op->outputs[i], true);
         if (!self->outputs[i])
             return false;
     }
@@ -183,8 +195,10 @@ static PyObject *prepare(invocation *self, const binding *bound, PyObject *out,
     return out;
 }
 
-static opf_status run(void *call, opf_error *error) {
-    return opf_call_run(call, error);
+static opf_status run(void *argument, opf_error *error) {
+    invocation *self = argument;
+    return self->is_planned ? opf_call_run_planned(&self->call, self->shapes, error)
+                            : opf_call_run(&self->call, error);
 }
 
 static PyObject *invoke(PyObject *capsule, PyObject *const *arguments, Py_ssize_t count) {
@@ -199,12 +213,14 @@ static PyObject *invoke(PyObject *capsule, PyObject *const *arguments, Py_ssize_
         return NULL;
     self.held_count = self.owned_attrs = 0;
     self.placed = NULL;
+    self.is_planned = false;
+    memset(self.outputs, 0, sizeof self.outputs);
     opf_call_init(&self.call, op, NULL, self.inputs, NULL);
 
     PyObject *out = prepare(&self, bound, arguments[0], arguments + first, (size_t)count - first);
     if (!out) /* the other ranks need not wait for this one */
         opf_group_abort(self.scope->group, "its call was given arguments that it cannot take");
-    else if (!py_run(self.scope->group, run, &self.call))
+    else if (!py_run(self.scope->group, run, &self))
         Py_CLEAR(out);
 
     for (size_t i = 0; i < self.held_count; i++)
@@ -239,7 +255,9 @@ PyObject *py_bind(PyObject *module, PyObject *arguments) {
         }
     }
     binding *kept = malloc(sizeof *kept);
-    PyObject *capsule = kept ? PyCapsule_New(kept, NULL, free_binding) : PyErr_NoMemory();
+    if (!kept)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(kept, NULL, free_binding);
     if (!capsule) {
         free(kept);
         return NULL;

@@ -110,7 +110,9 @@ PyObject *py_group_new(PyObject *module, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "sii", &name, &rank, &size))
         return NULL;
     py_scope *scope = calloc(1, sizeof *scope);
-    PyObject *handle = scope ? PyCapsule_New(scope, CAPSULE_NAME, free_scope) : PyErr_NoMemory();
+    if (!scope)
+        return PyErr_NoMemory();
+    PyObject *handle = PyCapsule_New(scope, CAPSULE_NAME, free_scope);
     if (!handle) {
         free(scope);
         return NULL;

@@ -5,47 +5,55 @@
 #include "core/dlpack_abi.h"
 #include "opforge/dlpack.h"
 
-/* The items of the tuple that _support.framework_of gives. */
-enum { EXCHANGE, IS_TORCH, ALLOCATE };
+/* What _support.framework_of says of a type. These are few, and are kept for good. */
+typedef struct framework {
+    PyObject *type, *allocate;
+    const opf_dl_exchange *exchange;            /* or NULL */
+    PyObject *requires_grad, *is_neg, *is_conj; /* descriptors of PyTorch's, or NULL */
+    const struct framework *next;
+} framework;
 
-static PyObject *frameworks; /* by type */
+static const framework *frameworks;
 static PyObject *no_arguments, *dlpack_keywords;
-static PyObject *name_dlpack, *name_requires_grad, *name_is_neg, *name_is_conj;
+static PyObject *name_dlpack;
 
 bool py_tensors_init(void) {
-    frameworks = PyDict_New();
     no_arguments = PyTuple_New(0);
     dlpack_keywords = PyObject_GetAttrString(py_support, "DLPACK_KEYWORDS");
     name_dlpack = PyUnicode_InternFromString("__dlpack__");
-    name_requires_grad = PyUnicode_InternFromString("requires_grad");
-    name_is_neg = PyUnicode_InternFromString("is_neg");
-    name_is_conj = PyUnicode_InternFromString("is_conj");
     return !PyErr_Occurred();
 }
 
-/* A borrowed reference. */
-static PyObject *framework_of(PyObject *object) {
-    PyObject *type = (PyObject *)Py_TYPE(object), *found = PyDict_GetItem(frameworks, type);
-    if (found)
-        return found;
-    found = PyObject_CallMethod(py_support, "framework_of", "(O)", type);
-    /* Another thread may have come first, and be using its own entry. */
-    PyObject *kept =
-        found ? PyObject_CallMethod(frameworks, "setdefault", "OO", type, found) : NULL;
-    Py_XDECREF(found);
-    Py_XDECREF(kept);
-    return kept;
-}
-
-static const opf_dl_exchange *exchange_of(PyObject *framework) {
-    PyObject *capsule = PyTuple_GetItem(framework, EXCHANGE);
+static const opf_dl_exchange *exchange_in(PyObject *capsule) {
+    const char *name = "dlpack_exchange_api";
     const opf_dl_exchange *exchange =
-        capsule == Py_None ? NULL : PyCapsule_GetPointer(capsule, "dlpack_exchange_api");
-    if (!exchange)
-        PyErr_Clear();
+        PyCapsule_IsValid(capsule, name) ? PyCapsule_GetPointer(capsule, name) : NULL;
     while (exchange && exchange->major != OPF_DL_MAJOR)
         exchange = exchange->older;
     return exchange;
+}
+
+static const framework *framework_of(PyObject *object) {
+    PyObject *type = (PyObject *)Py_TYPE(object), *capsule = NULL;
+    for (const framework *each = frameworks; each; each = each->next)
+        if (each->type == type)
+            return each;
+    framework *added = calloc(1, sizeof *added);
+    if (!added) {
+        PyErr_NoMemory();
+        return NULL;
+    }
+    PyObject *facts = PyObject_CallMethod(py_support, "framework_of", "(O)", type);
+    if (!facts || !PyArg_ParseTuple(facts, "OO|OOO", &added->allocate, &capsule,
+                                    &added->requires_grad, &added->is_neg, &added->is_conj)) {
+        Py_XDECREF(facts);
+        free(added);
+        return NULL;
+    }
+    added->type = Py_NewRef(type);
+    added->exchange = exchange_in(capsule);
+    added->next = frameworks;
+    return frameworks = added;
 }
 
 static bool refuse(const opf_op *op, const char *name, const char *why) {
@@ -62,13 +70,16 @@ static bool is_clear(PyObject *flag, const opf_op *op, const char *name, const c
 }
 
 /* What PyTorch knows of a tensor, but DLPack cannot carry. */
-static bool check_torch(PyObject *object, opf_dtype dtype, const opf_op *op, const char *name) {
-    return is_clear(PyObject_GetAttr(object, name_requires_grad), op, name,
+static bool check_torch(const framework *torch, PyObject *object, opf_dtype dtype, const opf_op *op,
+                        const char *name) {
+    const descrgetfunc get =
+        (descrgetfunc)PyType_GetSlot(Py_TYPE(torch->requires_grad), Py_tp_descr_get);
+    return is_clear(get(torch->requires_grad, object, torch->type), op, name,
                     "the tensor requires a gradient, and none is recorded; pass its detach()") &&
-           is_clear(PyObject_CallMethodObjArgs(object, name_is_neg, NULL), op, name,
+           is_clear(PyObject_CallFunctionObjArgs(torch->is_neg, object, NULL), op, name,
                     "the tensor is negated lazily; pass its resolve_neg()") &&
            ((dtype != OPF_C64 && dtype != OPF_C128) ||
-            is_clear(PyObject_CallMethodObjArgs(object, name_is_conj, NULL), op, name,
+            is_clear(PyObject_CallFunctionObjArgs(torch->is_conj, object, NULL), op, name,
                      "the tensor is conjugated lazily; pass its resolve_conj()"));
 }
 
@@ -91,12 +102,12 @@ static PyObject *export_capsule(PyObject *object, const opf_op *op, const char *
 bool py_borrow(PyObject *object, const opf_op *op, const char *name, bool for_writing,
                py_tensor *held) {
     held->keeper = held->stream = NULL;
-    PyObject *framework = framework_of(object);
-    if (!framework)
+    const framework *from = framework_of(object);
+    if (!from)
         return false;
-    /* The quick way carries no read-only flag. PyTorch has no such tensors. */
-    const bool is_torch = PyTuple_GetItem(framework, IS_TORCH) == Py_True;
-    const opf_dl_exchange *exchange = is_torch ? exchange_of(framework) : NULL;
+    /* The quick way carries no read-only flag, but only PyTorch takes it, which has no such thing.
+     */
+    const opf_dl_exchange *exchange = from->exchange;
     opf_tensor *tensor = &held->tensor;
     opf_dl_tensor described;
     opf_error why;
@@ -129,43 +140,52 @@ bool py_borrow(PyObject *object, const opf_op *op, const char *name, bool for_wr
     }
     tensor->shape = held->shape;
     tensor->strides = tensor->strides ? held->strides : NULL;
-    return !is_torch || check_torch(object, tensor->dtype, op, name);
+    return !from->requires_grad || check_torch(from, object, tensor->dtype, op, name);
 }
 
-static void free_tensor(void *tensor) {
-    opf_tensor_free(tensor);
-}
-
-static PyObject *hand_over(const opf_dl_exchange *exchange, const opf_shape *shape) {
-    opf_tensor *tensor = NULL;
-    opf_dl_managed *managed = NULL;
+/* One plain malloc holds the description and the data: an aligned one would be a tenth of a call.
+ */
+static PyObject *hand_over(const opf_dl_exchange *exchange, const opf_shape *shape,
+                           const opf_tensor **described) {
+    enum { ALIGNMENT = 64 };
+    opf_tensor wanted = opf_tensor_wrap(NULL, shape->dtype, shape->rank, shape->sizes);
+    size_t elements = 0;
     opf_error error;
-    if (opf_tensor_new((opf_device){OPF_CPU, 0}, shape->dtype, shape->rank, shape->sizes, &tensor,
-                       &error) != OPF_OK ||
-        opf_tensor_to_dlpack(tensor, free_tensor, tensor, &managed, &error) != OPF_OK) {
-        opf_tensor_free(tensor);
+    if (opf_check_description("opforge", "the result", &wanted, &elements, &error) != OPF_OK) {
         py_raise(&error);
         return NULL;
     }
+    opf_tensor *tensor =
+        malloc(sizeof *tensor + ALIGNMENT + elements * opf_dtype_size(shape->dtype));
+    if (!tensor)
+        return PyErr_NoMemory();
+    wanted.data = (char *)(tensor + 1) + -(uintptr_t)(tensor + 1) % ALIGNMENT;
+    opf_dl_managed *managed = NULL;
+    if (opf_tensor_to_dlpack(&wanted, free, tensor, &managed, NULL) != OPF_OK) {
+        free(tensor);
+        return PyErr_NoMemory();
+    }
+    wanted.shape = managed->tensor.shape;
+    *tensor = wanted;
+    *described = tensor;
     void *object = NULL;
     return exchange->import_managed(managed, &object) == 0 ? object : NULL;
 }
 
-PyObject *py_allocate(PyObject *like, const opf_shape *shape, opf_device device) {
-    PyObject *framework = framework_of(like);
-    if (!framework)
+PyObject *py_allocate(PyObject *like, const opf_shape *shape, opf_device device,
+                      const opf_tensor **described) {
+    const framework *of = framework_of(like);
+    if (!of)
         return NULL;
     /* GPU memory must come from the framework, whose allocator knows its streams. */
-    const opf_dl_exchange *exchange = exchange_of(framework);
-    if (exchange && device.type == OPF_CPU)
-        return hand_over(exchange, shape);
+    if (of->exchange && device.type == OPF_CPU)
+        return hand_over(of->exchange, shape, described);
     PyObject *sizes = PyTuple_New(shape->rank);
     for (int axis = 0; sizes && axis < shape->rank; axis++) {
         PyObject *size = PyLong_FromLongLong(shape->sizes[axis]);
         if (!size || PyTuple_SetItem(sizes, axis, size) != 0)
             Py_CLEAR(sizes);
     }
-    return sizes ? PyObject_CallFunction(PyTuple_GetItem(framework, ALLOCATE), "ONi", like, sizes,
-                                         (int)shape->dtype)
+    return sizes ? PyObject_CallFunction(of->allocate, "ONi", like, sizes, (int)shape->dtype)
                  : NULL;
 }

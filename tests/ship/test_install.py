@@ -17,7 +17,8 @@ CUDA = {"OPF_CUDA": "1", "NVCC": NVCC}
 
 NATIVE_SPEC = r'''op "Answer" {
   summary = 'Says """42""" \\ and more.', inputs = {}, effects = {}, devices = { "cpu" },
-  attrs = { { "lambda", scalar = "int", default = 42 }, { "shape", list = "int", default = { 1 } } },
+  attrs = { { "lambda", scalar = "int", default = 42 },
+            { "shape", list = "int", default = { 1 } } },
   outputs = { { "a", "i32", shape = value_of "shape" }, { "b", "i32", shape = value_of "shape" } },
   kernel = native "answer",
 }

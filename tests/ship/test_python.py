@@ -34,6 +34,7 @@ def test_the_functions_are_typed(shipped, tmp_path):
     (tmp_path / "typed.py").write_text(script + 'opforge.bias_add(value, bias, "CHW")\n')
     said = run("mypy --strict typed.py", tmp_path, succeeds=False, PYTHONPATH=shipped.site)
     assert "Literal['NHWC', 'NCHW']" in said and "Found 1 error" in said, said
+    run(["mypy", "--strict", "--cache-dir", tmp_path / ".mypy_cache", "opforge"], shipped.site)
 
 
 def test_installing_from_a_git_url(shipped, tmp_path):

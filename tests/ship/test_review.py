@@ -1,4 +1,4 @@
-"""--diff, --compatible and .gitattributes, as someone who reviews a change to the specs uses them."""
+"""--diff, --compatible and .gitattributes, as the reviewer of a change to the specs uses them."""
 
 import shutil
 import subprocess

@@ -62,6 +62,7 @@ def test_any_view_is_read_rightly_or_refused():
     assert outcomes == {"read", "refused"}
 
 
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="needs DLPack 1.0")
 def test_a_read_only_tensor_is_an_input_only():
     frozen = np.frombuffer(bytes(16), "f4")
     same(opforge.add_v2(frozen, BIAS), BIAS)

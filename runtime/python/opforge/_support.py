@@ -66,11 +66,13 @@ def _for_others(like: Any, shape: tuple[int, ...], dtype: int) -> NoReturn:
     raise TypeError(f"opforge cannot allocate a {type(like).__name__}; pass one as out")
 
 
-def framework_of(kind: type) -> tuple[object, bool, _Allocate]:
-    """The type's table of DLPack functions or None, whether it is PyTorch's, and its allocator."""
+def framework_of(kind: type) -> tuple[Any, ...]:
+    """The type's allocator, its table of DLPack functions or None, and PyTorch's own flags."""
     if "torch" in sys.modules and issubclass(kind, sys.modules["torch"].Tensor):
-        return getattr(kind, "__dlpack_c_exchange_api__", None), True, _for_torch
+        base = sys.modules["torch"].Tensor
+        exchange = getattr(kind, "__dlpack_c_exchange_api__", None)
+        return _for_torch, exchange, base.requires_grad, base.is_neg, base.is_conj
     numpy = importlib.import_module("numpy") if kind is type(None) else sys.modules.get("numpy")
     if numpy and issubclass(kind, numpy.ndarray | None):
-        return None, False, _for_numpy(numpy)
-    return None, False, _for_others
+        return _for_numpy(numpy), None
+    return _for_others, None
