@@ -58,23 +58,26 @@ static opf_status gather(const opf_nccl_turn *turn, const opf_cuda_notice *own,
     const opf_nccl_member *self = turn->member;
     const opf_cuda_target *target = &turn->queue.target;
     opf_cuda_notice *posted = &notices[self->group.rank];
+    if (turn->is_first)
+        OPF_CUDA_TRY(&turn->queue, opf_cuda_compare_notices(target, notices, 0, self->dissenter));
     OPF_CUDA_TRY(&turn->queue, opf_cuda_post_notice(target, own, posted));
     OPF_TRY(opf_nccl_settle(turn,
                             opf_nccl_calls.AllGather(posted, notices, sizeof *own, OPF_NCCL_BYTE,
                                                      self->comm, target->stream),
                             error));
-    if (own->is_waiting)
+    if (turn->is_first)
         return fetch_and_judge(turn, notices, error);
     OPF_CUDA_TRY(&turn->queue,
                  opf_cuda_compare_notices(target, notices, self->group.size, self->dissenter));
     return OPF_OK;
 }
 
-opf_status opf_nccl_agree(const opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
+opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
     uint64_t *slot = slot_of(turn->member, digest);
     bool is_capturing = false;
     OPF_TRY(opf_cuda_is_capturing(&turn->queue, &is_capturing, error));
-    opf_cuda_notice own = {.digest = digest, .is_waiting = slot && !*slot && !is_capturing};
+    turn->is_first = slot && !*slot && !is_capturing;
+    opf_cuda_notice own = {.digest = digest, .is_waiting = turn->is_first};
     opf_signature_of(turn->call, &own.signature);
 
     void *notices = NULL;

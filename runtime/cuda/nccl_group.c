@@ -163,6 +163,12 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_collective *collectiv
                         "%s: the tensors are on %s, but the NCCL group is for cuda:%d",
                         call->op->name, opf_device_phrase(call->device).text, self->gpu);
     OPF_TRY(opf_cuda_enter_call(call, &turn->queue, error));
+    /* A non-blocking communicator launches from a thread of its own. */
+    if (turn->queue.target.stream == cudaStreamPerThread)
+        return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
+                        "%s: the stream is cudaStreamPerThread, but an NCCL group needs one that "
+                        "any thread can name",
+                        call->op->name);
     OPF_TRY(opf_cuda_is_capturing(&turn->queue, &is_capturing, error));
     pthread_mutex_lock(&listed);
     self->is_pending = true;

@@ -35,6 +35,11 @@ typedef struct opf_nccl_turn {
     const opf_call *call;
     opf_cuda_queue queue;
     double start, timeout;
+
+    /* No such call has been made, so it waits for the others. A kernel's first launch loads it,
+     * which may wait for the GPU without a timeout. This call therefore launches each of its
+     * kernels once on nothing, while no transfer is ahead in the stream. */
+    bool is_first;
 } opf_nccl_turn;
 
 /* The bodies of the public functions. */
@@ -53,7 +58,7 @@ opf_status opf_nccl_settle(const opf_nccl_turn *turn, int result, opf_error *err
 opf_status opf_nccl_await(const opf_nccl_turn *turn, opf_error *error);
 
 /* Compares the ranks' calls. OPF_INVALID_ARGUMENT means that all have found them to differ. */
-opf_status opf_nccl_agree(const opf_nccl_turn *turn, uint64_t digest, opf_error *error);
+opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error);
 
 /* Whether the call's hint allows NCCL's own arithmetic. */
 bool opf_nccl_is_hinted(const opf_call *call);

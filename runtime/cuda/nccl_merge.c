@@ -101,6 +101,9 @@ opf_status opf_nccl_merge(const opf_nccl_turn *turn, const void *row, opf_error 
     const opf_view *output = &turn->call->output_views[0];
     if (output->elements == 0)
         return OPF_OK;
+    if (turn->is_first)
+        OPF_CUDA_TRY(&turn->queue,
+                     kernels->write(&turn->queue.target, 1, &(opf_cuda_merge_plan){0}));
     const bool by_nccl = opf_nccl_is_hinted(turn->call) && nccl_merges[kernels->plain_merge] &&
                          nccl_types[turn->call->outputs[0]->dtype];
     const size_t pitch = slice_for(turn, output, 0).bytes;

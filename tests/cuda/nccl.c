@@ -159,6 +159,15 @@ static void tensors_on_another_device_are_refused(void **state) {
     crew_free(own);
 }
 
+static void the_per_thread_stream_is_refused(void **state) {
+    (void)state;
+    crew *own = joined_new(1);
+    crew_load(own, OPF_F32, 9, sum_attrs(1));
+    ASSERT_OK(opf_context_set_stream(own->all->contexts[0], cudaStreamPerThread, &error));
+    ASSERT_FAILS(call(own, 0, &error), OPF_FAILED_PRECONDITION, "stream is cudaStreamPerThread");
+    crew_free(own);
+}
+
 static void call_or_abort(team *all, int rank, void *own) {
     if (rank == 0)
         call_and_wait(all, rank, own);
@@ -254,6 +263,7 @@ int suite_cuda_nccl(void) {
         cmocka_unit_test(known_calls_that_differ_fail_at_the_next_wait),
         cmocka_unit_test(a_missing_rank_times_out),
         cmocka_unit_test(tensors_on_another_device_are_refused),
+        cmocka_unit_test(the_per_thread_stream_is_refused),
         cmocka_unit_test(an_abort_ends_a_wait),
         cmocka_unit_test(a_call_can_be_captured),
         cmocka_unit_test(a_lent_communicator_outlives_its_groups),

@@ -23,6 +23,7 @@ struct stream : std::enable_shared_from_this<stream> {
     int gpu = 0;
     std::deque<task> tasks;
     size_t queued = 0, done = 0;
+    size_t last_transfer = 0; /* how many tasks are done once NCCL's last one is */
     bool is_running = false;
     bool is_captured = false, capture_is_spoilt = false;
     std::vector<task> captured;

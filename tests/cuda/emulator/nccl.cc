@@ -105,11 +105,16 @@ static ncclResult_t queue(ncclComm_t comm, cudaStream_t handle, kind which,
         });
         return true;
     };
-    if (comm->is_blocking) {
+    const auto add = [=] {
         on->add(work);
+        if (!on->is_captured)
+            on->last_transfer = on->queued;
+    };
+    if (comm->is_blocking) {
+        add();
         return ncclSuccess;
     }
-    comm->unfinished = [=] { on->add(work); };
+    comm->unfinished = add;
     comm->polls_left = 2;
     return ncclInProgress;
 }

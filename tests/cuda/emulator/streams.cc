@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <map>
+#include <set>
 #include <thread>
 
 struct CUevent_st {
@@ -25,6 +26,9 @@ constexpr std::chrono::seconds LONGEST_WAIT(20);
 
 std::map<cudaStream_t, std::shared_ptr<stream>> streams;
 thread_local stream *captured_here;
+
+/* By GPU. Kernels with the same parameters count as one. */
+std::map<int, std::set<void (*)(void *)>> loaded;
 
 cudaStream_t default_handle(int gpu) {
     static char handles[64];
@@ -237,6 +241,8 @@ cudaError_t emulator_launch(const cudaLaunchConfig_t *config, size_t parameter_b
     stream *own = stream_of(config->stream);
     if (own->gpu != gpu)
         return cudaErrorInvalidResourceHandle;
+    if (loaded[gpu].insert(run).second && own->done < own->last_transfer)
+        broken_rule("a kernel is loaded behind a transfer, which may wait for ever");
     own->add([=] {
         with_memory_of(gpu, [&] { run_grid(grid.x, block.x, run, owned.get()); });
         return true;
