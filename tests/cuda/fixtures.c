@@ -33,7 +33,9 @@ void assert_holds(opf_context *context, const opf_tensor *got, const opf_tensor 
     opf_tensor *fetched = copy_of(context, got, CPU);
     const size_t count = opf_tensor_elements(wanted);
     assert_int_equal(opf_tensor_elements(got), count);
-    for (size_t i = 0; i < count; i++)
+    const size_t bytes = count * opf_dtype_size(wanted->dtype);
+    const bool differs = bytes && memcmp(fetched->data, wanted->data, bytes) != 0;
+    for (size_t i = 0; differs && i < count; i++) /* a NaN may be another NaN */
         if (!same_element(wanted->dtype, fetched->data, wanted->data, i))
             FAIL("%s element %zu of %zu is wrong", opf_dtype_name(wanted->dtype), i, count);
     opf_tensor_free(fetched);

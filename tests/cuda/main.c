@@ -19,8 +19,15 @@ static int suite_dispatch_with_test_ops(void) {
 }
 #endif
 
-/* Only finds the GPU. */
+/* Only makes a context on the GPU, which is when a driver or a sanitizer may refuse it. */
 static int suite_none(void) {
+    opf_tensor *tensor = NULL;
+    opf_error error;
+    if (opf_tensor_new(tested_device(), OPF_U8, 0, NULL, &tensor, &error) != OPF_OK) {
+        printf("%s\n", error.message);
+        return 1;
+    }
+    opf_tensor_free(tensor);
     return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "cuda/suites.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int variable(const char *name) {
@@ -22,6 +23,20 @@ static void pass_id(opf_nccl_id *id, int rank) {
         }
     }
     assert_true(is_passed);
+}
+
+/* Freeing a group aborts its communicator, which may still be sending to the other rank. Each rank
+ * appends a byte to the id's file once it has its results. */
+static void wait_until_all_are_done(int size) {
+    const char *path = getenv("OPF_TEST_ID_FILE");
+    FILE *file = path ? fopen(path, "a") : NULL;
+    assert_true(file && fputc(0, file) == 0 && fclose(file) == 0);
+    struct stat facts = {0};
+    const off_t wanted = (off_t)sizeof(opf_nccl_id) + size;
+    for (int attempt = 0; path && attempt < 2000; attempt++, usleep(10000))
+        if (stat(path, &facts) != 0 || facts.st_size == wanted)
+            break;
+    assert_int_equal(facts.st_size, wanted);
 }
 
 static void this_rank_gets_the_cpus_bits(void **state) {
@@ -45,6 +60,7 @@ static void this_rank_gets_the_cpus_bits(void **state) {
         assert_team_succeeded(own->all);
         assert_holds(own->all->contexts[rank], own->outputs[rank], own->wanted);
     }
+    wait_until_all_are_done(size);
     crew_free(own);
 }
 
