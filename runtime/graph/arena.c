@@ -4,20 +4,44 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { CHUNK_BYTES = 64 * 1024, ALIGNMENT = sizeof(int64_t) };
 
+/* A large graph spends much of its time on faults of fresh pages and misses of the TLB. So an arena
+ * that has grown to LARGE_BYTES goes on in huge pages. */
+enum { HUGE_PAGE = 2 << 20, LARGE_BYTES = 4 * HUGE_PAGE, LARGE_CHUNK_BYTES = 4 * HUGE_PAGE };
+
 typedef struct opf_arena_chunk {
     struct opf_arena_chunk *next;
+    size_t mapped; /* its size, or 0 if it is from calloc */
     int64_t data[];
 } chunk;
 
+static chunk *map_chunk(size_t size) {
+    size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    char *area =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (area == MAP_FAILED)
+        return NULL;
+    const size_t skipped = -(uintptr_t)area % HUGE_PAGE;
+    if (skipped)
+        munmap(area, skipped);
+    munmap(area + skipped + size, HUGE_PAGE - skipped);
+    chunk *mapped = (chunk *)(area + skipped);
+    madvise(mapped, size, MADV_HUGEPAGE); /* if it is refused, small pages serve */
+    mapped->mapped = size;
+    return mapped;
+}
+
 static char *add_chunk(opf_arena *arena, size_t bytes) {
-    chunk *added = calloc(1, sizeof *added + bytes);
+    const size_t size = sizeof(chunk) + bytes;
+    chunk *added = size < HUGE_PAGE ? calloc(1, size) : map_chunk(size);
     if (!added)
         opf_give_up(OPF_RESOURCE_EXHAUSTED, "out of memory for %zu bytes of a graph", bytes);
     added->next = arena->chunks;
     arena->chunks = added;
+    arena->size += size;
     return (char *)added->data;
 }
 
@@ -26,11 +50,13 @@ void *opf_arena_take(opf_arena *arena, size_t count, size_t size) {
     if (__builtin_mul_overflow(count, size, &wanted))
         opf_give_up(OPF_RESOURCE_EXHAUSTED, "out of memory for %zu parts of a graph", count);
     const size_t bytes = ((size_t)wanted + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (bytes > CHUNK_BYTES / 4)
-        return add_chunk(arena, bytes);
     if (bytes > arena->left || !arena->next) {
-        arena->next = add_chunk(arena, CHUNK_BYTES);
-        arena->left = CHUNK_BYTES;
+        const size_t room =
+            arena->size < LARGE_BYTES ? CHUNK_BYTES : LARGE_CHUNK_BYTES - sizeof(chunk);
+        if (bytes > room / 4)
+            return add_chunk(arena, bytes);
+        arena->next = add_chunk(arena, room);
+        arena->left = room;
     }
     arena->left -= bytes;
     arena->next += bytes;
@@ -57,9 +83,12 @@ char *opf_arena_string(opf_arena *arena, const char *text) {
 void opf_arena_free(opf_arena *arena) {
     for (chunk *each = arena->chunks, *next = NULL; each; each = next) {
         next = each->next;
-        free(each);
+        if (each->mapped)
+            munmap(each, each->mapped);
+        else
+            free(each);
     }
-    *arena = (opf_arena){NULL, NULL, 0};
+    *arena = (opf_arena){0};
 }
 
 void *opf_arena_grow(opf_arena *arena, void *items, uint32_t count, uint32_t *room, size_t size) {

@@ -10,7 +10,7 @@
 typedef struct opf_arena {
     struct opf_arena_chunk *chunks;
     char *next;
-    size_t left;
+    size_t left, size;
 } opf_arena;
 
 /* The memory is zeroed. */

@@ -257,18 +257,21 @@ static void clear_counts(const opf_ir_values *values) {
     }
 }
 
-static void settle_block(opf_ir_block *block) {
+static void settle_node(opf_node *node) {
+    opf_ir_forward(node);
+    node->is_pinned = false;
+    clear_counts(&node->results);
+    OPF_FOR_EACH(input, node->inputs)
+        (*input)->uses++;
+    OPF_FOR_EACH(earlier, node->after)
+        (*earlier)->is_pinned = true;
+}
+
+void opf_ir_settle_block(opf_ir_block *block, opf_ir_node_visitor *visit, void *argument) {
     clear_counts(&block->parameters);
     for (opf_node *node = block->first; node; node = node->next) {
-        opf_ir_forward(node);
-        node->is_pinned = false;
-        clear_counts(&node->results);
-        OPF_FOR_EACH(input, node->inputs)
-            (*input)->uses++;
-        OPF_FOR_EACH(earlier, node->after)
-            (*earlier)->is_pinned = true;
-        if (node->body)
-            settle_block(node->body);
+        settle_node(node);
+        visit(node, argument);
     }
     OPF_FOR_EACH(value, block->returned) {
         *value = latest(*value);
@@ -276,9 +279,14 @@ static void settle_block(opf_ir_block *block) {
     }
 }
 
+static void settle_inside(opf_node *node, void *argument) {
+    if (node->body)
+        opf_ir_settle_block(node->body, settle_inside, argument);
+}
+
 void opf_ir_settle(opf_graph *graph) {
     OPF_FOR_EACH(function, graph->functions)
-        settle_block(&(*function)->body);
+        opf_ir_settle_block(&(*function)->body, settle_inside, NULL);
 }
 
 static void visit_blocks(opf_graph *graph, opf_ir_block *block, opf_ir_block_visitor *visit,

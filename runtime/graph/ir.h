@@ -189,6 +189,11 @@ static inline void opf_ir_look_ahead(const opf_node *node, int direction) {
 /* Forwards every node, counts uses, and finds the pinned nodes. */
 void opf_ir_settle(opf_graph *graph);
 
+/* Settles one block and visits each node in the same walk, since a large graph's walks wait for
+ * memory. The visitor must settle the node's own block. */
+typedef void opf_ir_node_visitor(opf_node *node, void *argument);
+void opf_ir_settle_block(opf_ir_block *block, opf_ir_node_visitor *visit, void *argument);
+
 /* Visits every block, outer ones first. The visitor may change the block that it is given. */
 typedef void opf_ir_block_visitor(opf_graph *graph, opf_ir_block *block, void *argument);
 void opf_ir_each_block(opf_graph *graph, opf_ir_block_visitor *visit, void *argument);

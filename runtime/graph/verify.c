@@ -343,32 +343,40 @@ static const opf_ir_place *place_of(const opf_node *node, const opf_ir_place *ou
     return own && (own->kind != OPF_ON_NAMED || own->name.type[0] || !outer) ? own : outer;
 }
 
-static void verify_block(const verifier *v, opf_ir_block *block, surroundings around) {
+typedef struct block_walk {
+    const verifier *verifier;
+    surroundings around;
+    size_t branches;
+} block_walk;
+
+static void verify_statement(opf_node *node, void *argument) {
+    block_walk *walk = argument;
+    const verifier *v = walk->verifier;
     opf_function *function = v->function;
+    verify_setting(v, node);
+    if (is_branches(node->block) && ++walk->branches > OPF_MAX_REPLICAS)
+        opf_ir_refuse(v->graph, node->position, "there are more branches than the limit of %d",
+                      OPF_MAX_REPLICAS);
+    add_work(v, node, walk->around, 1 + node->inputs.count + node->results.count);
+    function->has_host_marks |= node->for_host;
+    node->index = function->index_count++;
+    node->where = place_of(node, walk->around.where);
+    if (node->op)
+        verify_op(v->graph, node);
+    else if (node->kind == OPF_IR_CALL)
+        verify_call(v, node, walk->around);
+    else if (node->body)
+        verify_region(v, node, walk->around);
+    OPF_FOR_EACH(result, node->results)
+        (*result)->index = function->index_count++;
+    opf_ir_find_effects(v->graph, node);
+}
+
+static void verify_block(const verifier *v, opf_ir_block *block, surroundings around) {
     OPF_FOR_EACH(parameter, block->parameters)
-        (*parameter)->index = function->index_count++;
+        (*parameter)->index = v->function->index_count++;
     block->effects = (opf_ir_effects){0};
-    size_t count = 0;
-    for (opf_node *node = block->first; node; node = node->next) {
-        opf_ir_look_ahead(node, 1);
-        verify_setting(v, node);
-        if (is_branches(block) && ++count > OPF_MAX_REPLICAS)
-            opf_ir_refuse(v->graph, node->position, "there are more branches than the limit of %d",
-                          OPF_MAX_REPLICAS);
-        add_work(v, node, around, 1 + node->inputs.count + node->results.count);
-        function->has_host_marks |= node->for_host;
-        node->index = function->index_count++;
-        node->where = place_of(node, around.where);
-        if (node->op)
-            verify_op(v->graph, node);
-        else if (node->kind == OPF_IR_CALL)
-            verify_call(v, node, around);
-        else if (node->body)
-            verify_region(v, node, around);
-        OPF_FOR_EACH(result, node->results)
-            (*result)->index = function->index_count++;
-        opf_ir_find_effects(v->graph, node);
-    }
+    opf_ir_settle_block(block, verify_statement, &(block_walk){v, around, 0});
 }
 
 static void verify_function(verifier v) {
@@ -388,7 +396,6 @@ void opf_ir_verify_function(opf_function *function) {
 
 void opf_ir_verify(opf_graph *graph) {
     size_t node_count = 0;
-    opf_ir_settle(graph);
     OPF_FOR_EACH(function, graph->functions)
         (*function)->state = OPF_IR_UNSEEN;
     OPF_FOR_EACH(function, graph->functions)

@@ -232,6 +232,7 @@ static void fuse_block(opf_graph *graph, opf_ir_block *block, void *argument) {
     fuser *f = argument;
     match m;
     for (opf_node *node = block->last; node; node = node->previous) {
+        opf_ir_look_ahead(node, -1);
         OPF_FOR_EACH(candidate, f->candidates) {
             m.fused = *candidate;
             m.length = chain_length(m.fused);

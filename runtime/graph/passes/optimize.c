@@ -59,19 +59,13 @@ static void find_islands(opf_graph *graph, opf_ir_block *block, void *argument) 
     }
 }
 
-static void mark_roots(opf_graph *graph, opf_ir_block *block, void *argument) {
-    (void)graph;
-    for (opf_node *node = block->first; node; node = node->next) {
-        opf_ir_look_ahead(node, 1);
-        node->mark = root_of(argument, node->mark);
-    }
-}
-
+/* It also marks each node with the root of its island. */
 static void add_costs(opf_graph *graph, opf_ir_block *block, void *argument) {
     (void)graph;
-    const survey *islands = argument;
-    for (const opf_node *node = block->first; node; node = node->next) {
+    survey *islands = argument;
+    for (opf_node *node = block->first; node; node = node->next) {
         opf_ir_look_ahead(node, 1);
+        node->mark = root_of(islands, node->mark);
         if (node->mark)
             islands->costs[node->mark] += opf_ir_is_op(node, "Transpose")
                                               ? TRANSPOSE_COST
@@ -123,7 +117,6 @@ static void choose_layouts(opf_graph *graph) {
     survey islands = {.has_gpu = opf_layout_has_gpu(graph)};
     OPF_APPEND_TO(&graph->arena, islands.parents, 0);
     opf_ir_each_block(graph, find_islands, &islands);
-    opf_ir_each_block(graph, mark_roots, &islands);
 
     const size_t count = islands.parents.count;
     uint64_t *best = islands.costs = OPF_NEW_IN(&graph->arena, uint64_t, count);

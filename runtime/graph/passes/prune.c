@@ -54,7 +54,20 @@ static void merge_into(const opf_node *kept, opf_node *twin) {
     opf_ir_remove(twin);
 }
 
+/* Returns the first node of the block that is equal to this one. */
+static opf_node *first_like(opf_hash_table *seen, opf_text_buffer *key, opf_node *node) {
+    describe(key, node);
+    void **first = opf_hash_place(key->arena, seen, key->data, key->length);
+    if (!*first)
+        *first = node;
+    return *first;
+}
+
+/* Equal nodes share their first input, and most values have one reader. So the first reader waits
+ * in the value's scratch until there is a second, and the table stays small enough for the cache.
+ */
 static void merge_equal(opf_graph *graph, opf_ir_block *block, void *argument) {
+    (void)graph;
     opf_text_buffer *key = argument;
     opf_hash_table seen = {0};
     for (opf_node *node = block->first; node; node = node->next) {
@@ -62,12 +75,18 @@ static void merge_equal(opf_graph *graph, opf_ir_block *block, void *argument) {
         node->mark = false; /* for remove_dead */
         if (!can_merge(node))
             continue;
-        describe(key, node);
-        void **first = opf_hash_place(&graph->arena, &seen, key->data, key->length);
-        if (*first)
-            merge_into(*first, node);
-        else
-            *first = node;
+        if (node->inputs.count && node->inputs.items[0]->block == block) {
+            opf_value *input = node->inputs.items[0];
+            if (++input->tally == 1) {
+                input->scratch = node;
+                continue;
+            }
+            if (input->tally == 2)
+                first_like(&seen, key, input->scratch);
+        }
+        const opf_node *first = first_like(&seen, key, node);
+        if (first != node)
+            merge_into(first, node);
     }
 }
 
