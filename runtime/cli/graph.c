@@ -3,6 +3,7 @@
 #include "cli/npy.h"
 #include "cli/rank.h"
 #include "graph/passes.h"
+#include "graph/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -111,14 +112,20 @@ static opf_status opt(job *j, opf_error *error) {
 static opf_status prepare(job *j, size_t input_count, opf_error *error) {
     const graph_options *options = &j->options;
     const opf_tensor *const *inputs = (const opf_tensor *const *)j->inputs;
-    if (options->device_count > 1)
-        return opf_function_prepare_parallel(options->devices, options->device_count, j->graph,
-                                             options->words[1], inputs, input_count, &j->prepared,
-                                             error);
-    OPF_TRY(opf_context_new(options->devices[0], &j->context, error));
-    OPF_TRY(opf_context_set_threads(j->context, options->threads, error));
-    return opf_function_prepare(j->context, j->graph, options->words[1], inputs, input_count,
-                                &j->prepared, error);
+    const size_t device_count = options->device_count ? options->device_count : 1;
+    if (device_count == 1) {
+        OPF_TRY(opf_context_new(options->devices[0], &j->context, error));
+        OPF_TRY(opf_context_set_threads(j->context, options->threads, error));
+        OPF_TRY(opf_function_prepare(j->context, j->graph, options->words[1], inputs, input_count,
+                                     &j->prepared, error));
+        if (j->prepared->callers_team->groups.count == 0)
+            return OPF_OK;
+        /* Its collectives need groups, which a parallel device of one brings. */
+        opf_prepared_free(j->prepared);
+    }
+    return opf_function_prepare_parallel(options->devices, device_count, j->graph,
+                                         options->words[1], inputs, input_count, &j->prepared,
+                                         error);
 }
 
 static opf_status call(job *j, opf_error *error) {

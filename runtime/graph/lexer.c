@@ -52,6 +52,13 @@ static void scan_string(opf_lexer *lexer) {
 
 static _Noreturn void refuse_character(const opf_lexer *lexer) {
     const unsigned char c = (unsigned char)*lexer->next;
+    if (is_at(lexer, "//") || is_at(lexer, "/*"))
+        opf_ir_refuse(lexer->graph, lexer->position, "a comment starts with '#'");
+    if (c == '/' || c == '\'' || is_at(lexer, "\xE2\x80\x9C") || is_at(lexer, "\xE2\x80\x98"))
+        opf_ir_refuse(lexer->graph, lexer->position,
+                      "a string or a device's name stands in straight double quotes");
+    if (is_at(lexer, "\xC2\xA0"))
+        opf_ir_refuse(lexer->graph, lexer->position, "this is a no-break space: use a plain one");
     if (c > ' ' && c < 0x7F)
         opf_ir_refuse(lexer->graph, lexer->position, "unexpected character '%c'", c);
     opf_ir_refuse(lexer->graph, lexer->position, "unexpected byte 0x%02X: %s", c,

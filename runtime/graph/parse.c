@@ -192,6 +192,12 @@ static void take_operand(parser *p, opf_ir_values *list) {
         return;
     }
     const opf_lexer_token name = take_word(p, "a value's name or a list of integers");
+    if (at(p, '('))
+        opf_ir_refuse(p->graph, name.position,
+                      "an operand is a value's name: give %s a statement of its own",
+                      name_of(p, name));
+    if (name.text[0] == '-' || (name.text[0] >= '0' && name.text[0] <= '9'))
+        opf_ir_refuse(p->graph, name.position, "a number is no operand: make it with Const");
     opf_value *value = look_up(p, name)->value;
     if (!value)
         opf_ir_refuse(p->graph, name.position, "%s is a label, not a value", name_of(p, name));

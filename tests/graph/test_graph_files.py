@@ -53,6 +53,14 @@ BAD_FILES = [
     (body("Relu(x)"), "3:1: Relu gives 1 result, but there are 0 names"),
     (body("y = Relu(x, x)"), "3:5: Relu: it has 1 input (features), but was given 2"),
     (body("y = Relu(x"), "4:1: expected ',' or ')'"),
+    (body("y = Relu(Gelu(x))"), "3:10: an operand is a value's name: give Gelu a statement"),
+    (body("y = Mul(x, -2.5)"), "3:12: a number is no operand: make it with Const"),
+    (body("// note"), "3:1: a comment starts with '#'"),
+    (body("y =\u00a0Relu(x)"), "3:4: this is a no-break space"),
+    *(
+        (body(f"y = Relu(x) on {name}"), "3:16: a string or a device's name stands in straight")
+        for name in ["/gpu:0", "'/gpu:0'", "\u201c/gpu:0\u201d"]
+    ),
     (body("y = BiasAdd(x, x)"), "3:5: BiasAdd: bias [2,3] has rank 2"),
     (body("y = BiasAdd(x, b) {data_format=NCWH}"), "3:20: BiasAdd: data_format is 'NCWH'"),
     (body("y = Transpose(x, [0,0])"), "3:5: Transpose: perm names axis 0 twice"),
@@ -178,6 +186,17 @@ def test_equal_axes_keep_their_channels(passes):
     np.save("x.npy", np.arange(8, dtype="f4").reshape(1, 2, 2, 2))
     opforge(f"call g.opg equal_axes x.npy -o y.npy {passes}")
     assert np.load("y.npy").ravel().tolist() == [10, 21, 12, 23, 14, 25, 16, 27]
+
+
+def test_each_device_of_a_call_is_a_rank():
+    text = body("y = CollectiveReduce(x) {group_size=N, merge_op=Add, final_op=Id}\nreturn y")
+    x = np.arange(6, dtype="f4").reshape(2, 3)
+    np.save("x.npy", x)
+    np.save("b.npy", np.zeros(2, "f4"))
+    words = "call g.opg f x.npy b.npy -o y.npy"
+    assert "group_size is 2, but the group has 1" in opforge(words, text.replace("N", "2"), 1)
+    opforge(words, text.replace("N", "1"))
+    np.testing.assert_array_equal(np.load("y.npy"), x)
 
 
 def test_a_long_chain_is_optimised_and_run():
