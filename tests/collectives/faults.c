@@ -64,6 +64,8 @@ static _Noreturn void play_rank(trial *t, int rank) {
     own->finished_at = opf_now();
     own->has_finished = true;
 
+    while (t->kind == KILL && rank == t->victim) /* on a busy machine, joining may time out first */
+        pause();
     bool can_go_on = t->kind == STOP;
     for (int peer = 0; can_go_on && peer < t->size; peer++) {
         await_report(&t->reports[peer]);
