@@ -103,6 +103,13 @@ static void rank_one_is_killed(player *self) {
     lose_rank_one(self, SIGKILL);
 }
 
+/* It frees nothing, and under MPI lives on until the other rank ends. */
+static void rank_one_exits(player *self) {
+    if (self->rank == 1)
+        exit(0);
+    CHECK_FAILS(self, checked_sum(self, 1024, 0, 120), OPF_CANCELLED, "rank 1 has left the group");
+}
+
 static void say_if_memory_is_shared(player *self) {
     char line[512];
     bool is_shared = false;
@@ -119,6 +126,7 @@ const scenario on_request[] = {
     SCENARIO(more_than_2_to_the_31_elements, 2),
     SCENARIO(rank_one_stops, 0),
     SCENARIO(rank_one_is_killed, 0),
+    SCENARIO(rank_one_exits, 2),
     SCENARIO(say_if_memory_is_shared, 0),
     {NULL, NULL, 0},
 };

@@ -47,10 +47,12 @@ def test_more_than_2_to_the_31_elements(mpi):
 
 
 @each_mpi
-def test_a_job_with_a_lost_rank_ends(mpi):
-    output = in_world(mpi, 3, "rank_one_stops", env=ONLY_MPI, succeeds=None)
+@pytest.mark.parametrize("env", [ONLY_MPI, {}], ids=["messages", "shm"])
+def test_a_job_with_a_lost_rank_ends(mpi, env):
+    output = in_world(mpi, 3, "rank_one_stops", env=env, succeeds=None)
     assert "timed out after 1 s waiting for rank 1" in output
-    in_world(mpi, 3, "rank_one_is_killed", env=ONLY_MPI, succeeds=False)
+    in_world(mpi, 3, "rank_one_is_killed", env=env, succeeds=False)
+    assert "passed" in in_world(mpi, 2, "rank_one_exits", env=env)
 
 
 @each_mpi

@@ -69,6 +69,12 @@ static bool poll_messages(opf_endpoint *self, bool *all_received, bool *all_done
     return is_sound;
 }
 
+void opf_endpoint_note_silence(opf_endpoint *self, bool has_silent_peer) {
+    pthread_mutex_lock(&self->busy);
+    self->has_silent_peer = has_silent_peer;
+    pthread_mutex_unlock(&self->busy);
+}
+
 static void tell_peers(opf_endpoint *self) {
     if (self->status == OPF_OK || self->peers_know || self->stage != OPF_CHANNEL_OPEN)
         return;

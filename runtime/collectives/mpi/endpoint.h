@@ -29,6 +29,7 @@ typedef struct opf_endpoint {
     /* For the list of all endpoints, under its lock: */
     struct opf_endpoint *next;
     bool is_released;
+    opf_group *successor; /* carries the calls in its place, unless NULL */
 
     pthread_mutex_t failing;
     _Atomic opf_status status; /* of the failure */
@@ -55,6 +56,9 @@ opf_status opf_endpoint_new(const opf_mpi_entries *mpi, opf_channel *channel,
 void opf_endpoint_fail(opf_group *group, const opf_error *why);
 opf_status opf_endpoint_join(opf_group *group, double timeout, opf_error *error);
 opf_status opf_endpoint_reset(opf_group *group, double timeout, opf_error *error);
+
+/* Records what its successor has found out. */
+void opf_endpoint_note_silence(opf_endpoint *self, bool has_silent_peer);
 
 /* Takes leaving a little further, without waiting. Returns true once the peers have left too. */
 bool opf_endpoint_part(opf_endpoint *self);

@@ -13,10 +13,24 @@
 typedef struct mpi_group {
     opf_group group;
     bool may_use_shm;
-    opf_group *carrier;   /* an endpoint, or a member of a group in shared memory */
+    /* Kept even after a move, since its parting shows whether MPI can be ended. */
+    opf_endpoint *endpoint;
+    opf_group *carrier;   /* the endpoint, or a member of a group in shared memory */
     pthread_mutex_t lock; /* for changing the carrier, and for reaching it from outside a call */
     opf_error first_failure;
 } mpi_group;
+
+static bool has_moved(const mpi_group *self) {
+    return self->carrier != &self->endpoint->link.group;
+}
+
+/* Passes on the status of a call. */
+static opf_status note_timeout(opf_group *group, opf_status status) {
+    const mpi_group *self = (mpi_group *)group;
+    if (status == OPF_DEADLINE_EXCEEDED && has_moved(self))
+        opf_endpoint_note_silence(self->endpoint, true);
+    return status;
+}
 
 /* ---- Choosing the carrier */
 
@@ -47,15 +61,15 @@ static introduction introduce(bool may_use_shm) {
 }
 
 static opf_status move_to_shm(mpi_group *self, uint64_t key, double timeout, opf_error *error) {
-    opf_group *endpoint = self->carrier, *member = NULL;
+    opf_group *member = NULL;
     OPF_TRY(opf_shm_new("mpi", key, self->group.rank, self->group.size, &member, error));
     pthread_mutex_lock(&self->lock);
     self->carrier = member;
     if (self->first_failure.status != OPF_OK)
         member->transport->fail(member, &self->first_failure);
     pthread_mutex_unlock(&self->lock);
-    opf_group_free(endpoint);
-    return opf_group_join(member, timeout, error);
+    opf_mpi_hand_over(self->endpoint, member);
+    return note_timeout(&self->group, opf_group_join(member, timeout, error));
 }
 
 static opf_status choose_carrier(mpi_group *self, introduction *all, double timeout,
@@ -93,21 +107,25 @@ static opf_group *carrier_of(opf_group *group) {
 }
 
 static opf_status all_reduce(opf_group *group, const opf_collective *collective, opf_error *error) {
-    return opf_link_all_reduce(carrier_of(group), collective, error);
+    return note_timeout(group, opf_link_all_reduce(carrier_of(group), collective, error));
 }
 
 static opf_status permute(opf_group *group, const opf_collective *collective, opf_route route,
                           opf_error *error) {
-    return opf_link_permute(carrier_of(group), collective, route, error);
+    return note_timeout(group, opf_link_permute(carrier_of(group), collective, route, error));
 }
 
 static opf_status share(opf_group *group, const void *own, size_t bytes, void *all, double timeout,
                         opf_error *error) {
-    return opf_link_share(carrier_of(group), own, bytes, all, timeout, error);
+    return note_timeout(group, opf_link_share(carrier_of(group), own, bytes, all, timeout, error));
 }
 
 static opf_status reset(opf_group *group, double timeout, opf_error *error) {
-    return carrier_of(group)->transport->reset(carrier_of(group), timeout, error);
+    const mpi_group *self = (mpi_group *)group;
+    const opf_status status = self->carrier->transport->reset(self->carrier, timeout, error);
+    if (status == OPF_OK && has_moved(self))
+        opf_endpoint_note_silence(self->endpoint, false);
+    return note_timeout(group, status);
 }
 
 static void fail(opf_group *group, const opf_error *why) {
@@ -121,6 +139,8 @@ static void fail(opf_group *group, const opf_error *why) {
 
 static void release(opf_group *group) {
     mpi_group *self = (mpi_group *)group;
+    if (has_moved(self))
+        opf_group_free(&self->endpoint->link.group);
     opf_group_free(self->carrier);
     pthread_mutex_destroy(&self->lock);
     free(self);
@@ -150,6 +170,7 @@ opf_status opf_group_new_mpi(const void *communicator, size_t communicator_size,
     }
     const char *setting = getenv("OPF_MPI_SHM");
     self->may_use_shm = !(flags & OPF_MPI_NO_SHM) && !(setting && strcmp(setting, "0") == 0);
+    self->endpoint = endpoint;
     self->carrier = &endpoint->link.group;
     self->group.transport = &through_carrier;
     self->group.rank = self->carrier->rank;

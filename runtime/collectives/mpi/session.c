@@ -33,6 +33,7 @@ static void release(opf_group *group) {
         return;
     pthread_mutex_lock(&lock);
     ((opf_endpoint *)group)->is_released = true;
+    ((opf_endpoint *)group)->successor = NULL;
     sweep();
     pthread_mutex_unlock(&lock);
 }
@@ -50,12 +51,29 @@ static const opf_transport over_mpi = {.all_reduce = opf_link_all_reduce,
                                        .permute = opf_link_permute,
                                        .share = opf_link_share};
 
+void opf_mpi_hand_over(opf_endpoint *endpoint, opf_group *successor) {
+    pthread_mutex_lock(&lock);
+    endpoint->successor = successor;
+    pthread_mutex_unlock(&lock);
+}
+
+/* Peers in shared memory would take a rank that is waiting for MPI to end for a slow one. */
+static void fail_successors(void) {
+    for (const opf_endpoint *each = endpoints; each; each = each->next) {
+        opf_error why;
+        opf_error_set(&why, OPF_CANCELLED, "rank %d has left the group", each->link.group.rank);
+        if (each->successor)
+            each->successor->transport->fail(each->successor, &why);
+    }
+}
+
 /* MPI_Finalize waits for every rank without bound, so it is not safe with one that has gone silent.
  * A process that ends without it makes the launcher end the job. */
 static bool before_the_end(void) {
     const double start = opf_now(), grace_for_the_silent = 1;
     bool is_safe = true;
     pthread_mutex_lock(&lock);
+    fail_successors();
     for (bool is_waiting = !has_ended; is_waiting; opf_pause_since(start)) {
         is_waiting = false;
         is_safe = true;

@@ -8,4 +8,7 @@
 opf_status opf_mpi_open(const void *communicator, size_t bytes, opf_endpoint **endpoint,
                         opf_error *error);
 
+/* The successor fails when MPI ends. Free the endpoint first. */
+void opf_mpi_hand_over(opf_endpoint *endpoint, opf_group *successor);
+
 #endif
