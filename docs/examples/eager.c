@@ -27,7 +27,7 @@ static opf_status by_name(const opf_tensor *gradient, opf_tensor **sums, opf_err
 }
 
 int main(void) {
-    int32_t values[] = {1, 2, 3, 40, 50, 60}, totals[2];
+    int32_t values[] = {1, 2, 3, 40, 50, 60}, totals[2] = {0, 0};
     const int64_t shape[] = {1, 2, 3};
     const opf_tensor gradient = opf_tensor_wrap(values, OPF_I32, 3, shape);
     const opf_tensor sums = opf_tensor_wrap(totals, OPF_I32, 1, &shape[1]);

@@ -184,7 +184,7 @@ static opf_status time_variant(const request *r, opf_dtype dtype, const char *la
 static opf_status time_layouts(const request *r, opf_dtype dtype, opf_error *error) {
     if (r->op->layout.kind != OPF_LAYOUT_SENSITIVE)
         return time_variant(r, dtype, "-", error);
-    const opf_attr_info *attr = &r->op->attrs[r->op->layout.attr];
+    const opf_attr_info *attr = opf_op_attr(r->op, r->op->layout.attr);
     for (size_t i = r->setting_count; i-- > 0;)
         if (strcmp(r->settings[i][0], attr->name) == 0)
             return time_variant(r, dtype, r->settings[i][1], error);

@@ -120,12 +120,13 @@ static void finish(const pass *p, const char *sums, size_t channel, size_t count
     block.stream = false;
     block.attrs = call->attrs;
     for (size_t i = 0; i < call->op->input_count; i++) {
+        const opf_view *view = &call->input_views[i];
         const bool is_read = call->op->inputs[i].per_channel;
-        block.input[i] = is_read ? opf_view_at(&call->input_views[i], channel) : sums;
+        block.input[i] = is_read ? view->data + channel * view->element_size : sums;
         block.input_stride[i] = 0;
     }
     for (size_t i = 0; i < call->op->output_count; i++) {
-        block.output[i] = opf_view_at(&call->output_views[i], channel);
+        block.output[i] = call->output_views[i].data + channel * call->output_views[i].element_size;
         block.output_stride[i] = 0;
     }
     kernels_of(p, count)->by_column(&block);

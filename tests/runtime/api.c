@@ -105,7 +105,8 @@ static opf_view random_view(char *bytes, unsigned char mark, uint64_t *random) {
                            runs * run, run, runs == 1 ? run : random_next(random) % 10};
     for (size_t i = 0; i < view.elements; i++)
         for (size_t byte = 0; byte < view.element_size; byte++)
-            ((unsigned char *)view.data)[(i / run * view.stride + i % run) * view.element_size + byte] |= mark;
+            ((unsigned char *)
+                 view.data)[(i / run * view.stride + i % run) * view.element_size + byte] |= mark;
     return view;
 }
 
