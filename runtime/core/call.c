@@ -124,11 +124,20 @@ static opf_status infer_types(opf_call *call, opf_error *error) {
     return OPF_OK;
 }
 
+/* The generator has checked the defaults, and these select no kernel. */
+static bool is_plain_default(const opf_attr_info *attr, opf_attr_value value) {
+    if (attr->kind == OPF_ATTR_INTS)
+        return value.list.count == 0;
+    return !attr->choice_count && !attr->required && value.integer == attr->initial.integer;
+}
+
 static opf_status select_variant(opf_call *call, opf_error *error) {
     const opf_op *op = call->op;
     size_t variant = 0;
     for (size_t i = 0; i < op->attr_count; i++) {
         const opf_attr_value value = call->attrs[i];
+        if (is_plain_default(&op->attrs[i], value))
+            continue;
         size_t choice = 0;
         OPF_TRY(opf_attr_check(op, &op->attrs[i], value, &choice, error));
         if (op->selectors >> i & 1)

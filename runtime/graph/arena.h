@@ -26,10 +26,10 @@ char *opf_arena_string(opf_arena *arena, const char *text);
 
 #define OPF_NEW_IN(arena, type, count) ((type *)opf_arena_take(arena, count, sizeof(type)))
 
-#define OPF_LIST_OF(type)                                     \
-    struct {                                                  \
-        type *items; /* NOLINT(bugprone-macro-parentheses) */ \
-        uint32_t count, room;                                 \
+#define OPF_LIST_OF(type)     \
+    struct {                  \
+        type *items;          \
+        uint32_t count, room; \
     }
 
 /* Returns items, or a copy that has room for one more. */
@@ -45,8 +45,8 @@ void *opf_arena_grow(opf_arena *arena, void *items, uint32_t count, uint32_t *ro
     } while (0)
 
 /* Declares item as a pointer to each item in turn. */
-#define OPF_FOR_EACH(item, list)                                                                  \
-    for (__typeof__(&*(list).items) item = (list).items; /* NOLINT(bugprone-macro-parentheses) */ \
+#define OPF_FOR_EACH(item, list)                         \
+    for (__typeof__(&*(list).items) item = (list).items; \
          (item) && (item) < (list).items + (list).count; (item)++)
 
 /* A hash table from bytes to a pointer. */

@@ -22,7 +22,6 @@ static inline uint16_t round_bf16(float value) {
     return value != value ? 0x7FC0 : (uint16_t)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): type and the conversions cannot take them
 #define DEFINE_LOOPS(name, type, widen, round)                                                  \
     static void add_##name(size_t outer, size_t channels, size_t plane, const type *restrict x, \
                            const type *restrict bias, type *restrict y) {                       \
@@ -53,7 +52,6 @@ static inline uint16_t round_bf16(float value) {
         else                                                                                    \
             sum_##name(c->outer, c->channels, c->plane, c->value, sums, c->output);             \
     }
-// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_LOOPS(f32, float, (float), (float))
 DEFINE_LOOPS(bf16, uint16_t, widen_bf16, round_bf16)
