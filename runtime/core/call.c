@@ -229,8 +229,8 @@ opf_status opf_call_run_planned(opf_call *call, const opf_shape *results, opf_er
     return device->launch(call, error);
 }
 
-static opf_status allocate_results(opf_call *call, opf_tensor **tensors, opf_error *error) {
-    opf_shape results[OPF_MAX_OUTPUTS];
+static opf_status allocate_results(opf_call *call, opf_shape *results, opf_tensor **tensors,
+                                   opf_error *error) {
     OPF_TRY(opf_call_plan(call, results, error));
     for (size_t i = 0; i < call->op->output_count; i++)
         OPF_TRY(opf_tensor_new(call->device, results[i].dtype, results[i].rank, results[i].sizes,
@@ -242,9 +242,11 @@ opf_status opf_call_run_allocating(opf_call *call, opf_tensor **results, opf_err
     opf_tensor *tensors[OPF_MAX_OUTPUTS] = {NULL};
     opf_error why;
     call->outputs = NULL;
-    opf_status status = allocate_results(call, tensors, &why);
+    opf_shape shapes[OPF_MAX_OUTPUTS];
+    opf_status status = allocate_results(call, shapes, tensors, &why);
     call->outputs = (const opf_tensor *const *)tensors;
-    status = status == OPF_OK ? opf_call_run(call, error) : opf_call_abandon(call, &why, error);
+    status = status == OPF_OK ? opf_call_run_planned(call, shapes, error)
+                              : opf_call_abandon(call, &why, error);
     call->outputs = NULL;
     for (size_t i = 0; i < call->op->output_count; i++) {
         if (status == OPF_OK)
