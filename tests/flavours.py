@@ -27,6 +27,7 @@ class Flavour:
     cflags: str | None = None
     standalone: bool = False  # static, and without the cmocka library
     launcher: tuple[str, ...] = ()
+    kernels_from: str | None = None  # a folder whose runtime-tests is built, to save building again
 
     def missing_tool(self) -> str | None:
         return next(
@@ -44,16 +45,23 @@ FIXED_ADDRESSES = (
     else ()
 )
 
+HAS_AVX512 = "avx512bw" in Path("/proc/cpuinfo").read_text()
+# Kernels that cannot run here are not worth building under a sanitizer.
+_RUNNABLE = "" if HAS_AVX512 else " -DOPF_WITHOUT_AVX512"
+
 FLAVOURS = {
     "plain": Flavour("build"),
     "asan": Flavour(
         "build/asan",
         "clang",
-        "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all",
+        "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all" + _RUNNABLE,
         launcher=FIXED_ADDRESSES,
     ),
     "tsan": Flavour(
-        "build/tsan", "clang", "-O1 -gline-tables-only -fsanitize=thread", launcher=FIXED_ADDRESSES
+        "build/tsan",
+        "clang",
+        "-O1 -gline-tables-only -fsanitize=thread -DOPF_WITHOUT_AVX512",
+        launcher=FIXED_ADDRESSES,
     ),
     "arm": Flavour(
         "build/arm",
@@ -62,7 +70,7 @@ FLAVOURS = {
         standalone=True,
         launcher=("qemu-aarch64", "-cpu", "cortex-a53"),
     ),
-    "static": Flavour("build/static", "gcc", "-O2", standalone=True),
+    "static": Flavour("build/static", "gcc", "-O2", standalone=True, kernels_from="build"),
 }
 
 
@@ -91,7 +99,11 @@ def _run(*command: str | Path, **variables: str | None) -> None:
 
 
 def _manifest(flavour: Flavour) -> str:
-    lines = [f"b = {flavour.folder}", "builddir = $b"]
+    lines = [
+        f"b = {flavour.folder}",
+        "builddir = $b",
+        f"kernels = {flavour.kernels_from or flavour.folder}",
+    ]
     if flavour.standalone:
         lines += [
             "cmocka_cflags = -Itests/support/standalone",

@@ -48,7 +48,8 @@ static int best_level(void) {
         __asm__ volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
         features.xcr0 = (uint64_t)edx << 32 | eax;
     }
-    return opf_x86_level(features);
+    const int level = opf_x86_level(features);
+    return level < OPF_ISA_LEVELS ? level : OPF_ISA_LEVELS - 1;
 #else
     return OPF_ISA_LEVELS - 1; /* every AArch64 CPU has all that the NEON kernels use */
 #endif

@@ -7,7 +7,10 @@
 #include <stdint.h>
 
 /* This architecture's instruction sets, from level 0 up. A CPU that has one has all before it. */
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(OPF_WITHOUT_AVX512) /* which saves a third of the build */
+#define OPF_FOR_EACH_ISA(apply, argument) apply(scalar, argument) apply(avx2, argument)
+#define OPF_ISA_LEVELS 2
+#elif defined(__x86_64__)
 #define OPF_FOR_EACH_ISA(apply, argument) \
     apply(scalar, argument) apply(avx2, argument) apply(avx512, argument)
 #define OPF_ISA_LEVELS 3

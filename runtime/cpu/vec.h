@@ -21,7 +21,7 @@
 #elif defined(OPF_FOR_AVX2) && defined(__x86_64__)
 #define OPF_ISA(name) name##_avx2
 #include "cpu/vec/avx2.h"
-#elif defined(OPF_FOR_AVX512) && defined(__x86_64__)
+#elif defined(OPF_FOR_AVX512) && OPF_ISA_LEVELS == 3
 #define OPF_ISA(name) name##_avx512
 #include "cpu/vec/avx512.h"
 #elif defined(OPF_FOR_NEON) && defined(__aarch64__)

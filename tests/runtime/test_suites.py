@@ -5,10 +5,9 @@ import os
 import platform
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
-from flavours import FLAVOURS, ROOT, build
+from flavours import FLAVOURS, HAS_AVX512, ROOT, build
 
 ON_X86 = platform.machine() == "x86_64"
 ISAS = ["scalar", "avx2", "avx512"] if ON_X86 else ["scalar", "neon"]
@@ -93,10 +92,11 @@ def test_neon_under_qemu():
 
 
 @pytest.mark.skipif(
-    not ON_X86 or "avx512bw" in Path("/proc/cpuinfo").read_text(),
+    not ON_X86 or HAS_AVX512,
     reason="AVX-512 runs natively here, or not at all",
 )
 def test_avx512_under_bochs():
+    program("plain")
     command = ["tests/avx512/run", "--file", "tests/oracle", program("static")]
     assert_same_sums_as_scalar(
         run(
@@ -106,3 +106,12 @@ def test_avx512_under_bochs():
             OPF_TEST_ONE_IN="24",
         )
     )
+
+
+@pytest.mark.skipif(not ON_X86 or HAS_AVX512, reason="the asan flavour builds them here")
+def test_clang_takes_the_avx512_kernels():
+    flags = "-std=c11 -Wall -Wextra -Werror -Iruntime -Iruntime/include"
+    flags += " -DOPF_FOR_AVX512 -march=skylake-avx512"
+    for name in ["bias_add_gelu", "bias_add_grad"]:
+        command = ["clang", *flags.split(), "-c", f"out/cpu/{name}.c", "-o", os.devnull]
+        subprocess.run(command, cwd=ROOT, check=True)
