@@ -24,7 +24,7 @@ static const opf_effect_info the_effects[] = {
     {.resource = "NcclAllReduceOrdering", .writes = false, .per_device = false},
 };
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     (void)results;
     OPF_TRY(opf_require_rank(call, input_condition, 0, error));
     return OPF_OK;

@@ -35,7 +35,7 @@ static const char *const replaces[] = {"BiasAdd", "Gelu", NULL};
 static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas),
                                        .replaces = replaces};
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_value, 2, error));
     OPF_TRY(opf_require_per_channel(call, input_bias, error));
     opf_infer_same_shape(call, &results[0]);

@@ -29,7 +29,7 @@ static const opf_operand_info the_outputs[] = {
     {.name = "output", .type_attr = attr_T, .per_channel = true},
 };
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_out_backprop, 2, error));
     opf_infer_per_channel(call, &results[0]);
     return OPF_OK;

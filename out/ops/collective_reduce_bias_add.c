@@ -47,7 +47,7 @@ static const opf_collective_info collective = {
     .on_refusal = opf_collective_refused,
 };
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_input, 1, error));
     OPF_TRY(opf_require_per_channel(call, input_bias, error));
     OPF_TRY(opf_require_same_shape(call, input_residual, error));

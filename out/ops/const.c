@@ -23,7 +23,7 @@ static const opf_operand_info the_outputs[] = {
     {.name = "output", .type_attr = attr_dtype},
 };
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_infer_listed(call, opf_attr_values(call, attr_shape), &results[0], error));
     return OPF_OK;
 }

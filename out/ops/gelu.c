@@ -27,7 +27,7 @@ static const char *const formulas[] = {
 "4;const 0.5;mul 6 0;tanh 5;const 1;add 9 8;mul 7 10;"};
 static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas)};
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     (void)error;
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;

@@ -28,7 +28,7 @@ static const opf_operand_info the_outputs[] = {
 static const char *const formulas[] = {"input 0;input 1;mul 0 1;"};
 static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas)};
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_same_shape(call, input_y, error));
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;

@@ -45,7 +45,7 @@ static const opf_collective_info collective = {
     .on_refusal = opf_collective_refused,
 };
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     (void)error;
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;

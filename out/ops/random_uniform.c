@@ -35,7 +35,7 @@ static const opf_effect_info the_effects[] = {
     {.resource = "RandomGenerator", .writes = true, .per_device = false},
 };
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_rank(call, input_shape, 1, error));
     OPF_TRY(opf_infer_listed(call, opf_input_values(call, input_shape), &results[0], error));
     return OPF_OK;

@@ -28,7 +28,7 @@ static const opf_operand_info the_outputs[] = {
     {.name = "y", .type_attr = attr_T},
 };
 
-static opf_status verify(const opf_call *call, opf_shape *results, opf_error *error) {
+static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_rank(call, input_perm, 1, error));
     OPF_TRY(opf_infer_permuted(call, opf_input_values(call, input_perm), &results[0], error));
     return OPF_OK;

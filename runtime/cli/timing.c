@@ -59,7 +59,7 @@ DEFINE_READ(read_64, 64, __attribute__((target("avx512f"))))
 
 static void move_grains(const void *job, size_t begin, size_t end) {
     const memory_limit *limit = job;
-    const size_t start = begin * GRAIN, bytes = opf_min(end * GRAIN, limit->bytes) - start;
+    const size_t start = begin * GRAIN, bytes = opf_lesser(end * GRAIN, limit->bytes) - start;
     if (limit->to)
         memcpy(limit->to + start, limit->from + start, bytes);
 #ifdef __x86_64__

@@ -219,7 +219,7 @@ static size_t post_bytes(int size) {
 }
 
 static size_t fit_row(int size, size_t row_bytes) {
-    return opf_min(row_bytes, ALL_ROWS_BYTES / (size_t)size) / OPF_LINE_PAIR * OPF_LINE_PAIR;
+    return opf_lesser(row_bytes, ALL_ROWS_BYTES / (size_t)size) / OPF_LINE_PAIR * OPF_LINE_PAIR;
 }
 
 static size_t seat_bytes(int size, size_t row_bytes) {
@@ -266,5 +266,5 @@ void opf_member_set_cpus(opf_member *self, size_t cpus) {
     const size_t each = cpus / (size_t)self->link.group.size;
     /* With more ranks than CPUs, whatever is spun is taken from the rank that is awaited. */
     self->spins = each ? SPINS : 0;
-    self->link.spare_threads = each ? (int)opf_min(each, opf_context_threads(NULL)) : 1;
+    self->link.spare_threads = each ? (int)opf_lesser(each, opf_context_threads(NULL)) : 1;
 }

@@ -83,7 +83,7 @@ opf_status opf_link_share(opf_group *group, const void *own, size_t bytes, void 
     opf_step step = {.caller = sharing.name, .timeout = timeout};
     OPF_TRY(opf_link_ready(link, sharing.name, error));
     for (size_t done = 0; done < bytes; done += step.mail) {
-        step.mail = opf_min(bytes - done, link->mail_bytes);
+        step.mail = opf_lesser(bytes - done, link->mail_bytes);
         OPF_TRY(send_mail(link, bytes, &step, (const char *)own + done, error));
         const int odd_one = first_to_differ(link, bytes);
         if (odd_one) {
@@ -109,7 +109,7 @@ opf_status opf_link_permute(opf_group *group, const opf_collective *collective, 
     if (bytes == 0)
         return opf_link_open(link, collective, &step, NULL, error);
     for (size_t done = 0; done < bytes; done += step.row) {
-        step.row = opf_min(bytes - done, link->row_bytes);
+        step.row = opf_lesser(bytes - done, link->row_bytes);
         step.posts = false;
         if (route.target != OPF_NO_RANK)
             memcpy(opf_next_side(link)->parts_out.first, input->data + done, step.row);

@@ -25,7 +25,7 @@ typedef struct progress {
     char *output;
     size_t bytes;
     chunk collected, merged, sent;
-    opf_merge merge;
+    opf_merge_parts merge;
 } progress;
 
 static size_t bytes_of(const opf_collective *collective) {
@@ -37,7 +37,7 @@ static chunk chunk_at(const opf_link *link, size_t bytes, size_t start) {
     if (start >= bytes)
         return (chunk){bytes, 0};
     const size_t lines = opf_divide_up(bytes - start, ranks * OPF_CACHE_LINE);
-    return (chunk){start, opf_min(lines * OPF_CACHE_LINE, link->piece_bytes)};
+    return (chunk){start, opf_lesser(lines * OPF_CACHE_LINE, link->piece_bytes)};
 }
 
 /* Finds the block at offset in a rank's piece: returns its length, and its place in the message. */
@@ -45,7 +45,7 @@ static size_t find_block(const progress *r, chunk in, int rank, size_t offset, s
     *at = in.start + (size_t)rank * in.piece + offset;
     if (offset >= in.piece || *at >= r->bytes)
         return 0;
-    return opf_min(opf_min(in.piece - offset, r->bytes - *at), BLOCK_BYTES);
+    return opf_lesser(opf_lesser(in.piece - offset, r->bytes - *at), BLOCK_BYTES);
 }
 
 /* In shared memory the new part goes over the sum just read, whose lines this core now holds. */
@@ -114,12 +114,13 @@ static void next_round(progress *r, const void **parts) {
     r->collected = r->merged;
     r->merged = r->sent;
     r->sent = chunk_at(r->link, r->bytes, r->sent.start + (size_t)group->size * r->sent.piece);
-    const size_t own = opf_min(r->merged.start + (size_t)group->rank * r->merged.piece, r->bytes);
+    const size_t own =
+        opf_lesser(r->merged.start + (size_t)group->rank * r->merged.piece, r->bytes);
     for (int rank = 0; rank < group->size; rank++)
         parts[rank] = opf_place(opf_last_side(r->link)->parts_in, rank);
     parts[group->rank] = r->input + own;
-    r->merge = (opf_merge){parts, (size_t)group->size, r->output + own,
-                           own / r->collective->call->output_views[0].element_size};
+    r->merge = (opf_merge_parts){parts, (size_t)group->size, r->output + own,
+                                 own / r->collective->call->output_views[0].element_size};
 }
 
 static opf_status run_rounds(opf_link *link, const opf_collective *collective, opf_error *error) {
@@ -151,7 +152,7 @@ static void merge_mail(const opf_link *link, const opf_collective *collective, s
     for (int rank = 0; rank < link->group.size; rank++)
         parts[rank] = (const char *)opf_last_post(link, rank) + opf_mail_offset(bytes);
     parts[link->group.rank] = call->input_views[0].data;
-    const opf_merge merge = {parts, (size_t)link->group.size, call->output_views[0].data, 0};
+    const opf_merge_parts merge = {parts, (size_t)link->group.size, call->output_views[0].data, 0};
     opf_map_range(&collective->plan, &merge, 0, collective->plan.elements);
     /* The next call's mail is likely as long, and the peers have done with the lines for it. */
     for (size_t at = 0; at + sizeof(opf_post) < opf_mail_offset(bytes) + bytes;

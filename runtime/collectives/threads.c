@@ -82,7 +82,7 @@ static opf_status check_buffers(opf_link *link, const opf_call *call, const opf_
 typedef struct slice {
     const opf_link *link;
     const opf_map_plan *plan;
-    opf_merge merge;
+    opf_merge_parts merge;
     size_t element_size, begin, end;
 } slice;
 
@@ -91,7 +91,7 @@ static void merge_blocks(const void *job, size_t first, size_t last) {
     const size_t size = own->element_size, block = BLOCK_BYTES / size;
     const char *result = own->merge.result;
     for (size_t index = first; index < last; index++) {
-        const size_t begin = own->begin + index * block, end = opf_min(begin + block, own->end);
+        const size_t begin = own->begin + index * block, end = opf_lesser(begin + block, own->end);
         opf_map_range(own->plan, &own->merge, begin, end);
         for (int rank = 0; rank < own->link->group.size; rank++) {
             char *output = opf_last_post(own->link, rank)->output;
@@ -112,8 +112,9 @@ static void merge_own_slice(const opf_link *link, const opf_collective *collecti
                  &collective->plan,
                  {parts, ranks, output->data, 0},
                  output->element_size,
-                 .begin = opf_min(opf_piece_start(grains, ranks, rank) * grain, output->elements)};
-    own.end = opf_min(opf_piece_start(grains, ranks, rank + 1) * grain, output->elements);
+                 .begin =
+                     opf_lesser(opf_piece_start(grains, ranks, rank) * grain, output->elements)};
+    own.end = opf_lesser(opf_piece_start(grains, ranks, rank + 1) * grain, output->elements);
     const size_t bytes = (own.end - own.begin) * own.element_size;
     opf_link_parallel(link, collective->call, opf_divide_up(bytes, BLOCK_BYTES), 2 * ranks * bytes,
                       merge_blocks, &own);

@@ -150,7 +150,7 @@ static opf_status select_variant(opf_call *call, opf_error *error) {
     return OPF_OK;
 }
 
-opf_status opf_call_verify(opf_call *call, opf_shape *results, opf_error *error) {
+opf_status opf_call_verify(opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(infer_types(call, error));
     OPF_TRY(select_variant(call, error));
     for (size_t i = 0; i < call->op->output_count; i++)
@@ -158,12 +158,12 @@ opf_status opf_call_verify(opf_call *call, opf_shape *results, opf_error *error)
     return call->op->verify(call, results, error);
 }
 
-static inline opf_status check_outputs(const opf_call *call, const opf_shape *results,
+static inline opf_status check_outputs(const opf_call *call, const opf_result_shape *results,
                                        const opf_device_ops **device, opf_error *error) {
     const opf_op *op = call->op;
     for (size_t i = 0; i < op->output_count; i++) {
         const opf_tensor *output = call->outputs[i];
-        const opf_shape *result = &results[i];
+        const opf_result_shape *result = &results[i];
         if (output->dtype != result->dtype || !opf_shape_is(output, result->rank, result->sizes))
             return OPF_REFUSE(error, "%s: %s is %s %s, but the result is %s %s", op->name,
                               op->outputs[i].name, opf_dtypes[output->dtype].name,
@@ -175,7 +175,7 @@ static inline opf_status check_outputs(const opf_call *call, const opf_shape *re
 }
 
 static opf_status check(opf_call *call, const opf_device_ops **device, opf_error *error) {
-    opf_shape results[OPF_MAX_OUTPUTS];
+    opf_result_shape results[OPF_MAX_OUTPUTS];
     OPF_TRY(view_operands(call, error));
     OPF_TRY(opf_call_verify(call, results, error));
     return check_outputs(call, results, device, error);
@@ -197,7 +197,7 @@ opf_status opf_call_run(opf_call *call, opf_error *error) {
     return device->launch(call, error);
 }
 
-opf_status opf_call_plan(opf_call *call, opf_shape *results, opf_error *error) {
+opf_status opf_call_plan(opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(view_operands(call, error));
     OPF_TRY(opf_call_verify(call, results, error));
     for (size_t i = 0; i < call->op->output_count; i++) {
@@ -221,7 +221,7 @@ static opf_status view_outputs(opf_call *call, opf_error *error) {
     return OPF_OK;
 }
 
-opf_status opf_call_run_planned(opf_call *call, const opf_shape *results, opf_error *error) {
+opf_status opf_call_run_planned(opf_call *call, const opf_result_shape *results, opf_error *error) {
     const opf_device_ops *device = NULL;
     opf_error why;
     if (view_outputs(call, &why) != OPF_OK || check_outputs(call, results, &device, &why) != OPF_OK)
@@ -229,7 +229,7 @@ opf_status opf_call_run_planned(opf_call *call, const opf_shape *results, opf_er
     return device->launch(call, error);
 }
 
-static opf_status allocate_results(opf_call *call, opf_shape *results, opf_tensor **tensors,
+static opf_status allocate_results(opf_call *call, opf_result_shape *results, opf_tensor **tensors,
                                    opf_error *error) {
     OPF_TRY(opf_call_plan(call, results, error));
     for (size_t i = 0; i < call->op->output_count; i++)
@@ -242,7 +242,7 @@ opf_status opf_call_run_allocating(opf_call *call, opf_tensor **results, opf_err
     opf_tensor *tensors[OPF_MAX_OUTPUTS] = {NULL};
     opf_error why;
     call->outputs = NULL;
-    opf_shape shapes[OPF_MAX_OUTPUTS];
+    opf_result_shape shapes[OPF_MAX_OUTPUTS];
     opf_status status = allocate_results(call, shapes, tensors, &why);
     call->outputs = (const opf_tensor *const *)tensors;
     status = status == OPF_OK ? opf_call_run_planned(call, shapes, error)

@@ -12,7 +12,7 @@ OPF_BEGIN_C
 #define OPF_UNKNOWN (-1)
 
 /* What an output must be. */
-struct opf_shape {
+struct opf_result_shape {
     opf_dtype dtype;
     int rank;
     int64_t sizes[OPF_MAX_RANK];
@@ -42,7 +42,7 @@ OPF_API void opf_call_init(opf_call *call, const opf_op *op, opf_context *contex
 /* Infers the types, checks the attributes, picks the variant and runs the op's verifier. It reads
  * only the data of host inputs, and that may be NULL: the inputs may be mere descriptions, with
  * unknown sizes. */
-OPF_API opf_status opf_call_verify(opf_call *call, opf_shape *results, opf_error *error);
+OPF_API opf_status opf_call_verify(opf_call *call, opf_result_shape *results, opf_error *error);
 
 /* Checks everything, then launches. A refused call writes nothing. */
 OPF_API opf_status opf_call_run(opf_call *call, opf_error *error);
@@ -51,10 +51,11 @@ OPF_API opf_status opf_call_run(opf_call *call, opf_error *error);
 OPF_API opf_status opf_call_run_allocating(opf_call *call, opf_tensor **results, opf_error *error);
 
 /* Checks the inputs of a call that has no outputs yet, and says what those must be. */
-OPF_API opf_status opf_call_plan(opf_call *call, opf_shape *results, opf_error *error);
+OPF_API opf_status opf_call_plan(opf_call *call, opf_result_shape *results, opf_error *error);
 
 /* Runs a planned call that has since been given outputs, without checking its inputs again. */
-OPF_API opf_status opf_call_run_planned(opf_call *call, const opf_shape *results, opf_error *error);
+OPF_API opf_status opf_call_run_planned(opf_call *call, const opf_result_shape *results,
+                                        opf_error *error);
 
 /* Gives up on a call for the reason in why, which it copies to error. */
 OPF_API opf_status opf_call_abandon(const opf_call *call, const opf_error *why, opf_error *error);

@@ -15,7 +15,7 @@ OPF_BEGIN_C
 #define OPF_MAX_OUTPUTS 8
 
 typedef struct opf_call opf_call;
-typedef struct opf_shape opf_shape;
+typedef struct opf_result_shape opf_result_shape;
 
 typedef enum opf_pattern { OPF_MAP, OPF_REDUCE, OPF_ALL_REDUCE, OPF_NATIVE } opf_pattern;
 
@@ -58,7 +58,7 @@ struct opf_op {
     uint32_t selectors;
 
     /* Checks the inputs' shapes and works out the outputs'. Sizes and ranks may be unknown. */
-    opf_status (*verify)(const opf_call *call, opf_shape *results, opf_error *error);
+    opf_status (*verify)(const opf_call *call, opf_result_shape *results, opf_error *error);
 
     const opf_fusion_info *fusion;         /* NULL if the op cannot be fused */
     const struct opf_cpu_op *cpu;          /* NULL if the spec leaves the CPU out */

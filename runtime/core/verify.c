@@ -70,14 +70,14 @@ opf_status opf_require_per_channel(const opf_call *call, size_t input, opf_error
                       opf_shape_of(primary_of(call)).text, channel_count(call), axis.text);
 }
 
-void opf_infer_same_shape(const opf_call *call, opf_shape *result) {
+void opf_infer_same_shape(const opf_call *call, opf_result_shape *result) {
     const opf_tensor *primary = primary_of(call);
     result->rank = primary->rank;
     for (int axis = 0; axis < primary->rank; axis++)
         result->sizes[axis] = primary->shape[axis];
 }
 
-void opf_infer_per_channel(const opf_call *call, opf_shape *result) {
+void opf_infer_per_channel(const opf_call *call, opf_result_shape *result) {
     result->rank = 1;
     result->sizes[0] = channel_count(call);
 }
@@ -108,7 +108,7 @@ static opf_status read_values(const opf_call *call, opf_values values, integers 
     return OPF_OK;
 }
 
-opf_status opf_infer_permuted(const opf_call *call, opf_values axes, opf_shape *result,
+opf_status opf_infer_permuted(const opf_call *call, opf_values axes, opf_result_shape *result,
                               opf_error *error) {
     const opf_tensor *primary = primary_of(call);
     const char *op = call->op->name;
@@ -137,7 +137,7 @@ opf_status opf_infer_permuted(const opf_call *call, opf_values axes, opf_shape *
     return OPF_OK;
 }
 
-opf_status opf_infer_listed(const opf_call *call, opf_values sizes, opf_shape *result,
+opf_status opf_infer_listed(const opf_call *call, opf_values sizes, opf_result_shape *result,
                             opf_error *error) {
     enum { ANY_RANK = -2 };
     integers listed;

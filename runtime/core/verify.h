@@ -17,8 +17,8 @@ OPF_API opf_status opf_require_same_shape(const opf_call *call, size_t input, op
 /* The input must have one element for each of the primary input's channels. */
 OPF_API opf_status opf_require_per_channel(const opf_call *call, size_t input, opf_error *error);
 
-OPF_API void opf_infer_same_shape(const opf_call *call, opf_shape *result);
-OPF_API void opf_infer_per_channel(const opf_call *call, opf_shape *result);
+OPF_API void opf_infer_same_shape(const opf_call *call, opf_result_shape *result);
+OPF_API void opf_infer_per_channel(const opf_call *call, opf_result_shape *result);
 
 /* The integers in a list attribute, or in an i32 or i64 input on the host. */
 typedef struct opf_values {
@@ -44,12 +44,12 @@ static inline int64_t opf_index_at(const opf_tensor *tensor, size_t index) {
 }
 
 /* Axis i of the result is axis axes[i] of the primary input. */
-OPF_API opf_status opf_infer_permuted(const opf_call *call, opf_values axes, opf_shape *result,
-                                      opf_error *error);
+OPF_API opf_status opf_infer_permuted(const opf_call *call, opf_values axes,
+                                      opf_result_shape *result, opf_error *error);
 
 /* In an attribute, -1 stands for an unknown size, and [-2] for an unknown rank. */
-OPF_API opf_status opf_infer_listed(const opf_call *call, opf_values sizes, opf_shape *result,
-                                    opf_error *error);
+OPF_API opf_status opf_infer_listed(const opf_call *call, opf_values sizes,
+                                    opf_result_shape *result, opf_error *error);
 
 OPF_END_C
 

@@ -24,7 +24,7 @@ enum {
 
 /* A whole number of periods, which is also whole cache lines if the tile has room for that. */
 static size_t tiled_width(const opf_map_plan *plan, size_t period, size_t element_size) {
-    const size_t most = opf_min(plan->tile_width, plan->elements / TILE_USES);
+    const size_t most = opf_lesser(plan->tile_width, plan->elements / TILE_USES);
     size_t width = period;
     while (width * 2 <= most &&
            (width * element_size < LONG_ROW_BYTES || width * element_size % OPF_CACHE_LINE))
@@ -59,7 +59,7 @@ static void plan_channels(opf_map_plan *plan, size_t tile_element_bytes) {
     plan->channels = split.channels;
     plan->plane = split.inner;
     plan->mode = split.inner == 1 ? OPF_BY_COLUMN : OPF_BY_ROW;
-    plan->width = opf_min(run, split.inner == 1 ? split.channels : split.inner);
+    plan->width = opf_lesser(run, split.inner == 1 ? split.channels : split.inner);
     plan->tile_width = TILE_BYTES / tile_element_bytes / OPF_CACHE_LINE * OPF_CACHE_LINE;
     if (!plan->strided)
         plan_tiles(plan, plan->call->output_views[0].element_size);
@@ -75,7 +75,7 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
     bool in_place = false;
     for (size_t i = 0; i < op->output_count; i++) {
         output_bytes += elements * call->output_views[i].element_size;
-        plan->width = opf_min(plan->width, call->output_views[i].run);
+        plan->width = opf_lesser(plan->width, call->output_views[i].run);
     }
     for (size_t i = 0; i < op->input_count; i++) {
         const opf_view *view = &call->input_views[i];
@@ -83,7 +83,7 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
             tile_element_bytes += view->element_size;
         } else {
             plan->bytes += elements * view->element_size;
-            plan->width = opf_min(plan->width, view->run);
+            plan->width = opf_lesser(plan->width, view->run);
             in_place |= view->data == call->output_views[0].data;
         }
     }
@@ -162,7 +162,7 @@ static size_t row_stride(const opf_map_plan *plan, const opf_view *view) {
 }
 
 /* Points the block at the element first. Rows are plan->width elements apart. */
-static void aim_block(const opf_map_plan *plan, const opf_merge *merge, size_t first,
+static void aim_block(const opf_map_plan *plan, const opf_merge_parts *merge, size_t first,
                       opf_map_block *block) {
     const opf_call *call = plan->call;
     for (size_t i = 0; i < call->op->input_count; i++) {
@@ -191,7 +191,7 @@ static void aim_block(const opf_map_plan *plan, const opf_merge *merge, size_t f
 
 /* Cuts span, which starts at first, at the end of a stretch of that length. */
 static size_t within(size_t span, size_t first, size_t length) {
-    return opf_min(span, length - (first < length ? first : first % length));
+    return opf_lesser(span, length - (first < length ? first : first % length));
 }
 
 /* How much of span, from first on, every operand can cover with one row stride. */
@@ -212,7 +212,8 @@ static size_t regular_span(const opf_map_plan *plan, size_t first, size_t span) 
     return span;
 }
 
-static void run_direct(const opf_map_plan *plan, const opf_merge *merge, size_t begin, size_t end) {
+static void run_direct(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,
+                       size_t end) {
     while (begin < end) {
         opf_map_block block;
         block.columns = within(end - begin, begin, plan->width);
@@ -226,14 +227,14 @@ static void run_direct(const opf_map_plan *plan, const opf_merge *merge, size_t 
 }
 
 /* Rows that are plan->width apart have the same channels, so one tile serves them all. */
-static void run_tiled_rows(const opf_map_plan *plan, const opf_merge *merge, size_t first,
+static void run_tiled_rows(const opf_map_plan *plan, const opf_merge_parts *merge, size_t first,
                            size_t rows, size_t columns) {
     const opf_call *call = plan->call;
     _Alignas(OPF_CACHE_LINE) char tiles[TILE_BYTES + OPF_TILE_SLACK];
     for (size_t done = 0; rows && done < columns; done += plan->tile_width) {
         opf_map_block block;
         block.rows = rows;
-        block.columns = opf_min(columns - done, plan->tile_width);
+        block.columns = opf_lesser(columns - done, plan->tile_width);
         aim_block(plan, merge, first + done, &block);
         char *tile = tiles;
         for (size_t i = 0; i < call->op->input_count; i++) {
@@ -248,10 +249,11 @@ static void run_tiled_rows(const opf_map_plan *plan, const opf_merge *merge, siz
     }
 }
 
-static void run_tiled(const opf_map_plan *plan, const opf_merge *merge, size_t begin, size_t end) {
+static void run_tiled(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,
+                      size_t end) {
     if (plan->stream) {
         const void *start = opf_view_at(&plan->call->output_views[0], begin);
-        const size_t lead = opf_min(lead_of(plan->call, start), end - begin);
+        const size_t lead = opf_lesser(lead_of(plan->call, start), end - begin);
         run_tiled_rows(plan, merge, begin, 1, lead);
         begin += lead;
     }
@@ -260,7 +262,8 @@ static void run_tiled(const opf_map_plan *plan, const opf_merge *merge, size_t b
     run_tiled_rows(plan, merge, end - rest, 1, rest);
 }
 
-void opf_map_range(const opf_map_plan *plan, const opf_merge *merge, size_t begin, size_t end) {
+void opf_map_range(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,
+                   size_t end) {
     if (plan->mode == OPF_TILED)
         run_tiled(plan, merge, begin, end);
     else
@@ -273,7 +276,7 @@ void opf_map_range(const opf_map_plan *plan, const opf_merge *merge, size_t begi
 
 static void run_grains(const void *job, size_t begin, size_t end) {
     const opf_map_plan *plan = job;
-    opf_map_range(plan, NULL, begin * THREAD_GRAIN, opf_min(end * THREAD_GRAIN, plan->elements));
+    opf_map_range(plan, NULL, begin * THREAD_GRAIN, opf_lesser(end * THREAD_GRAIN, plan->elements));
 }
 
 opf_status opf_cpu_map(const opf_call *call, opf_error *error) {

@@ -27,14 +27,15 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
 
 /* For all_reduce: stands in for the call's first input and its output. Each part, and the result,
  * holds the elements from begin on. result may be one of the parts. */
-typedef struct opf_merge {
+typedef struct opf_merge_parts {
     const void *const *parts;
     size_t part_count;
     void *result;
     size_t begin;
-} opf_merge;
+} opf_merge_parts;
 
 /* Computes the elements from begin up to end, in row-major order. merge is NULL for a map. */
-void opf_map_range(const opf_map_plan *plan, const opf_merge *merge, size_t begin, size_t end);
+void opf_map_range(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,
+                   size_t end);
 
 #endif

@@ -30,7 +30,7 @@ size_t opf_context_threads(const opf_context *context) {
     static atomic_size_t known;
     size_t threads = atomic_load_explicit(&known, memory_order_relaxed);
     if (!threads) {
-        threads = opf_min(count_cpus(), OPF_MAX_THREADS);
+        threads = opf_lesser(count_cpus(), OPF_MAX_THREADS);
         atomic_store_explicit(&known, threads, memory_order_relaxed);
     }
     return threads;
@@ -74,15 +74,16 @@ static void run_task(void *argument, size_t index) {
 
 void opf_parallel_ranges(const opf_context *context, size_t count, size_t bytes,
                          opf_range_work *work, const void *job) {
-    size_t threads = opf_min(bytes / BYTES_PER_THREAD, count);
+    size_t threads = opf_lesser(bytes / BYTES_PER_THREAD, count);
     if (threads > 1)
-        threads = opf_min(threads, opf_context_threads(context));
+        threads = opf_lesser(threads, opf_context_threads(context));
     if (threads <= 1) {
         work(job, 0, count);
         return;
     }
-    const size_t each = opf_min(opf_divide_up(bytes / threads, BYTES_PER_TASK), TASKS_PER_THREAD);
-    division whole = {.count = count, .tasks = opf_min(threads * each, count), .work = work};
+    const size_t each =
+        opf_lesser(opf_divide_up(bytes / threads, BYTES_PER_TASK), TASKS_PER_THREAD);
+    division whole = {.count = count, .tasks = opf_lesser(threads * each, count), .work = work};
     whole.job = job;
     get_float_mode(&whole.mode);
     if (context && context->parallel_for)

@@ -6,7 +6,7 @@
 
 #define OPF_CACHE_LINE 64
 
-static inline size_t opf_min(size_t a, size_t b) {
+static inline size_t opf_lesser(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
@@ -16,7 +16,7 @@ static inline size_t opf_divide_up(size_t a, size_t b) {
 
 /* Where piece index starts, when count items are cut into nearly equal pieces. */
 static inline size_t opf_piece_start(size_t count, size_t pieces, size_t index) {
-    return count / pieces * index + opf_min(index, count % pieces);
+    return count / pieces * index + opf_lesser(index, count % pieces);
 }
 
 /* The most threads that the context, which may be NULL, allows. */

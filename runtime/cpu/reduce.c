@@ -137,12 +137,12 @@ static void fold_columns(const void *job, size_t begin, size_t end) {
     const pass *p = job;
     for (size_t item = begin; item < end; item++) {
         const size_t slab = item / p->cuts, column = item % p->cuts * p->cut;
-        const size_t row = opf_min(slab * SLAB_ROWS, p->rows);
-        const size_t rows = slab < p->slabs ? opf_min(SLAB_ROWS, p->rows - row) : 1;
+        const size_t row = opf_lesser(slab * SLAB_ROWS, p->rows);
+        const size_t rows = slab < p->slabs ? opf_lesser(SLAB_ROWS, p->rows - row) : 1;
         const size_t width = slab < p->slabs ? p->width : p->rest;
         if (column < width)
-            fold(p, folds_of(p, opf_min(p->cut, width - column))->columns, row * p->width + column,
-                 rows, opf_min(p->cut, width - column), p->width,
+            fold(p, folds_of(p, opf_lesser(p->cut, width - column))->columns,
+                 row * p->width + column, rows, opf_lesser(p->cut, width - column), p->width,
                  p->sums + (slab * p->width + column) * p->sum_size);
     }
 }
@@ -153,7 +153,7 @@ static void fold_columns_and_finish(const void *job, size_t begin, size_t end) {
     _Alignas(OPF_CACHE_LINE) char sums[FINISH_BYTES];
     const size_t strip = FINISH_BYTES / p->sum_size;
     for (size_t channel = begin * strip; begin < end; begin++, channel += strip) {
-        const size_t count = opf_min(strip, p->width - channel);
+        const size_t count = opf_lesser(strip, p->width - channel);
         fold(p, folds_of(p, count)->columns, channel, p->rows, count, p->width, sums);
         finish(p, sums, channel, count);
     }
@@ -187,7 +187,7 @@ static void fold_rows(const void *job, size_t begin, size_t end) {
     for (size_t item = begin; item < end;) {
         const size_t piece = item % p->cuts;
         const bool is_whole = piece < whole_pieces;
-        const size_t count = is_whole ? opf_min(whole_pieces - piece, end - item) : 1;
+        const size_t count = is_whole ? opf_lesser(whole_pieces - piece, end - item) : 1;
         fold_stretches(p, count, is_whole ? p->cut : p->width % p->cut,
                        item / p->cuts * p->width + piece * p->cut, item);
         item += count;

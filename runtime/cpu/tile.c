@@ -15,12 +15,12 @@ static inline __attribute__((always_inline)) void repeat_each(char *tile, size_t
     for (size_t at = 0, end = (plane - first % plane) * size; at < count * size;
          end += plane * size) {
         uint64_t word = 0;
-        memcpy(&word, value, opf_min(size, sizeof word));
+        memcpy(&word, value, opf_lesser(size, sizeof word));
         word *= size >= sizeof word ? 1 : UINT64_MAX / ((1ULL << 8 * size % 64) - 1);
         step repeated = {word, word};
         if (size == sizeof repeated)
             memcpy(&repeated, value, size);
-        for (end = opf_min(end, count * size); at < end; at += sizeof repeated)
+        for (end = opf_lesser(end, count * size); at < end; at += sizeof repeated)
             memcpy(tile + at, &repeated, sizeof repeated);
         at = end;
         value = value == last ? data : value + size;
@@ -32,7 +32,7 @@ static void fill_period(char *tile, size_t count, const opf_view *values, size_t
     const size_t size = values->element_size;
     if (plane == 1) {
         const size_t channel = first % values->elements;
-        const size_t before_wrap = opf_min(count, values->elements - channel);
+        const size_t before_wrap = opf_lesser(count, values->elements - channel);
         memcpy(tile, values->data + channel * size, before_wrap * size);
         memcpy(tile + before_wrap * size, values->data, (count - before_wrap) * size);
     } else if (size == 1) {
@@ -50,8 +50,8 @@ static void fill_period(char *tile, size_t count, const opf_view *values, size_t
 
 void opf_fill_tile(char *tile, size_t count, const opf_view *values, size_t plane, size_t first) {
     const size_t size = values->element_size;
-    size_t filled = opf_min(count, values->elements * plane);
+    size_t filled = opf_lesser(count, values->elements * plane);
     fill_period(tile, filled, values, plane, first);
     for (; filled < count; filled *= 2)
-        memcpy(tile + filled * size, tile, opf_min(filled, count - filled) * size);
+        memcpy(tile + filled * size, tile, opf_lesser(filled, count - filled) * size);
 }

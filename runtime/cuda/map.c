@@ -71,8 +71,8 @@ opf_status opf_cuda_run_map(const opf_cuda_queue *queue, const opf_call *call,
 
 opf_cuda_slice opf_cuda_slice_of(size_t elements, int ranks, int rank) {
     const size_t each = opf_divide_up(elements, (size_t)ranks * SLICE_GRAIN) * SLICE_GRAIN;
-    return (opf_cuda_slice){opf_min((size_t)rank * each, elements),
-                            opf_min((size_t)(rank + 1) * each, elements)};
+    return (opf_cuda_slice){opf_lesser((size_t)rank * each, elements),
+                            opf_lesser((size_t)(rank + 1) * each, elements)};
 }
 
 opf_status opf_cuda_run_merge(const opf_cuda_queue *queue, const opf_call *call,
@@ -87,7 +87,7 @@ opf_status opf_cuda_run_merge(const opf_cuda_queue *queue, const opf_call *call,
     for (int rank = 0; rank < plan->result_count; rank++)
         in_packs &= is_aligned(plan->results[rank], pack_bytes);
     map->begin = slice.begin;
-    map->packed = in_packs ? opf_min(map->packed, slice.end) : slice.begin;
+    map->packed = in_packs ? opf_lesser(map->packed, slice.end) : slice.begin;
     map->end = slice.end;
     OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(map, lanes), plan));
     return OPF_OK;

@@ -29,7 +29,7 @@ static size_t samples_per_row(opf_channel_split shape, size_t lanes) {
 
 /* These return the number of blocks. */
 static size_t plan_columns(opf_cuda_fold_plan *plan, opf_channel_split shape, size_t lanes) {
-    const size_t samples = opf_min(samples_per_row(shape, lanes), shape.outer);
+    const size_t samples = opf_lesser(samples_per_row(shape, lanes), shape.outer);
     const size_t rows = opf_divide_up(shape.outer, samples);
     plan->width = samples * shape.channels * shape.inner;
     const size_t packs = opf_divide_up(plan->width, lanes);

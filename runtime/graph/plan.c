@@ -65,7 +65,7 @@ static opf_plan_site site_of(const frame *f, const opf_plan_site *outer, const o
 }
 
 static void add_outputs(const frame *f, const opf_plan_site *site, const opf_node *node,
-                        const opf_shape *results, opf_plan_slot **slots) {
+                        const opf_result_shape *results, opf_plan_slot **slots) {
     for (size_t i = 0; i < node->results.count; i++) {
         const opf_value *value = node->results.items[i];
         const opf_tensor type =
@@ -100,7 +100,7 @@ static void plan_op(const frame *f, const opf_plan_site *site, const opf_node *n
         uses_device |= !on_host;
         may_change_shape |= on_host && op->output_count && slots[i]->kind != OPF_SLOT_CONSTANT;
     }
-    opf_shape results[OPF_MAX_OUTPUTS];
+    opf_result_shape results[OPF_MAX_OUTPUTS];
     opf_call call;
     opf_error why;
     opf_ir_start_call(node, tensors, &call);

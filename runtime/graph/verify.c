@@ -80,7 +80,7 @@ static void evaluate(opf_graph *graph, const opf_node *node, opf_call *call) {
 static void verify_op(opf_graph *graph, opf_node *node) {
     const opf_op *op = node->op;
     const opf_tensor *inputs[OPF_MAX_INPUTS];
-    opf_shape results[OPF_MAX_OUTPUTS];
+    opf_result_shape results[OPF_MAX_OUTPUTS];
     opf_call call;
     opf_error why;
     if (node->inputs.count < opf_least_inputs(op) || node->inputs.count > opf_most_inputs(op)) {
@@ -96,7 +96,7 @@ static void verify_op(opf_graph *graph, opf_node *node) {
     for (size_t i = 0; i < op->attr_count; i++)
         node->attrs[i] = call.attrs[i];
     for (size_t i = 0; i < op->output_count; i++) {
-        const opf_shape *shape = &results[i];
+        const opf_result_shape *shape = &results[i];
         const size_t bytes = shape->rank > 0 ? (size_t)shape->rank * sizeof(int64_t) : 0;
         const bool is_same = call.input_count && opf_shape_is(inputs[0], shape->rank, shape->sizes);
         node->results.items[i]->type = opf_tensor_wrap(

@@ -33,7 +33,7 @@ bool py_borrow(PyObject *object, const opf_op *op, const char *name, bool for_wr
 
 /* A new tensor of the framework that like is from; of NumPy if like is None. *described is set if
  * the memory is the library's own, which then need not be borrowed. */
-PyObject *py_allocate(PyObject *like, const opf_shape *shape, opf_device device,
+PyObject *py_allocate(PyObject *like, const opf_result_shape *shape, opf_device device,
                       const opf_tensor **described);
 
 /* ---- groups.c */

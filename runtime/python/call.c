@@ -18,7 +18,7 @@ typedef struct invocation {
     const py_tensor *placed; /* the first operand that may be on any device */
     uint32_t owned_attrs;
     bool is_planned;
-    opf_shape shapes[OPF_MAX_OUTPUTS]; /* of the outputs, if planned */
+    opf_result_shape shapes[OPF_MAX_OUTPUTS]; /* of the outputs, if planned */
 } invocation;
 
 /* Sets an exception on failure. */
@@ -134,7 +134,7 @@ static opf_device device_of(const invocation *self) {
 /* One tensor, or else a tuple of them. */
 static PyObject *allocate_outputs(invocation *self, PyObject *like) {
     const size_t count = self->call.op->output_count;
-    opf_shape *shapes = self->shapes;
+    opf_result_shape *shapes = self->shapes;
     opf_error error;
     self->is_planned = true;
     if (opf_call_plan(&self->call, shapes, &error) != OPF_OK) {

@@ -145,7 +145,7 @@ bool py_borrow(PyObject *object, const opf_op *op, const char *name, bool for_wr
 
 /* One plain malloc holds the description and the data: an aligned one would be a tenth of a call.
  */
-static PyObject *hand_over(const opf_dl_exchange *exchange, const opf_shape *shape,
+static PyObject *hand_over(const opf_dl_exchange *exchange, const opf_result_shape *shape,
                            const opf_tensor **described) {
     enum { ALIGNMENT = 64 };
     opf_tensor wanted = opf_tensor_wrap(NULL, shape->dtype, shape->rank, shape->sizes);
@@ -172,7 +172,7 @@ static PyObject *hand_over(const opf_dl_exchange *exchange, const opf_shape *sha
     return exchange->import_managed(managed, &object) == 0 ? object : NULL;
 }
 
-PyObject *py_allocate(PyObject *like, const opf_shape *shape, opf_device device,
+PyObject *py_allocate(PyObject *like, const opf_result_shape *shape, opf_device device,
                       const opf_tensor **described) {
     const framework *of = framework_of(like);
     if (!of)

@@ -360,9 +360,9 @@ opf_status opf_endpoint_new(const opf_mpi_entries *mpi, opf_channel *channel,
                             const opf_transport *transport, int rank, int size, opf_endpoint **made,
                             opf_error *error) {
     const size_t ranks = (size_t)size, mail = opf_link_mail_bytes(size);
-    const size_t piece = opf_min(ALL_PIECES_BYTES / ranks / LEAST_PIECE_BYTES * LEAST_PIECE_BYTES +
-                                     LEAST_PIECE_BYTES,
-                                 MOST_PIECE_BYTES);
+    const size_t piece = opf_lesser(
+        ALL_PIECES_BYTES / ranks / LEAST_PIECE_BYTES * LEAST_PIECE_BYTES + LEAST_PIECE_BYTES,
+        MOST_PIECE_BYTES);
     const size_t bytes = (3 * ranks + 1) * piece + ranks * (sizeof(opf_post) + mail);
     opf_endpoint *self = calloc(1, sizeof *self + ranks * sizeof(opf_marker));
     void *buffers =

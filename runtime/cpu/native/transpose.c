@@ -125,9 +125,9 @@ SPECIALISED void turn_tile(size_t size, tile t) {
         return;
     }
     for (size_t r = 0; r < t.rows; r += side) {
-        const size_t row = opf_min(r, t.rows - side);
+        const size_t row = opf_lesser(r, t.rows - side);
         for (size_t c = 0; c < t.columns; c += side) {
-            const size_t column = opf_min(c, t.columns - side);
+            const size_t column = opf_lesser(c, t.columns - side);
             turn_square(size, t.from + column * t.from_pitch + row * size, t.from_pitch,
                         t.to + row * t.to_pitch + column * size, t.to_pitch);
         }
@@ -172,8 +172,8 @@ static void move_tiles(const void *argument, size_t begin, size_t end) {
                   all->to,
                   walk->from_strides[last] * all->size,
                   walk->to_strides[along] * all->size,
-                  opf_min(all->steps[along], walk->sizes[along] - at[along]),
-                  opf_min(all->steps[last], walk->sizes[last] - at[last])};
+                  opf_lesser(all->steps[along], walk->sizes[along] - at[along]),
+                  opf_lesser(all->steps[last], walk->sizes[last] - at[last])};
         for (int axis = 0; axis <= last; axis++) {
             t.from += at[axis] * walk->from_strides[axis] * all->size;
             t.to += at[axis] * walk->to_strides[axis] * all->size;
@@ -209,9 +209,9 @@ static size_t choose_tiles(job *all) {
         all->steps[last] = PIECE_BYTES / all->size;
     } else {
         const size_t units = opf_divide_up(TILE_BYTES, all->size);
-        const size_t side = opf_min(opf_divide_up(TILE_ROW_BYTES, all->size), 128);
-        const size_t rows = opf_min(walk->sizes[along], side);
-        all->steps[last] = opf_min(walk->sizes[last], opf_divide_up(units, rows));
+        const size_t side = opf_lesser(opf_divide_up(TILE_ROW_BYTES, all->size), 128);
+        const size_t rows = opf_lesser(walk->sizes[along], side);
+        all->steps[last] = opf_lesser(walk->sizes[last], opf_divide_up(units, rows));
         all->steps[along] = opf_divide_up(units, all->steps[last]);
     }
     size_t tiles = 1;

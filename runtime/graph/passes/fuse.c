@@ -87,7 +87,7 @@ static bool make_call(match *m) {
             return false;
     /* With a known rank, all that the fused op could still refuse is what the chain would. */
     const opf_tensor *wanted = &m->links[m->length - 1]->results.items[0]->type;
-    opf_shape result;
+    opf_result_shape result;
     return wanted->rank != OPF_UNKNOWN && opf_call_verify(&m->call, &result, NULL) == OPF_OK &&
            result.dtype == wanted->dtype;
 }
@@ -149,7 +149,7 @@ static bool formulas_agree(fuser *f, const match *m) {
         for (size_t i = 0; i < node->inputs.count; i++)
             types[i] = &node->inputs.items[i]->type;
         opf_call call;
-        opf_shape result;
+        opf_result_shape result;
         opf_ir_start_call(node, types, &call);
         if (opf_call_verify(&call, &result, NULL) != OPF_OK)
             return false;
