@@ -95,6 +95,7 @@ def test_neon_under_qemu():
     not ON_X86 or HAS_AVX512,
     reason="AVX-512 runs natively here, or not at all",
 )
+@pytest.mark.xdist_group("plain")
 def test_avx512_under_bochs():
     program("plain")
     command = ["tests/avx512/run", "--file", "tests/oracle", program("static")]
