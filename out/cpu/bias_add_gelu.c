@@ -22,6 +22,7 @@ static void bias_add_gelu_f16_by_column(const opf_map_block *given) {
         const vf32 tail = bias_add_gelu_vf32(vf32_load_f16(value + last),
                                              vf32_load_f16(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_gelu_vf32(vf32_load_f16(value + i),
                                                    vf32_load_f16(bias + i));
             vf32_store_f16(output + i, result, block->stream);
@@ -39,6 +40,7 @@ static void bias_add_gelu_f16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load_f16(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_gelu_vf32(vf32_load_f16(value + i), bias);
             vf32_store_f16(output + i, result, block->stream);
         }
@@ -56,6 +58,7 @@ static void bias_add_gelu_bf16_by_column(const opf_map_block *given) {
         const vf32 tail = bias_add_gelu_vf32(vf32_load_bf16_split(value + last),
                                              vf32_load_bf16_split(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_gelu_vf32(vf32_load_bf16_split(value + i),
                                                    vf32_load_bf16_split(bias + i));
             vf32_store_bf16_split(output + i, result, block->stream);
@@ -73,6 +76,7 @@ static void bias_add_gelu_bf16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load_bf16_split(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_gelu_vf32(vf32_load_bf16_split(value + i), bias);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
@@ -89,6 +93,7 @@ static void bias_add_gelu_f32_by_column(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load(value + last), vf32_load(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_gelu_vf32(vf32_load(value + i), vf32_load(bias + i));
             vf32_store(output + i, result, block->stream);
         }
@@ -105,6 +110,7 @@ static void bias_add_gelu_f32_by_row(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_gelu_vf32(vf32_load(value + i), bias);
             vf32_store(output + i, result, block->stream);
         }
@@ -130,6 +136,7 @@ static void bias_add_gelu_f64_by_column(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_gelu_vf64(vf64_load(value + last), vf64_load(bias + last));
         for (size_t i = 0; i < last; i += VF64_LANES) {
+            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
             const vf64 result = bias_add_gelu_vf64(vf64_load(value + i), vf64_load(bias + i));
             vf64_store(output + i, result, block->stream);
         }
@@ -146,6 +153,7 @@ static void bias_add_gelu_f64_by_row(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_gelu_vf64(vf64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF64_LANES) {
+            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
             const vf64 result = bias_add_gelu_vf64(vf64_load(value + i), bias);
             vf64_store(output + i, result, block->stream);
         }

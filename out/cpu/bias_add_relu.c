@@ -18,6 +18,7 @@ static void bias_add_relu_f16_by_column(const opf_map_block *given) {
         const vf32 tail = bias_add_relu_vf32(vf32_load_f16(value + last),
                                              vf32_load_f16(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_relu_vf32(vf32_load_f16(value + i),
                                                    vf32_load_f16(bias + i));
             vf32_store_f16(output + i, result, block->stream);
@@ -35,6 +36,7 @@ static void bias_add_relu_f16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load_f16(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_relu_vf32(vf32_load_f16(value + i), bias);
             vf32_store_f16(output + i, result, block->stream);
         }
@@ -52,6 +54,7 @@ static void bias_add_relu_bf16_by_column(const opf_map_block *given) {
         const vf32 tail = bias_add_relu_vf32(vf32_load_bf16_split(value + last),
                                              vf32_load_bf16_split(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_relu_vf32(vf32_load_bf16_split(value + i),
                                                    vf32_load_bf16_split(bias + i));
             vf32_store_bf16_split(output + i, result, block->stream);
@@ -69,6 +72,7 @@ static void bias_add_relu_bf16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load_bf16_split(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_relu_vf32(vf32_load_bf16_split(value + i), bias);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
@@ -85,6 +89,7 @@ static void bias_add_relu_f32_by_column(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load(value + last), vf32_load(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_relu_vf32(vf32_load(value + i), vf32_load(bias + i));
             vf32_store(output + i, result, block->stream);
         }
@@ -101,6 +106,7 @@ static void bias_add_relu_f32_by_row(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_relu_vf32(vf32_load(value + i), bias);
             vf32_store(output + i, result, block->stream);
         }
@@ -122,6 +128,7 @@ static void bias_add_relu_f64_by_column(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_relu_vf64(vf64_load(value + last), vf64_load(bias + last));
         for (size_t i = 0; i < last; i += VF64_LANES) {
+            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
             const vf64 result = bias_add_relu_vf64(vf64_load(value + i), vf64_load(bias + i));
             vf64_store(output + i, result, block->stream);
         }
@@ -138,6 +145,7 @@ static void bias_add_relu_f64_by_row(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_relu_vf64(vf64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF64_LANES) {
+            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
             const vf64 result = bias_add_relu_vf64(vf64_load(value + i), bias);
             vf64_store(output + i, result, block->stream);
         }
@@ -159,6 +167,7 @@ static void bias_add_relu_i8_by_column(const opf_map_block *given) {
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = bias_add_relu_vi8(vi8_load(value + last), vi8_load(bias + last));
         for (size_t i = 0; i < last; i += VI8_LANES) {
+            opf_prefetch_ahead(value + i, VI8_LANES * sizeof *value);
             const vi8 result = bias_add_relu_vi8(vi8_load(value + i), vi8_load(bias + i));
             vi8_store(output + i, result, block->stream);
         }
@@ -175,6 +184,7 @@ static void bias_add_relu_i8_by_row(const opf_map_block *given) {
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = bias_add_relu_vi8(vi8_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI8_LANES) {
+            opf_prefetch_ahead(value + i, VI8_LANES * sizeof *value);
             const vi8 result = bias_add_relu_vi8(vi8_load(value + i), bias);
             vi8_store(output + i, result, block->stream);
         }
@@ -196,6 +206,7 @@ static void bias_add_relu_i16_by_column(const opf_map_block *given) {
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = bias_add_relu_vi16(vi16_load(value + last), vi16_load(bias + last));
         for (size_t i = 0; i < last; i += VI16_LANES) {
+            opf_prefetch_ahead(value + i, VI16_LANES * sizeof *value);
             const vi16 result = bias_add_relu_vi16(vi16_load(value + i), vi16_load(bias + i));
             vi16_store(output + i, result, block->stream);
         }
@@ -212,6 +223,7 @@ static void bias_add_relu_i16_by_row(const opf_map_block *given) {
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = bias_add_relu_vi16(vi16_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI16_LANES) {
+            opf_prefetch_ahead(value + i, VI16_LANES * sizeof *value);
             const vi16 result = bias_add_relu_vi16(vi16_load(value + i), bias);
             vi16_store(output + i, result, block->stream);
         }
@@ -233,6 +245,7 @@ static void bias_add_relu_i32_by_column(const opf_map_block *given) {
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = bias_add_relu_vi32(vi32_load(value + last), vi32_load(bias + last));
         for (size_t i = 0; i < last; i += VI32_LANES) {
+            opf_prefetch_ahead(value + i, VI32_LANES * sizeof *value);
             const vi32 result = bias_add_relu_vi32(vi32_load(value + i), vi32_load(bias + i));
             vi32_store(output + i, result, block->stream);
         }
@@ -249,6 +262,7 @@ static void bias_add_relu_i32_by_row(const opf_map_block *given) {
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = bias_add_relu_vi32(vi32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI32_LANES) {
+            opf_prefetch_ahead(value + i, VI32_LANES * sizeof *value);
             const vi32 result = bias_add_relu_vi32(vi32_load(value + i), bias);
             vi32_store(output + i, result, block->stream);
         }
@@ -270,6 +284,7 @@ static void bias_add_relu_i64_by_column(const opf_map_block *given) {
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = bias_add_relu_vi64(vi64_load(value + last), vi64_load(bias + last));
         for (size_t i = 0; i < last; i += VI64_LANES) {
+            opf_prefetch_ahead(value + i, VI64_LANES * sizeof *value);
             const vi64 result = bias_add_relu_vi64(vi64_load(value + i), vi64_load(bias + i));
             vi64_store(output + i, result, block->stream);
         }
@@ -286,6 +301,7 @@ static void bias_add_relu_i64_by_row(const opf_map_block *given) {
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = bias_add_relu_vi64(vi64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI64_LANES) {
+            opf_prefetch_ahead(value + i, VI64_LANES * sizeof *value);
             const vi64 result = bias_add_relu_vi64(vi64_load(value + i), bias);
             vi64_store(output + i, result, block->stream);
         }
@@ -307,6 +323,7 @@ static void bias_add_relu_u8_by_column(const opf_map_block *given) {
         uint8_t *output = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
         const vu8 tail = bias_add_relu_vu8(vu8_load(value + last), vu8_load(bias + last));
         for (size_t i = 0; i < last; i += VU8_LANES) {
+            opf_prefetch_ahead(value + i, VU8_LANES * sizeof *value);
             const vu8 result = bias_add_relu_vu8(vu8_load(value + i), vu8_load(bias + i));
             vu8_store(output + i, result, block->stream);
         }
@@ -323,6 +340,7 @@ static void bias_add_relu_u8_by_row(const opf_map_block *given) {
         uint8_t *output = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
         const vu8 tail = bias_add_relu_vu8(vu8_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU8_LANES) {
+            opf_prefetch_ahead(value + i, VU8_LANES * sizeof *value);
             const vu8 result = bias_add_relu_vu8(vu8_load(value + i), bias);
             vu8_store(output + i, result, block->stream);
         }
@@ -344,6 +362,7 @@ static void bias_add_relu_u16_by_column(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vu16 tail = bias_add_relu_vu16(vu16_load(value + last), vu16_load(bias + last));
         for (size_t i = 0; i < last; i += VU16_LANES) {
+            opf_prefetch_ahead(value + i, VU16_LANES * sizeof *value);
             const vu16 result = bias_add_relu_vu16(vu16_load(value + i), vu16_load(bias + i));
             vu16_store(output + i, result, block->stream);
         }
@@ -360,6 +379,7 @@ static void bias_add_relu_u16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vu16 tail = bias_add_relu_vu16(vu16_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU16_LANES) {
+            opf_prefetch_ahead(value + i, VU16_LANES * sizeof *value);
             const vu16 result = bias_add_relu_vu16(vu16_load(value + i), bias);
             vu16_store(output + i, result, block->stream);
         }
@@ -381,6 +401,7 @@ static void bias_add_relu_u32_by_column(const opf_map_block *given) {
         uint32_t *output = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
         const vu32 tail = bias_add_relu_vu32(vu32_load(value + last), vu32_load(bias + last));
         for (size_t i = 0; i < last; i += VU32_LANES) {
+            opf_prefetch_ahead(value + i, VU32_LANES * sizeof *value);
             const vu32 result = bias_add_relu_vu32(vu32_load(value + i), vu32_load(bias + i));
             vu32_store(output + i, result, block->stream);
         }
@@ -397,6 +418,7 @@ static void bias_add_relu_u32_by_row(const opf_map_block *given) {
         uint32_t *output = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
         const vu32 tail = bias_add_relu_vu32(vu32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU32_LANES) {
+            opf_prefetch_ahead(value + i, VU32_LANES * sizeof *value);
             const vu32 result = bias_add_relu_vu32(vu32_load(value + i), bias);
             vu32_store(output + i, result, block->stream);
         }
@@ -418,6 +440,7 @@ static void bias_add_relu_u64_by_column(const opf_map_block *given) {
         uint64_t *output = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
         const vu64 tail = bias_add_relu_vu64(vu64_load(value + last), vu64_load(bias + last));
         for (size_t i = 0; i < last; i += VU64_LANES) {
+            opf_prefetch_ahead(value + i, VU64_LANES * sizeof *value);
             const vu64 result = bias_add_relu_vu64(vu64_load(value + i), vu64_load(bias + i));
             vu64_store(output + i, result, block->stream);
         }
@@ -434,6 +457,7 @@ static void bias_add_relu_u64_by_row(const opf_map_block *given) {
         uint64_t *output = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
         const vu64 tail = bias_add_relu_vu64(vu64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU64_LANES) {
+            opf_prefetch_ahead(value + i, VU64_LANES * sizeof *value);
             const vu64 result = bias_add_relu_vu64(vu64_load(value + i), bias);
             vu64_store(output + i, result, block->stream);
         }

@@ -20,6 +20,7 @@ static void gelu_f16_kernel(const opf_map_block *given) {
         uint16_t *activations = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = gelu_vf32(vf32_load_f16(features + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(features + i, VF32_LANES * sizeof *features);
             const vf32 result = gelu_vf32(vf32_load_f16(features + i));
             vf32_store_f16(activations + i, result, block->stream);
         }
@@ -35,6 +36,7 @@ static void gelu_bf16_kernel(const opf_map_block *given) {
         uint16_t *activations = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = gelu_vf32(vf32_load_bf16_split(features + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(features + i, VF32_LANES * sizeof *features);
             const vf32 result = gelu_vf32(vf32_load_bf16_split(features + i));
             vf32_store_bf16_split(activations + i, result, block->stream);
         }
@@ -50,6 +52,7 @@ static void gelu_f32_kernel(const opf_map_block *given) {
         float *activations = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = gelu_vf32(vf32_load(features + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
+            opf_prefetch_ahead(features + i, VF32_LANES * sizeof *features);
             const vf32 result = gelu_vf32(vf32_load(features + i));
             vf32_store(activations + i, result, block->stream);
         }
@@ -73,6 +76,7 @@ static void gelu_f64_kernel(const opf_map_block *given) {
         double *activations = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = gelu_vf64(vf64_load(features + last));
         for (size_t i = 0; i < last; i += VF64_LANES) {
+            opf_prefetch_ahead(features + i, VF64_LANES * sizeof *features);
             const vf64 result = gelu_vf64(vf64_load(features + i));
             vf64_store(activations + i, result, block->stream);
         }

@@ -54,6 +54,8 @@
 /* Asks for the bytes that lie a page on, where the hardware's own prefetcher stops. A prefetch
  * never faults, so they need not be in the buffer. */
 OPF_INLINE void opf_prefetch_ahead(const void *at, size_t bytes) {
+    if (bytes < 16) /* a scalar loop would ask for each line many times over */
+        return;
     for (size_t line = 0; line < bytes; line += 64) // NOLINTNEXTLINE(performance-no-int-to-ptr)
         __builtin_prefetch((const void *)((uintptr_t)at + 4096 + line));
 }

@@ -213,11 +213,11 @@ class Candidates:
 
 def let_workers_settle() -> None:
     """Waits until the last candidate's threads have stopped spinning."""
-    for _ in range(200):
-        before = time.process_time()
-        time.sleep(0.002)
-        if time.process_time() - before < 0.0005:
+    others = [t / "stat" for t in Path("/proc/self/task").iterdir() if t.name != str(os.getpid())]
+    for _ in range(500):
+        if not any(") R " in stat.read_text() for stat in others):
             return
+        time.sleep(0.001)
 
 
 def measure(candidates: Candidates, case: Case, batches: int, batch_ns: float) -> list[Row]:
@@ -238,8 +238,9 @@ def measure(candidates: Candidates, case: Case, batches: int, batch_ns: float) -
                     continue
                 if case.threads > 1:
                     let_workers_settle()
-                timer(1)
-                samples.append(timer(1 + int(batch_ns / timer(1))))
+                # The cache takes several passes to let go of the last candidate's data.
+                warm = timer(1 + min(int(batch_ns / timer(1)), 12))
+                samples.append(timer(1 + int(batch_ns / warm)))
     best: dict[str, Row] = {}
     for name, _, samples in timed:
         shape = "x".join(map(str, case.shape))
