@@ -6,7 +6,7 @@
 BUILD_PACKAGES=(gcc=cc libc6-dev= binutils=ar ninja-build=ninja pkg-config=pkg-config
     liblua5.4-dev=pkg-config:lua5.4)
 TEST_PACKAGES=("g++=c++" clang=clang libclang-rt-dev= libcmocka-dev=pkg-config:cmocka git=git
-    python3=python3 python3-venv= python3-dev= cmake=cmake)
+    python3=python3 python3-venv= python3-dev= cmake=cmake make=make)
 # Without these the MPI tests are skipped.
 MPI_PACKAGES=(libopenmpi-dev=mpicc.openmpi openmpi-bin=mpiexec.openmpi libmpich-dev= mpich=mpicc.mpich
     iproute2=ip)

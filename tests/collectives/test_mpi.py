@@ -77,7 +77,20 @@ def test_without_the_plugin():
 @each_mpi
 def test_between_two_network_namespaces(mpi):
     unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
-    probe = [*unshare, "ip", "link", "add", "near", "type", "veth", "peer", "name", "far"]
+    own_mounts = ["--mount"] if mpi.name == "mpich" else []  # for its own /sys
+    probe = [
+        *unshare,
+        *own_mounts,
+        "ip",
+        "link",
+        "add",
+        "near",
+        "type",
+        "veth",
+        "peer",
+        "name",
+        "far",
+    ]
     if not all(map(shutil.which, ["unshare", "nsenter", "ip"])) or (
         subprocess.run(probe, capture_output=True, check=False).returncode != 0
     ):
