@@ -1,154 +1,10 @@
-/* Joining, waiting, failing and leaving. */
+/* The transport's operations: calls, joining and leaving. */
 #include "cuda/nccl_group.h"
 
 #include "core/wait.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <time.h>
-
-/* A wait finds the members that have work in its stream here. A context cannot tell it: that may
- * hold memberships that have been freed. Take this lock after a member's, or else only try those.
- */
-static opf_nccl_member *members;
-static pthread_mutex_t listed = PTHREAD_MUTEX_INITIALIZER;
-
-/* ---- Failing */
-
-static void note_failure(opf_nccl_member *self, const opf_error *why) {
-    pthread_mutex_lock(&listed);
-    if (self->failure.status == OPF_OK)
-        self->failure = *why;
-    pthread_mutex_unlock(&listed);
-}
-
-static opf_status report_failure(opf_nccl_member *self, const char *who, opf_error *error) {
-    pthread_mutex_lock(&listed);
-    const opf_status status = self->failure.status;
-    if (status != OPF_OK)
-        opf_error_set(error, status, "%s: %s", who, self->failure.message);
-    pthread_mutex_unlock(&listed);
-    return status;
-}
-
-/* It ends the kernels that wait for other ranks. The caller holds using. */
-static void abort_if_owned(opf_nccl_member *self) {
-    if (!self->comm || self->is_lent)
-        return;
-    opf_cuda_current saved = opf_cuda_save();
-    cudaSetDevice(self->gpu);
-    opf_nccl_calls.CommAbort(self->comm);
-    opf_cuda_restore(saved);
-    self->comm = NULL;
-}
-
-/* A call that is in progress sees the failure at its next poll, and lets go of the lock. */
-static void fail(opf_group *group, const opf_error *why) {
-    opf_nccl_member *self = (opf_nccl_member *)group;
-    note_failure(self, why);
-    if (self->is_lent)
-        return;
-    pthread_mutex_lock(&self->using);
-    abort_if_owned(self);
-    pthread_mutex_unlock(&self->using);
-}
-
-/* ---- Waiting */
-
-static void pause_since(double start) {
-    if (opf_now() - start < 1e-3)
-        sched_yield();
-    else
-        nanosleep(&(struct timespec){0, 50000}, NULL);
-}
-
-/* One look at the communicator, whose own result goes to state. The caller holds using. */
-static opf_status poll_comm(const opf_nccl_member *self, const char *who, int *state,
-                            opf_error *error) {
-    if (*self->dissenter)
-        return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
-                        "%s: rank %d and rank 0 made different collective calls", who,
-                        *self->dissenter);
-    OPF_TRY(opf_nccl_check(opf_nccl_calls.CommGetAsyncError(self->comm, state), who, error));
-    return opf_nccl_check(*state, who, error);
-}
-
-static opf_status check_deadline(const opf_nccl_member *self, const char *who, double start,
-                                 double timeout, opf_error *error) {
-    if (opf_now() - start < timeout)
-        return OPF_OK;
-    return OPF_FAIL(error, OPF_DEADLINE_EXCEEDED,
-                    "%s: timed out after %g s waiting for the other ranks, of %d", who, timeout,
-                    self->group.size);
-}
-
-static opf_status wait_in_turn(const opf_nccl_turn *turn, bool for_stream, opf_error *error) {
-    const opf_cuda_queue *queue = &turn->queue;
-    for (;; pause_since(turn->start)) {
-        int state = 0;
-        const cudaError_t stream = for_stream ? cudaStreamQuery(queue->target.stream) : cudaSuccess;
-        OPF_TRY(report_failure(turn->member, queue->who, error));
-        OPF_TRY(poll_comm(turn->member, queue->who, &state, error));
-        if (state != OPF_NCCL_IN_PROGRESS && stream != cudaErrorNotReady)
-            return opf_cuda_check(stream, queue->who, error);
-        OPF_TRY(check_deadline(turn->member, queue->who, turn->start, turn->timeout, error));
-    }
-}
-
-opf_status opf_nccl_settle(const opf_nccl_turn *turn, int result, opf_error *error) {
-    if (result != OPF_NCCL_IN_PROGRESS)
-        return opf_nccl_check(result, turn->queue.who, error);
-    return wait_in_turn(turn, false, error);
-}
-
-opf_status opf_nccl_await(const opf_nccl_turn *turn, opf_error *error) {
-    return wait_in_turn(turn, true, error);
-}
-
-/* The caller holds the list. A member that another thread is using is polled by that thread. */
-static opf_status inspect(opf_nccl_member *self, const char *who, bool is_idle, double start,
-                          opf_error *error) {
-    opf_error *why = &self->failure;
-    const char *waiting = "waiting for the stream";
-    if (why->status == OPF_OK && !is_idle)
-        check_deadline(self, waiting, start, self->timeout, why);
-    if (pthread_mutex_trylock(&self->using) == 0) {
-        if (why->status == OPF_OK)
-            poll_comm(self, waiting, &(int){0}, why);
-        if (why->status != OPF_OK)
-            abort_if_owned(self);
-        pthread_mutex_unlock(&self->using);
-    }
-    if (why->status == OPF_OK) {
-        self->is_pending = !is_idle || self->was_captured;
-        return OPF_OK;
-    }
-    self->is_pending = self->is_lent && !is_idle; /* only its owner can end that work */
-    return OPF_FAIL(error, why->status, "%s: %s", who, why->message);
-}
-
-opf_status opf_nccl_drain(const opf_cuda_queue *queue, opf_error *error) {
-    cudaStream_t stream = queue->target.stream;
-    for (const double start = opf_now();; pause_since(start)) {
-        const cudaError_t result = cudaStreamQuery(stream);
-        opf_status status = OPF_OK;
-        bool is_watched = false;
-        pthread_mutex_lock(&listed);
-        for (opf_nccl_member *each = members; each && status == OPF_OK; each = each->next) {
-            if (each->is_pending && each->gpu == queue->gpu && each->stream == stream) {
-                is_watched = true;
-                status = inspect(each, queue->who, result == cudaSuccess, start, error);
-            }
-        }
-        pthread_mutex_unlock(&listed);
-        OPF_TRY(status);
-        if (result != cudaErrorNotReady)
-            return opf_cuda_check(result, queue->who, error);
-        if (!is_watched)
-            return opf_cuda_check(cudaStreamSynchronize(stream), queue->who, error);
-    }
-}
 
 /* ---- Calls */
 
@@ -157,7 +13,7 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_collective *collectiv
     opf_nccl_member *self = turn->member;
     const opf_call *call = collective->call;
     bool is_capturing = false;
-    OPF_TRY(report_failure(self, call->op->name, error));
+    OPF_TRY(opf_nccl_report(self, call->op->name, error));
     if (!work || call->device.index != self->gpu)
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                         "%s: the tensors are on %s, but the NCCL group is for cuda:%d",
@@ -170,27 +26,9 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_collective *collectiv
                         "any thread can name",
                         call->op->name);
     OPF_TRY(opf_cuda_is_capturing(&turn->queue, &is_capturing, error));
-    pthread_mutex_lock(&listed);
-    self->is_pending = true;
-    self->was_captured |= is_capturing;
-    self->stream = turn->queue.target.stream;
-    self->timeout = turn->timeout;
-    pthread_mutex_unlock(&listed);
+    opf_nccl_note_pending(turn, is_capturing);
     OPF_TRY(opf_nccl_agree(turn, collective->digest + opf_nccl_is_hinted(call), error));
     return work->queue_own(turn, work->argument, error);
-}
-
-/* Lets go of using, after a step that came out as status. */
-static opf_status end_turn(opf_nccl_member *self, opf_status status, const opf_error *why,
-                           opf_error *error) {
-    if (status != OPF_OK && status != OPF_INVALID_ARGUMENT) {
-        note_failure(self, why);
-        abort_if_owned(self);
-    }
-    pthread_mutex_unlock(&self->using);
-    if (status != OPF_OK && error)
-        *error = *why;
-    return status;
 }
 
 static opf_status on_device(opf_group *group, const opf_collective *collective,
@@ -199,7 +37,7 @@ static opf_status on_device(opf_group *group, const opf_collective *collective,
     opf_nccl_turn turn = {self, collective->call, .start = opf_now(), collective->timeout};
     opf_error why;
     pthread_mutex_lock(&self->using);
-    return end_turn(self, take_turn(&turn, collective, work, &why), &why, error);
+    return opf_nccl_end_turn(self, take_turn(&turn, collective, work, &why), &why, error);
 }
 
 /* These have tensors on the CPU and so no work, which take_turn refuses. */
@@ -220,12 +58,12 @@ static opf_status initialise(opf_nccl_member *self, double timeout, opf_error *e
     opf_nccl_config config = {sizeof config, 0xCAFEBEEF, OPF_NCCL_LEAST_VERSION,
                               .blocking = 0, INT_MIN,    INT_MIN,
                               INT_MIN,       NULL};
-    OPF_TRY(report_failure(self, "opf_group_join", error));
+    OPF_TRY(opf_nccl_report(self, "opf_group_join", error));
     OPF_TRY(opf_cuda_enter(NULL, self->gpu, "opf_group_join", &turn.queue, error));
     const int result = opf_nccl_calls.CommInitRankConfig(&self->comm, self->group.size, self->id,
                                                          self->group.rank, &config);
     OPF_TRY(opf_nccl_check(result, "opf_group_join", error));
-    return wait_in_turn(&turn, false, error);
+    return opf_nccl_settle(&turn, OPF_NCCL_IN_PROGRESS, error); /* polls at least once */
 }
 
 static opf_status join(opf_group *group, double timeout, opf_error *error) {
@@ -233,7 +71,7 @@ static opf_status join(opf_group *group, double timeout, opf_error *error) {
     opf_error why;
     opf_cuda_current saved = opf_cuda_save();
     pthread_mutex_lock(&self->using);
-    const opf_status status = end_turn(self, initialise(self, timeout, &why), &why, error);
+    const opf_status status = opf_nccl_end_turn(self, initialise(self, timeout, &why), &why, error);
     opf_cuda_restore(saved);
     return status;
 }
@@ -247,12 +85,7 @@ static opf_status reset(opf_group *group, double timeout, opf_error *error) {
 
 static void release(opf_group *group) {
     opf_nccl_member *self = (opf_nccl_member *)group;
-    pthread_mutex_lock(&listed);
-    opf_nccl_member **link = &members;
-    while (*link != self)
-        link = &(*link)->next;
-    *link = self->next;
-    pthread_mutex_unlock(&listed);
+    opf_nccl_delist(self);
     /* Freeing waits for the GPU, which a lent communicator may block for good. The word is then
      * left to the kernels that are still queued. */
     opf_cuda_current saved = opf_cuda_save();
@@ -264,7 +97,7 @@ static void release(opf_group *group) {
 }
 
 static const opf_transport over_nccl = {.all_reduce = all_reduce,
-                                        .fail = fail,
+                                        .fail = opf_nccl_fail,
                                         .reset = reset,
                                         .release = release,
                                         .join = join,
@@ -300,10 +133,7 @@ static opf_status make_member(const char *who, int gpu, int rank, int size, opf_
     self->dissenter = word;
     *self->dissenter = 0;
     pthread_mutex_init(&self->using, NULL);
-    pthread_mutex_lock(&listed);
-    self->next = members;
-    members = self;
-    pthread_mutex_unlock(&listed);
+    opf_nccl_enlist(self);
     *group = &self->group;
     return OPF_OK;
 }

@@ -48,6 +48,21 @@ opf_status opf_nccl_make_group(int gpu, const opf_nccl_id *id, int rank, int siz
                                opf_group **group, opf_error *error);
 opf_status opf_nccl_borrow(void *comm, opf_group **group, opf_error *error);
 
+/* nccl_wait.c. A member is in its list from when it is made until it is freed. */
+void opf_nccl_enlist(opf_nccl_member *self);
+void opf_nccl_delist(opf_nccl_member *self);
+
+/* Notes that the turn's work may be in its stream, for later waits. */
+void opf_nccl_note_pending(const opf_nccl_turn *turn, bool is_capturing);
+
+/* The transport's fail, and the failure that a member has had, if any. */
+void opf_nccl_fail(opf_group *group, const opf_error *why);
+opf_status opf_nccl_report(opf_nccl_member *self, const char *who, opf_error *error);
+
+/* Lets go of using, after a step that came out as status. */
+opf_status opf_nccl_end_turn(opf_nccl_member *self, opf_status status, const opf_error *why,
+                             opf_error *error);
+
 /* Waits until the queue is empty. While NCCL has work in it, the wait is bounded. */
 opf_status opf_nccl_drain(const opf_cuda_queue *queue, opf_error *error);
 

@@ -2,80 +2,12 @@
 
 #include "core/attr.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 const char *const opf_ir_words[OPF_IR_KIND_COUNT] = {
     "", "call", "send", "recv", "launch", "cluster", "replicate", "parallel_execute"};
 
 const opf_ir_place opf_ir_on_host = {.kind = OPF_ON_HOST};
-
-opf_phrase opf_ir_position_phrase(const char *source, opf_ir_position position) {
-    enum { LONGEST = 160 };
-    opf_phrase phrase = {""};
-    if (!source || !position.line)
-        return phrase;
-    const char *tail = source + (strlen(source) > LONGEST ? strlen(source) - LONGEST : 0);
-    while ((*tail & 0xC0) == 0x80) /* never split a UTF-8 character */
-        tail++;
-    opf_phrase_add(&phrase, "%s%s:%u:%u: ", tail > source ? "..." : "", tail, position.line,
-                   position.column);
-    return phrase;
-}
-
-opf_phrase opf_ir_type_phrase(const opf_tensor *type) {
-    opf_phrase phrase = {""};
-    opf_phrase_add(&phrase, "%s%s", opf_dtype_name(type->dtype), opf_shape_of(type).text);
-    return phrase;
-}
-
-void opf_ir_pass_on(const opf_graph *graph, opf_ir_position position, const opf_error *why) {
-    opf_give_up(why->status, "%s%s", opf_ir_position_phrase(graph->source, position).text,
-                why->message);
-}
-
-void opf_ir_refuse(const opf_graph *graph, opf_ir_position position, const char *format, ...) {
-    opf_error why = {.status = OPF_INVALID_ARGUMENT};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(why.message, sizeof why.message, format, arguments);
-    va_end(arguments);
-    opf_ir_pass_on(graph, position, &why);
-}
-
-void opf_ir_require_whole(const opf_graph *graph) {
-    OPF_INSIST(graph, "the graph is NULL");
-    if (graph->unfinished)
-        opf_give_up(OPF_FAILED_PRECONDITION, "function %s is unfinished: call opf_function_end",
-                    graph->unfinished->name);
-}
-
-const opf_function *opf_ir_require_function(const opf_graph *graph, const char *name) {
-    opf_ir_require_whole(graph);
-    OPF_INSIST(name, "the function's name is NULL");
-    const opf_function *found = opf_hash_find(&graph->by_name, name, strlen(name));
-    if (found)
-        return found;
-    opf_phrase choices = {""};
-    OPF_FOR_EACH(function, graph->functions)
-        opf_phrase_add_item(&choices, (*function)->name);
-    opf_give_up(OPF_NOT_FOUND, "unknown function '%s'; the graph has %s", name,
-                choices.text[0] ? choices.text : "none");
-}
-
-void opf_ir_check_name(const opf_graph *graph, opf_ir_position position, const char *name,
-                       size_t length) {
-    bool fits = length > 0 && length <= OPF_MAX_GRAPH_NAME;
-    for (size_t i = 0; fits && i < length; i++)
-        fits = (name[i] >= 'a' && name[i] <= 'z') || (name[i] >= 'A' && name[i] <= 'Z') ||
-               name[i] == '_' || (i > 0 && name[i] >= '0' && name[i] <= '9');
-    if (!fits)
-        opf_ir_refuse(graph, position,
-                      "'%.*s' is no name: a name is 1 to %d ASCII letters, digits and underscores, "
-                      "and does not start with a digit",
-                      length < 60 ? (int)length : 60, name, OPF_MAX_GRAPH_NAME);
-}
 
 void opf_ir_add_device(opf_graph *graph, opf_ir_position position, const char *text) {
     opf_device_name name;
@@ -208,110 +140,6 @@ void opf_ir_set_attr(opf_graph *graph, opf_node *node, opf_ir_position position,
     if (status != OPF_OK)
         opf_give_up_with(&why);
     node->given |= 1U << index;
-}
-
-void opf_ir_remove(opf_node *node) {
-    *(node->previous ? &node->previous->next : &node->block->first) = node->next;
-    *(node->next ? &node->next->previous : &node->block->last) = node->previous;
-    node->block = NULL;
-}
-
-void opf_ir_insert(opf_ir_block *block, opf_node *next, opf_node *node) {
-    if (node->block)
-        opf_ir_remove(node);
-    block->had_regions |= node->body != NULL;
-    node->block = block;
-    node->next = next;
-    node->previous = next ? next->previous : block->last;
-    *(node->previous ? &node->previous->next : &block->first) = node;
-    *(next ? &next->previous : &block->last) = node;
-    OPF_FOR_EACH(result, node->results)
-        (*result)->block = block;
-}
-
-static opf_value *latest(opf_value *value) {
-    while (value->replacement)
-        value = value->replacement;
-    return value;
-}
-
-void opf_ir_replace(opf_value *old, opf_value *value) {
-    old->replacement = latest(value);
-    if (!old->replacement->name)
-        old->replacement->name = old->name;
-}
-
-void opf_ir_forward(opf_node *node) {
-    opf_ir_look_ahead(node, 1);
-    OPF_FOR_EACH(input, node->inputs)
-        *input = latest(*input);
-    OPF_FOR_EACH(earlier, node->after)
-        while ((*earlier)->replacement)
-            *earlier = (*earlier)->replacement;
-}
-
-static void clear_counts(const opf_ir_values *values) {
-    OPF_FOR_EACH(value, *values) {
-        (*value)->uses = (*value)->tally = 0;
-        (*value)->scratch = NULL;
-    }
-}
-
-static void settle_node(opf_node *node) {
-    opf_ir_forward(node);
-    node->is_pinned = false;
-    clear_counts(&node->results);
-    OPF_FOR_EACH(input, node->inputs)
-        (*input)->uses++;
-    OPF_FOR_EACH(earlier, node->after)
-        (*earlier)->is_pinned = true;
-}
-
-void opf_ir_settle_block(opf_ir_block *block, opf_ir_node_visitor *visit, void *argument) {
-    clear_counts(&block->parameters);
-    for (opf_node *node = block->first; node; node = node->next) {
-        settle_node(node);
-        visit(node, argument);
-    }
-    OPF_FOR_EACH(value, block->returned) {
-        *value = latest(*value);
-        (*value)->uses++;
-    }
-}
-
-static void settle_inside(opf_node *node, void *argument) {
-    if (node->body)
-        opf_ir_settle_block(node->body, settle_inside, argument);
-}
-
-void opf_ir_settle(opf_graph *graph) {
-    OPF_FOR_EACH(function, graph->functions)
-        opf_ir_settle_block(&(*function)->body, settle_inside, NULL);
-}
-
-static void visit_blocks(opf_graph *graph, opf_ir_block *block, opf_ir_block_visitor *visit,
-                         void *argument) {
-    visit(graph, block, argument);
-    for (opf_node *node = block->had_regions ? block->first : NULL; node; node = node->next)
-        if (node->body)
-            visit_blocks(graph, node->body, visit, argument);
-}
-
-void opf_ir_each_block(opf_graph *graph, opf_ir_block_visitor *visit, void *argument) {
-    OPF_FOR_EACH(function, graph->functions)
-        visit_blocks(graph, &(*function)->body, visit, argument);
-}
-
-void opf_ir_each_use(opf_node *node, void (*visit)(opf_value **use, void *argument),
-                     void *argument) {
-    OPF_FOR_EACH(input, node->inputs)
-        visit(input, argument);
-    if (!node->body)
-        return;
-    for (opf_node *inner = node->body->first; inner; inner = inner->next)
-        opf_ir_each_use(inner, visit, argument);
-    OPF_FOR_EACH(value, node->body->returned)
-        visit(value, argument);
 }
 
 bool opf_ir_is_op(const opf_node *node, const char *name) {

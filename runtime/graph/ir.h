@@ -137,7 +137,7 @@ struct opf_graph {
     opf_function *unfinished; /* the one being built */
 };
 
-/* Ends the attempt with a message that starts with the position, if there is one. */
+/* refuse.c. Ends the attempt with a message that starts with the position, if there is one. */
 _Noreturn OPF_PRINTF(3) void opf_ir_refuse(const opf_graph *graph, opf_ir_position position,
                                            const char *format, ...);
 _Noreturn void opf_ir_pass_on(const opf_graph *graph, opf_ir_position position,
@@ -153,7 +153,7 @@ const opf_function *opf_ir_require_function(const opf_graph *graph, const char *
 void opf_ir_check_name(const opf_graph *graph, opf_ir_position position, const char *name,
                        size_t length);
 
-/* Making things. A node starts in no block, and with no inputs or results. */
+/* ir.c. Making things. A node starts in no block, and with no inputs or results. */
 void opf_ir_add_device(opf_graph *graph, opf_ir_position position, const char *text);
 opf_function *opf_ir_add_function(opf_graph *graph, opf_ir_position position, const char *name);
 opf_node *opf_ir_new_node(opf_graph *graph, opf_ir_kind kind, opf_ir_position position);
@@ -168,7 +168,14 @@ void opf_ir_set_attr(opf_graph *graph, opf_node *node, opf_ir_position position,
 /* The attributes, with their strings and lists, in another arena. */
 opf_attr_value *opf_ir_copy_attrs(opf_arena *arena, const opf_op *op, const opf_attr_value *attrs);
 
-/* Puts the node, which may be in another block, before next, or at the end if that is NULL. */
+bool opf_ir_is_op(const opf_node *node, const char *name);
+bool opf_ir_same_place(const opf_node *a, const opf_node *b);
+
+/* The replicate that the node is inside, or NULL. */
+opf_node *opf_ir_replicate_around(const opf_node *node);
+
+/* rewrite.c. Puts the node, which may be in another block, before next, or at the end if that is
+ * NULL. */
 void opf_ir_insert(opf_ir_block *block, opf_node *next, opf_node *node);
 void opf_ir_remove(opf_node *node);
 
@@ -202,12 +209,6 @@ void opf_ir_each_block(opf_graph *graph, opf_ir_block_visitor *visit, void *argu
 void opf_ir_each_use(opf_node *node, void (*visit)(opf_value **use, void *argument),
                      void *argument);
 
-bool opf_ir_is_op(const opf_node *node, const char *name);
-bool opf_ir_same_place(const opf_node *a, const opf_node *b);
-
-/* The replicate that the node is inside, or NULL. */
-opf_node *opf_ir_replicate_around(const opf_node *node);
-
 /* copy.c. Copies a verified graph into an empty one, which is left to be verified. */
 void opf_ir_copy_graph(opf_graph *to, const opf_graph *from);
 
@@ -220,8 +221,10 @@ opf_value *opf_ir_copy_of(opf_graph *graph, const opf_value *value, void *const 
 /* verify.c. Checks the graph, settles it, and works out all that is marked "as last verified". */
 void opf_ir_verify(opf_graph *graph);
 
-/* The same for a function whose callees are verified, and for an op or call alone. */
+/* The same for a function whose callees are verified. */
 void opf_ir_verify_function(opf_function *function);
+
+/* verify_types.c. Checks an op or call alone, and infers its results' types. */
 void opf_ir_verify_node(opf_graph *graph, opf_node *node);
 
 /* Starts a call of the node's op, with the attributes that the node gives. */

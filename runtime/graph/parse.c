@@ -1,13 +1,9 @@
 /* Reads a .opg file, whose grammar is in docs/graphs.md. No word is reserved: each has its meaning
  * only in its place, so a later version can add words without breaking a file. */
-#include "graph/lexer.h"
-
-#include "core/attr.h"
+#include "graph/parser.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-typedef OPF_LIST_OF(int64_t) integers;
 typedef OPF_LIST_OF(opf_lexer_token) tokens;
 
 /* What a name stands for, while its block is being read. */
@@ -17,151 +13,6 @@ typedef struct binding {
     opf_node *node;   /* NULL for a parameter */
     uint32_t line;
 } binding;
-
-typedef struct parser {
-    opf_lexer lexer;
-    opf_graph *graph;
-    opf_arena *arena;
-    opf_hash_table names; /* of this function */
-    int depth;
-    size_t statements;
-} parser;
-
-#define REFUSE(p, ...) opf_ir_refuse((p)->graph, (p)->lexer.token.position, __VA_ARGS__)
-
-static _Noreturn void expected(const parser *p, const char *what) {
-    REFUSE(p, "expected %s, but found %s", what, opf_lexer_phrase(&p->lexer).text);
-}
-
-static bool at(const parser *p, int kind) {
-    return p->lexer.token.kind == kind;
-}
-
-static bool spells(const opf_lexer_token *token, const char *word) {
-    return token->kind == OPF_TOKEN_WORD && token->length == strlen(word) &&
-           memcmp(token->text, word, token->length) == 0;
-}
-
-static bool advance_if(parser *p, bool condition) {
-    if (condition)
-        opf_lexer_advance(&p->lexer);
-    return condition;
-}
-
-static bool accept(parser *p, int kind) {
-    return advance_if(p, at(p, kind));
-}
-
-static bool accept_word(parser *p, const char *word) {
-    return advance_if(p, spells(&p->lexer.token, word));
-}
-
-static void expect(parser *p, char mark) {
-    if (!accept(p, mark))
-        expected(p, (const char[]){'\'', mark, '\'', '\0'});
-}
-
-static opf_lexer_token take_word(parser *p, const char *what) {
-    const opf_lexer_token token = p->lexer.token;
-    if (!accept(p, OPF_TOKEN_WORD))
-        expected(p, what);
-    return token;
-}
-
-static const char *name_of(const parser *p, opf_lexer_token token) {
-    opf_ir_check_name(p->graph, token.position, token.text, token.length);
-    return opf_arena_substring(p->arena, token.text, token.length);
-}
-
-static void open_list(parser *p, char mark) {
-    p->lexer.open_lists++;
-    expect(p, mark);
-}
-
-/* Moves to the next item of a list, or past its end. */
-static bool has_item(parser *p, size_t count, char closer) {
-    if (count > 0 && !at(p, closer) && !accept(p, ','))
-        expected(p, closer == ')' ? "',' or ')'" : closer == ']' ? "',' or ']'" : "',' or '}'");
-    if (!at(p, closer))
-        return true;
-    p->lexer.open_lists--;
-    opf_lexer_advance(&p->lexer);
-    return false;
-}
-
-/* Moves to the next item of a list without brackets. A line may end after a comma. */
-static bool has_more(parser *p) {
-    if (!accept(p, ','))
-        return false;
-    while (accept(p, OPF_TOKEN_LINE))
-        continue;
-    return true;
-}
-
-static void check_room(const parser *p, size_t count, size_t limit, const char *what) {
-    if (count >= limit)
-        REFUSE(p, "there are more %s than the limit of %zu", what, limit);
-}
-
-static bool at_statement_end(const parser *p) {
-    return at(p, OPF_TOKEN_LINE) || at(p, ';') || at(p, '}') || at(p, OPF_TOKEN_END);
-}
-
-static void skip_separators(parser *p) {
-    while (accept(p, OPF_TOKEN_LINE) || accept(p, ';'))
-        continue;
-}
-
-static void end_statement(parser *p) {
-    if (!at_statement_end(p))
-        expected(p, "the end of the statement");
-    skip_separators(p);
-}
-
-static int64_t take_integer(parser *p, const char *what, int64_t least, int64_t most) {
-    const opf_lexer_token token = take_word(p, what);
-    const char *text = opf_arena_substring(p->arena, token.text, token.length);
-    int64_t number = 0;
-    const char *rest = opf_read_int(text, &number);
-    if (!rest || *rest || number < least || number > most)
-        opf_ir_refuse(p->graph, token.position,
-                      "%s is '%.60s', but must be an integer from %" PRId64 " to %" PRId64, what,
-                      text, least, most);
-    return number;
-}
-
-static opf_int_list take_integers(parser *p) {
-    integers list = {0};
-    for (open_list(p, '['); has_item(p, list.count, ']');) {
-        check_room(p, list.count, OPF_MAX_GRAPH_LIST, "integers");
-        OPF_APPEND_TO(p->arena, list, take_integer(p, "an item", INT64_MIN, INT64_MAX));
-    }
-    return (opf_int_list){list.items, list.count};
-}
-
-static opf_tensor take_type(parser *p) {
-    const opf_lexer_token token = take_word(p, "a type, such as f32[8,?]");
-    const char *name = opf_arena_substring(p->arena, token.text, token.length);
-    if (!opf_dtype_from_name(name)) {
-        opf_phrase choices = {""};
-        for (int dtype = 1; opf_dtype_name((opf_dtype)dtype); dtype++)
-            opf_phrase_add_item(&choices, opf_dtype_name((opf_dtype)dtype));
-        opf_ir_refuse(p->graph, token.position, "unknown type '%.60s'; the types are %s", name,
-                      choices.text);
-    }
-    integers sizes = {0};
-    open_list(p, '[');
-    const bool is_unranked = accept(p, '*');
-    if (is_unranked && !at(p, ']'))
-        expected(p, "']'");
-    while (has_item(p, sizes.count, ']')) {
-        check_room(p, sizes.count, OPF_MAX_RANK, "axes");
-        OPF_APPEND_TO(p->arena, sizes,
-                      accept(p, '?') ? OPF_UNKNOWN : take_integer(p, "a size", 0, INT64_MAX));
-    }
-    return opf_tensor_wrap(NULL, opf_dtype_from_name(name),
-                           is_unranked ? OPF_UNKNOWN : (int)sizes.count, sizes.items);
-}
 
 static void bind(parser *p, opf_lexer_token name, binding meaning) {
     void **place = opf_hash_place(p->arena, &p->names, name.text, name.length);
@@ -187,7 +38,7 @@ static const binding *look_up(const parser *p, opf_lexer_token name) {
 static void take_operand(parser *p, opf_ir_values *list) {
     check_room(p, list->count, OPF_MAX_GRAPH_LIST, "operands");
     if (at(p, '[')) {
-        const opf_int_list items = take_integers(p);
+        const opf_int_list items = opf_take_integers(p);
         OPF_APPEND_TO(p->arena, *list, opf_ir_new_literal(p->graph, items.items, items.count));
         return;
     }
@@ -209,29 +60,6 @@ static void take_operands(parser *p, opf_node *node) {
         take_operand(p, &node->inputs);
 }
 
-/* An attribute's value, as the text that opf_attr_parse reads. */
-static const char *take_attr_text(parser *p) {
-    if (at(p, OPF_TOKEN_STRING)) {
-        const char *string = opf_lexer_string(&p->lexer);
-        opf_lexer_advance(&p->lexer);
-        return string;
-    }
-    if (!at(p, '[')) {
-        const opf_lexer_token word = take_word(p, "a word, number, string or list");
-        return opf_arena_substring(p->arena, word.text, word.length);
-    }
-    opf_text_buffer text = {.arena = p->arena};
-    opf_text_add(&text, "[");
-    open_list(p, '[');
-    for (size_t count = 0; has_item(p, count, ']'); count++) {
-        const opf_lexer_token word = take_word(p, "a number");
-        opf_text_add(&text, count ? "," : "");
-        opf_text_add_bytes(&text, word.text, word.length);
-    }
-    opf_text_add(&text, "]");
-    return text.data;
-}
-
 static opf_node *take_op(parser *p, opf_lexer_token word) {
     const opf_op *op = NULL;
     opf_error why;
@@ -251,7 +79,7 @@ static opf_node *take_op(parser *p, opf_lexer_token word) {
     for (size_t count = 0; has_item(p, count, '}'); count++) {
         const opf_lexer_token key = take_word(p, "an attribute's name");
         expect(p, '=');
-        opf_ir_set_attr(p->graph, node, key.position, name_of(p, key), take_attr_text(p));
+        opf_ir_set_attr(p->graph, node, key.position, name_of(p, key), opf_take_attr_text(p));
     }
     return node;
 }
@@ -259,7 +87,7 @@ static opf_node *take_op(parser *p, opf_lexer_token word) {
 static void take_received_types(parser *p, opf_node *node) {
     for (open_list(p, '('); has_item(p, node->results.count, ')');) {
         check_room(p, node->results.count, OPF_MAX_GRAPH_LIST, "types");
-        opf_ir_add_result(p->graph, node, NULL)->type = take_type(p);
+        opf_ir_add_result(p->graph, node, NULL)->type = opf_take_type(p);
     }
 }
 
@@ -270,10 +98,10 @@ static void take_cluster_options(parser *p, opf_ir_block *body) {
     for (size_t count = 0; has_item(p, count, ')'); count++) {
         if (!body->cores && accept_word(p, "cores_per_replica")) {
             expect(p, '=');
-            body->cores = (int)take_integer(p, "cores_per_replica", 1, OPF_MAX_REPLICAS);
+            body->cores = (int)opf_take_integer(p, "cores_per_replica", 1, OPF_MAX_REPLICAS);
         } else if (!body->assignment.count && accept_word(p, "device_assignment")) {
             expect(p, '=');
-            body->assignment = take_integers(p);
+            body->assignment = opf_take_integers(p);
         } else {
             expected(p, "cores_per_replica or device_assignment, each once");
         }
@@ -282,7 +110,7 @@ static void take_cluster_options(parser *p, opf_ir_block *body) {
 
 /* Returns the parameters' names, which are defined only once the body opens. */
 static tokens take_replicated(parser *p, opf_node *node) {
-    const int replicas = (int)take_integer(p, "the number of replicas", 1, OPF_MAX_REPLICAS);
+    const int replicas = (int)opf_take_integer(p, "the number of replicas", 1, OPF_MAX_REPLICAS);
     node->body->replicas = replicas;
     tokens names = {0};
     if (!at(p, '('))
@@ -300,41 +128,6 @@ static tokens take_replicated(parser *p, opf_node *node) {
                           name_of(p, name), count, replicas);
     }
     return names;
-}
-
-static const char *device_text(const parser *p) {
-    if (!at(p, OPF_TOKEN_STRING))
-        expected(p, "a device's name in quotes");
-    return opf_lexer_string(&p->lexer);
-}
-
-static opf_device_name take_device(parser *p) {
-    opf_device_name name;
-    opf_error why;
-    if (opf_device_name_parse(device_text(p), &name, &why) != OPF_OK)
-        opf_ir_pass_on(p->graph, p->lexer.token.position, &why);
-    opf_lexer_advance(&p->lexer);
-    return name;
-}
-
-static void take_devices(parser *p, opf_device_names *names) {
-    do {
-        check_room(p, names->count, OPF_MAX_GRAPH_LIST, "devices");
-        OPF_APPEND_TO(p->arena, *names, take_device(p));
-    } while (has_more(p));
-}
-
-static const opf_ir_place *take_place(parser *p) {
-    if (accept_word(p, "host"))
-        return &opf_ir_on_host;
-    if (accept_word(p, "core")) {
-        opf_ir_place *place = OPF_NEW_IN(p->arena, opf_ir_place, 1);
-        place->kind = OPF_ON_CORE;
-        place->core = (int)take_integer(p, "the core", 0, OPF_MAX_REPLICAS - 1);
-        return place;
-    }
-    const opf_device_name name = take_device(p);
-    return opf_ir_new_place(p->graph, &name);
 }
 
 static void take_control_edges(parser *p, opf_node *node) {
@@ -357,7 +150,7 @@ static void take_modifiers(parser *p, opf_node *node) {
     for (;;) {
         const bool is_placed = node->on || node->for_host;
         if (can_be_placed && !is_placed && accept_word(p, "on")) {
-            node->on = take_place(p);
+            node->on = opf_take_place(p);
         } else if (can_be_marked && !is_placed && accept(p, '@')) {
             node->for_host = true;
             if (!accept_word(p, "host"))
@@ -365,9 +158,9 @@ static void take_modifiers(parser *p, opf_node *node) {
         } else if (!node->after.count && accept_word(p, "after")) {
             take_control_edges(p, node);
         } else if (has_table && !node->body->devices.count && accept_word(p, "devices")) {
-            take_devices(p, &node->body->devices);
+            opf_take_devices(p, &node->body->devices);
         } else if (has_table && !node->body->hosts.count && accept_word(p, "hosts")) {
-            take_devices(p, &node->body->hosts);
+            opf_take_devices(p, &node->body->hosts);
         } else {
             return;
         }
@@ -472,7 +265,7 @@ static void take_function(parser *p) {
         const opf_lexer_token parameter = take_word(p, "a parameter's name");
         OPF_APPEND_TO(p->arena, parameters, parameter);
         expect(p, ':');
-        opf_ir_add_parameter(p->graph, body, name_of(p, parameter))->type = take_type(p);
+        opf_ir_add_parameter(p->graph, body, name_of(p, parameter))->type = opf_take_type(p);
     }
     take_block(p, body, parameters);
 }
@@ -482,7 +275,7 @@ static void take_header(parser *p) {
     if (!accept_word(p, "opforge"))
         expected(p, "'opforge 1', which starts every graph file");
     const opf_ir_position position = p->lexer.token.position;
-    const int64_t version = take_integer(p, "the version", 1, INT32_MAX);
+    const int64_t version = opf_take_integer(p, "the version", 1, INT32_MAX);
     if (version > OPF_GRAPH_VERSION)
         opf_ir_refuse(p->graph, position,
                       "the file has version %" PRId64 ", but opforge %s reads up to version %d",
@@ -490,7 +283,7 @@ static void take_header(parser *p) {
     end_statement(p);
     while (accept_word(p, "devices")) {
         for (bool more = !at_statement_end(p); more; more = has_more(p)) {
-            opf_ir_add_device(p->graph, p->lexer.token.position, device_text(p));
+            opf_ir_add_device(p->graph, p->lexer.token.position, opf_device_text_at(p));
             opf_lexer_advance(&p->lexer);
         }
         end_statement(p);

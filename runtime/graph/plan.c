@@ -22,48 +22,6 @@ static opf_plan_slot *slot_of(const frame *f, const opf_plan_site *site, const o
     return slot;
 }
 
-/* Every task's devices are taken to be this process's: each CPU is the CPU, and GPU:N is cuda:N. */
-static opf_device device_named(const frame *f, const opf_plan_site *site,
-                               const opf_device_name *pattern) {
-    const opf_device_names *listed = &f->graph->devices;
-    const opf_device_name *name =
-        listed->count ? opf_device_name_resolve(listed, pattern) : pattern;
-    if (!name)
-        REFUSE(f, site, "no device in the graph's devices line matches \"%s\"",
-               opf_device_name_phrase(pattern).text);
-    if (!pattern->type[0])
-        return site->device;
-    if (opf_device_name_is(name, "CPU"))
-        return cpu;
-    if (!opf_device_name_is(name, "GPU"))
-        REFUSE(f, site, "\"%s\" cannot run here: the types that can are CPU and GPU",
-               opf_device_name_phrase(name).text);
-    return (opf_device){OPF_CUDA, name->id == OPF_UNSET_PART ? 0 : name->id};
-}
-
-/* The site of a node that stands at outer. */
-static opf_plan_site site_of(const frame *f, const opf_plan_site *outer, const opf_node *node) {
-    opf_plan_site site = *outer;
-    const opf_ir_place *on = node->for_host ? &opf_ir_on_host : node->on;
-    site.position = node->position;
-    if (node->kind == OPF_IR_CLUSTER && node->body->devices.count) {
-        site.cores = node->body->devices.items;
-        site.core_count = node->body->devices.count;
-    }
-    if (on && on->kind == OPF_ON_HOST) {
-        site.device = cpu;
-    } else if (on && on->kind == OPF_ON_NAMED) {
-        site.device = device_named(f, &site, &on->name);
-    } else if (site.cores && (on || node->kind == OPF_IR_CLUSTER)) {
-        const int core = on ? on->core : 0;
-        if ((size_t)core >= site.core_count)
-            REFUSE(f, &site, "there is no core %d: cores_per_replica is %zu", core,
-                   site.core_count);
-        site.device = device_named(f, &site, &site.cores[core]);
-    }
-    return site;
-}
-
 static void add_outputs(const frame *f, const opf_plan_site *site, const opf_node *node,
                         const opf_result_shape *results, opf_plan_slot **slots) {
     for (size_t i = 0; i < node->results.count; i++) {
@@ -160,41 +118,10 @@ static void plan_call(const frame *f, const opf_plan_site *site, const opf_node 
     take_results(f, site, node, &inner, body, 0);
 }
 
-/* Sites that run at once. The first stays on the lane that it is forked from. */
-static opf_plan_site *fork_sites(opf_arena *scratch, const opf_plan_site *site, size_t count) {
-    opf_plan_site *sites = OPF_NEW_IN(scratch, opf_plan_site, count);
-    const opf_plan_moment start = count > 1 ? opf_plan_signal(site) : (opf_plan_moment){NULL, 0};
-    for (size_t i = 0; i < count; i++) {
-        sites[i] = *site;
-        if (i == 0)
-            continue;
-        sites[i].lane = opf_plan_take_lane(site);
-        opf_plan_wait(&sites[i], start);
-    }
-    return sites;
-}
-
-static void join_sites(const opf_plan_site *sites, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        opf_plan_wait(&sites[0], opf_plan_signal(&sites[i]));
-        sites[i].lane->is_taken = false;
-    }
-}
-
-static opf_plan_site *fork_replicas(opf_arena *scratch, const opf_plan_site *site, size_t count) {
-    opf_plan_team *team = opf_plan_new_team(site->prepared, (int)count);
-    opf_plan_site *sites = fork_sites(scratch, site, count);
-    for (size_t i = 0; i < count; i++) {
-        sites[i].team = team;
-        sites[i].rank = (int)i;
-    }
-    return sites;
-}
-
 static void plan_replicate(const frame *f, const opf_plan_site *site, const opf_node *node) {
     const opf_ir_block *body = node->body;
     const size_t replicas = (size_t)body->replicas;
-    opf_plan_site *sites = fork_replicas(f->scratch, site, replicas);
+    opf_plan_site *sites = opf_plan_fork_replicas(f->scratch, site, replicas);
     for (size_t replica = 0; replica < replicas; replica++) {
         opf_plan_site *own = &sites[replica];
         own->core_count = body->devices.count / replicas;
@@ -205,7 +132,7 @@ static void plan_replicate(const frame *f, const opf_plan_site *site, const opf_
         plan_block(f, own, body);
         take_results(f, own, node, f, body, replica);
     }
-    join_sites(sites, replicas);
+    opf_plan_join(sites, replicas);
 }
 
 static void plan_send(const frame *f, const opf_plan_site *site, const opf_node *node) {
@@ -230,9 +157,9 @@ static void plan_parallel(const frame *f, const opf_plan_site *site, const opf_n
     size_t count = 0;
     for (const opf_node *branch = node->body->first; branch; branch = branch->next)
         branches[count++] = branch;
-    opf_plan_site *sites = fork_sites(f->scratch, site, count);
+    opf_plan_site *sites = opf_plan_fork(f->scratch, site, count);
     for (size_t i = 0; i < count; i++) {
-        sites[i] = site_of(f, &sites[i], branches[i]);
+        sites[i] = opf_plan_site_of(f->graph, &sites[i], branches[i]);
         next[i] = branches[i]->body->first;
     }
     for (bool has_moved = true; has_moved;) {
@@ -250,12 +177,12 @@ static void plan_parallel(const frame *f, const opf_plan_site *site, const opf_n
                           next[i]->target);
     for (size_t i = 0; i < count; i++)
         take_results(f, &sites[i], branches[i], f, branches[i]->body, 0);
-    join_sites(sites, count);
+    opf_plan_join(sites, count);
     take_results(f, site, node, f, node->body, 0);
 }
 
 static void plan_node(const frame *f, const opf_plan_site *outer, const opf_node *node) {
-    const opf_plan_site site = site_of(f, outer, node);
+    const opf_plan_site site = opf_plan_site_of(f->graph, outer, node);
     switch (node->kind) {
     case OPF_IR_OP:
         plan_op(f, &site, node);
@@ -348,12 +275,12 @@ void opf_plan_function(opf_prepared *prepared, opf_arena *scratch, const opf_fun
     opf_context *callers_gpu = site.device.type == OPF_CPU ? NULL : prepared->context;
     site.lane->busy = callers_gpu; /* the inputs may still be in the making */
     if (devices) {
-        opf_plan_site *sites = fork_replicas(scratch, &site, device_count);
+        opf_plan_site *sites = opf_plan_fork_replicas(scratch, &site, device_count);
         for (size_t i = 0; i < device_count; i++) {
             sites[i].device = devices[i];
             plan_instance(scratch, &sites[i], function, each ? inputs + i * each : NULL);
         }
-        join_sites(sites, device_count);
+        opf_plan_join(sites, device_count);
     } else {
         plan_instance(scratch, &site, function, inputs);
     }

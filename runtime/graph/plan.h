@@ -32,8 +32,7 @@ typedef OPF_LIST_OF(opf_plan_slot *) opf_plan_slots;
 
 typedef enum opf_step_kind {
     OPF_STEP_LAUNCH,
-    OPF_STEP_CHECKED, /* its shapes depend on a value that may change, so it is verified each time
-                       */
+    OPF_STEP_CHECKED, /* its shapes depend on a value that may change: verified in each run */
     OPF_STEP_COPY,
     OPF_STEP_SYNC,
     OPF_STEP_SIGNAL,
@@ -139,6 +138,15 @@ typedef struct opf_plan_site {
 void opf_plan_function(opf_prepared *prepared, opf_arena *scratch, const opf_function *function,
                        const opf_device *devices, size_t device_count,
                        const opf_tensor *const *inputs, size_t input_count);
+
+/* plan_sites.c. The site of a node that stands at outer. */
+opf_plan_site opf_plan_site_of(const opf_graph *graph, const opf_plan_site *outer,
+                               const opf_node *node);
+
+/* Sites that run at once. The first stays on the lane that it is forked from. */
+opf_plan_site *opf_plan_fork(opf_arena *scratch, const opf_plan_site *site, size_t count);
+opf_plan_site *opf_plan_fork_replicas(opf_arena *scratch, const opf_plan_site *site, size_t count);
+void opf_plan_join(const opf_plan_site *sites, size_t count);
 
 /* plan_steps.c */
 void opf_plan_check(const opf_plan_site *site, opf_status status, const opf_error *why);
