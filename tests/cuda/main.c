@@ -3,6 +3,7 @@
 #include "cuda/suites.h"
 #include "runtime/suites.h"
 #include "support/check.h"
+#include "support/suite.h"
 
 #include <stdio.h>
 
@@ -31,10 +32,7 @@ static int suite_none(void) {
     return 0;
 }
 
-static const struct {
-    const char *name;
-    int (*run)(void);
-} suites[] = {
+static const suite suites[] = {
     {"device", suite_cuda_device},
     {"kernels", suite_cuda_kernels},
     {"large", suite_cuda_large},
@@ -57,16 +55,5 @@ int main(int argc, char **argv) {
         return EXIT_SKIPPED;
     }
     printf("gpu: %s\n", gpu);
-    int failed = 0;
-    for (int i = 1; i < argc; i++) {
-        size_t found = 0;
-        while (found < COUNT(suites) && strcmp(suites[found].name, argv[i]) != 0)
-            found++;
-        if (found == COUNT(suites)) {
-            printf("no suite is called %s\n", argv[i]);
-            return 2;
-        }
-        failed += suites[found].run();
-    }
-    return argc < 2 ? 2 : failed != 0;
+    return run_suites(suites, COUNT(suites), argc, argv);
 }

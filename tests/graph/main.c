@@ -1,17 +1,13 @@
 /* Usage: graph-tests SUITE...   from the top of the checkout. */
 #include "graph/suites.h"
-
-#include <stdio.h>
+#include "support/suite.h"
 
 extern const opf_library opf_library_cells;
 
-static const struct {
-    const char *name;
-    int (*run)(void);
-} suites[] = {{"examples", suite_examples},
-              {"functions", suite_functions},
-              {"ops", suite_ops},
-              {"properties", suite_properties}};
+static const suite suites[] = {{"examples", suite_examples},
+                               {"functions", suite_functions},
+                               {"ops", suite_ops},
+                               {"properties", suite_properties}};
 
 opf_graph *parsed(const char *text) {
     opf_graph *graph = NULL;
@@ -28,16 +24,7 @@ char *printed(const opf_graph *graph) {
 }
 
 int main(int argc, char **argv) {
-    int failed = 0, ran = 0;
     if (opf_library_register(&opf_library_cells, NULL) != OPF_OK)
         return 1;
-    for (int i = 1; i < argc; i++) {
-        for (size_t k = 0; k < COUNT(suites); k++) {
-            if (strcmp(suites[k].name, argv[i]) == 0) {
-                failed += suites[k].run();
-                ran++;
-            }
-        }
-    }
-    return ran == 0 || ran != argc - 1 ? 2 : failed != 0;
+    return run_suites(suites, COUNT(suites), argc, argv);
 }

@@ -1,14 +1,12 @@
 /* Usage: runtime-tests SUITE...   from the top of the checkout. OPF_ISA picks the kernels. */
 #include "runtime/suites.h"
 #include "support/check.h"
+#include "support/suite.h"
 #include "test_ops/ops.h"
 
 #include <stdio.h>
 
-static const struct {
-    const char *name;
-    int (*run)(void);
-} suites[] = {
+static const suite suites[] = {
     {"api", suite_api},           {"collectives", suite_collectives},
     {"dispatch", suite_dispatch}, {"kernels", suite_kernels},
     {"large", suite_large},       {"oracle", suite_oracle},
@@ -28,16 +26,5 @@ int main(int argc, char **argv) {
         printf("%s\n", error.message);
         return 1;
     }
-    int failed = 0;
-    for (int i = 1; i < argc; i++) {
-        size_t found = 0;
-        while (found < COUNT(suites) && strcmp(suites[found].name, argv[i]) != 0)
-            found++;
-        if (found == COUNT(suites)) {
-            printf("no suite is called %s\n", argv[i]);
-            return 2;
-        }
-        failed += suites[found].run();
-    }
-    return argc < 2 ? 2 : failed != 0;
+    return run_suites(suites, COUNT(suites), argc, argv);
 }
