@@ -12,11 +12,17 @@ static _Noreturn void fail_trial(const trial *t, const char *name, const char *w
          (unsigned long long)t->seed, name, what, index);
 }
 
-/* A term that rounds, such as a square root, makes the order matter a little. */
+static bool is_near(double got, double wanted, double unit, size_t terms) {
+    if (!isfinite(wanted))
+        return got == wanted || (isnan(got) && isnan(wanted));
+    return fabs(got - wanted) <= unit * fabs(wanted) + 1e-6 * (double)terms;
+}
+
 static bool is_close(opf_dtype dtype, const void *got, const void *wanted, size_t terms) {
-    const double a = element_get(dtype, got, 0).real, b = element_get(dtype, wanted, 0).real;
+    const number a = element_get(dtype, got, 0), b = element_get(dtype, wanted, 0);
     const double unit = dtype == OPF_BF16 ? 0x1p-7 : dtype == OPF_F16 ? 0x1p-10 : 0x1p-18;
-    return is_float(dtype) && b != rint(b) && fabs(a - b) <= unit * fabs(b) + 1e-6 * (double)terms;
+    return (is_float(dtype) || is_complex(dtype)) && is_near(a.real, b.real, unit, terms) &&
+           is_near(a.imaginary, b.imaginary, unit, terms);
 }
 
 static void check_operand(const trial *t, const char *name, const operand *o, const char *wanted,
@@ -50,6 +56,7 @@ void run_trial(const trial *wanted) {
     static trial_state s; /* too large for a comfortable stack */
     s.t = wanted;
     s.random = wanted->seed;
+    s.order_shows = false;
     ASSERT_OK(opf_op_find(wanted->variant->op, &s.op, &error));
     team *all =
         wanted->variant->pattern == ALL_REDUCE ? team_new_on(tested_device(), wanted->ranks) : NULL;
@@ -72,7 +79,7 @@ void run_trial(const trial *wanted) {
             fetch_from_device(&own->outputs[i]);
         for (size_t i = 0; i < s.op->output_count; i++)
             check_operand(wanted, s.op->outputs[i].name, &own->outputs[i],
-                          s.sides[0].outputs[i].values, wanted->variant->pattern == REDUCE);
+                          s.sides[0].outputs[i].values, s.order_shows);
         for (size_t i = 0; i < s.op->input_count; i++) {
             check_operand(wanted, s.op->inputs[i].name, &own->inputs[i], own->inputs[i].values,
                           false);

@@ -48,6 +48,10 @@ static void expect_elements(trial_state *s) {
     }
 }
 
+static bool may_be_rounded(double part) {
+    return isfinite(part) && (part != rint(part) || fabs(part) >= 0x1p24);
+}
+
 static void expect_channels(trial_state *s) {
     const trace *variant = s->t->variant;
     number *sums = must_calloc(s->t->channels, sizeof *sums);
@@ -59,6 +63,8 @@ static void expect_channels(trial_state *s) {
         bind_inputs(s, i, channel);
         interpret(&variant->term, variant->compute, &s->values, &term);
         sums[channel] = merge(s, sums[channel], term);
+        s->order_shows |=
+            may_be_rounded(sums[channel].real) || may_be_rounded(sums[channel].imaginary);
     }
     for (size_t channel = 0; channel < s->t->channels; channel++) {
         bind_inputs(s, SIZE_MAX, channel);

@@ -58,6 +58,39 @@ void fetch_from_device(const operand *o) {
     ASSERT_OK(opf_tensor_copy(NULL, &there, TENSOR(o->buffer.data, OPF_U8, size), &error));
 }
 
+static bool multiplies(const stage *code) {
+    for (int i = 0; i < code->node_count; i++)
+        if (code->nodes[i].op == NODE_MUL)
+            return true;
+    return false;
+}
+
+/* Powers of -1 or i, but for so few that no product rounds, overflows or is lost in a zero. */
+static void fill_with_factors(opf_dtype dtype, const operand *o, uint64_t *random) {
+    static const number units[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}};
+    const size_t choices = is_complex(dtype) ? 4 : 2;
+    for (size_t i = 0; i < o->count; i++)
+        element_set(dtype, o->values, i, units[random_next(random) % choices]);
+    for (int i = 0; i < 3 && o->count; i++)
+        element_set(dtype, o->values, random_next(random) % o->count, (number){3, -2, 0});
+}
+
+/* The order of a reduction is its own, so the terms are ones for which it hardly matters. */
+static void fill_with_terms(trial_state *s, opf_dtype dtype, const operand *o) {
+    const double odd[] = {NAN, INFINITY, -INFINITY, -0.0};
+    const bool is_product = multiplies(&s->t->variant->merge);
+    if (is_product)
+        fill_with_factors(dtype, o, &s->random);
+    else
+        fill_with_small_integers(dtype, o->values, o->count, 3, &s->random);
+    /* In a complex product, the order decides the signs of zeros and where an infinity is NaN. */
+    if (is_product && is_complex(dtype))
+        s->order_shows = true;
+    else if (o->count)
+        element_set(dtype, o->values, random_next(&s->random) % o->count,
+                    (number){.real = odd[random_next(&s->random) % COUNT(odd)]});
+}
+
 static void make_input(trial_state *s, int rank, size_t index) {
     const trace *variant = s->t->variant;
     operand *o = &s->sides[rank].inputs[index];
@@ -68,12 +101,7 @@ static void make_input(trial_state *s, int rank, size_t index) {
         memcpy(o->values, s->sides[0].inputs[index].values, o->count * size);
     } else if (variant->pattern == REDUCE && !o->per_channel &&
                (is_float(dtype) || is_complex(dtype))) {
-        /* The order of a reduction is its own, so the terms are ones for which it cannot matter. */
-        fill_with_small_integers(dtype, o->values, o->count, 3, &s->random);
-        const double odd[] = {NAN, INFINITY, -INFINITY, -0.0};
-        if (o->count)
-            element_set(dtype, o->values, random_next(&s->random) % o->count,
-                        (number){.real = odd[random_next(&s->random) % COUNT(odd)]});
+        fill_with_terms(s, dtype, o);
     } else {
         fill_with_specials(dtype, o->values, o->count, &s->random);
     }

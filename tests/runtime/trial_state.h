@@ -29,6 +29,7 @@ typedef struct trial_state {
     const opf_op *op;
     uint64_t random;
     bindings values;
+    bool order_shows; /* another order of a reduce's terms may give slightly other results */
     side sides[MAX_TRIAL_RANKS];
 } trial_state;
 
