@@ -129,6 +129,7 @@ typedef struct opf_plan_site {
     opf_device device;
     const opf_device_name *cores; /* of this replica, if assigned */
     size_t core_count;
+    bool has_cores; /* in a cluster or replicate; until they are assigned, all are its device */
     opf_ir_position position;
 } opf_plan_site;
 

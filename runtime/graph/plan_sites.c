@@ -28,6 +28,7 @@ opf_plan_site opf_plan_site_of(const opf_graph *graph, const opf_plan_site *oute
     opf_plan_site site = *outer;
     const opf_ir_place *on = node->for_host ? &opf_ir_on_host : node->on;
     site.position = node->position;
+    site.has_cores |= node->kind == OPF_IR_CLUSTER || node->kind == OPF_IR_REPLICATE;
     if (node->kind == OPF_IR_CLUSTER && node->body->devices.count) {
         site.cores = node->body->devices.items;
         site.core_count = node->body->devices.count;
@@ -42,6 +43,12 @@ opf_plan_site opf_plan_site_of(const opf_graph *graph, const opf_plan_site *oute
             opf_ir_refuse(graph, site.position, "there is no core %d: cores_per_replica is %zu",
                           core, site.core_count);
         site.device = device_named(graph, &site, &site.cores[core]);
+    } else if (on && on->core > 0 && !site.has_cores) {
+        /* Not for the verifier, since a cluster may call this function. */
+        opf_ir_refuse(graph, site.position,
+                      "there is no core %d outside a cluster or replicate: put this in one, or "
+                      "name a device, as in on \"/gpu:%d\"",
+                      on->core, on->core);
     }
     return site;
 }

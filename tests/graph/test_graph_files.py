@@ -123,6 +123,7 @@ def test_a_pass_says_why_it_cannot_work(name, text, message):
         (body("y = BiasAdd(x, b)"), "3:5: BiasAdd: bias has 2 elements"),
         (branches("recv a(); send b()", "recv b(); send a()"), "4:10: a would never arrive"),
         (body('y = Relu(x) on "/gpu:0"', '"/cpu:0"'), "3:5: no device in the graph's"),
+        (body("y = Relu(x) on core 1"), "3:5: there is no core 1 outside a cluster"),
         (body("n = AddV2([1], [1]); y = RandomUniform(n)"), "its sizes must follow from"),
         (body("return x, x"), "needs -o for each of its 2 outputs"),
     ],
@@ -197,6 +198,18 @@ def test_each_device_of_a_call_is_a_rank():
     assert "group_size is 2, but the group has 1" in opforge(words, text.replace("N", "2"), 1)
     opforge(words, text.replace("N", "1"))
     np.testing.assert_array_equal(np.load("y.npy"), x)
+
+
+def test_a_function_may_name_the_cores_of_the_cluster_that_calls_it():
+    text = body("y = cluster(cores_per_replica=2) { z = call g(x); return z }\nreturn y")
+    text += "func g(v: f32[*]) { w = Relu(v) on core 1; return w }\n"
+    text += "func h(v: f32[*]) { w = Relu(v) on core 0; return w }\n"
+    assert "on core 1" in opforge("opt g.opg", text)
+    np.save("x.npy", np.array([[1, -2, 3], [-4, 5, 6]], "f4"))
+    np.save("b.npy", np.zeros(2, "f4"))
+    opforge("call g.opg f x.npy b.npy -o f.npy")
+    opforge("call g.opg h x.npy -o h.npy")
+    assert np.load("f.npy").tolist() == np.load("h.npy").tolist() == [[1, 0, 3], [0, 5, 6]]
 
 
 def test_a_long_chain_is_optimised_and_run():
