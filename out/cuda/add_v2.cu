@@ -154,86 +154,6 @@ struct add_v2_i64_body {
 };
 
 /* z = x + y */
-OPF_INLINE vu8 add_v2_vu8(vu8 x, vu8 y) {
-    return vu8_add(x, y);
-}
-
-struct add_v2_u8_body {
-    static constexpr int LANES = 16;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<uint8_t>(plan.input[0], at);
-        const auto y = opf::load<uint8_t>(plan.input[1], at);
-        opf::pack<uint8_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vu8 result = add_v2_vu8(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
-/* z = x + y */
-OPF_INLINE vu16 add_v2_vu16(vu16 x, vu16 y) {
-    return vu16_add(x, y);
-}
-
-struct add_v2_u16_body {
-    static constexpr int LANES = 8;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<uint16_t>(plan.input[0], at);
-        const auto y = opf::load<uint16_t>(plan.input[1], at);
-        opf::pack<uint16_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vu16 result = add_v2_vu16(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
-/* z = x + y */
-OPF_INLINE vu32 add_v2_vu32(vu32 x, vu32 y) {
-    return vu32_add(x, y);
-}
-
-struct add_v2_u32_body {
-    static constexpr int LANES = 4;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<uint32_t>(plan.input[0], at);
-        const auto y = opf::load<uint32_t>(plan.input[1], at);
-        opf::pack<uint32_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vu32 result = add_v2_vu32(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
-/* z = x + y */
-OPF_INLINE vu64 add_v2_vu64(vu64 x, vu64 y) {
-    return vu64_add(x, y);
-}
-
-struct add_v2_u64_body {
-    static constexpr int LANES = 2;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<uint64_t>(plan.input[0], at);
-        const auto y = opf::load<uint64_t>(plan.input[1], at);
-        opf::pack<uint64_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vu64 result = add_v2_vu64(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
-/* z = x + y */
 OPF_INLINE vc64 add_v2_vc64(vc64 x, vc64 y) {
     return vc64_add(x, y);
 }
@@ -282,10 +202,14 @@ constexpr opf_cuda_kernels rows[] = {
     opf::map_row<add_v2_i16_body>(),
     opf::map_row<add_v2_i32_body>(),
     opf::map_row<add_v2_i64_body>(),
-    opf::map_row<add_v2_u8_body>(),
-    opf::map_row<add_v2_u16_body>(),
-    opf::map_row<add_v2_u32_body>(),
-    opf::map_row<add_v2_u64_body>(),
+    /* add_v2_u8 computes the same bits as add_v2_i8. */
+    opf::map_row<add_v2_i8_body>(),
+    /* add_v2_u16 computes the same bits as add_v2_i16. */
+    opf::map_row<add_v2_i16_body>(),
+    /* add_v2_u32 computes the same bits as add_v2_i32. */
+    opf::map_row<add_v2_i32_body>(),
+    /* add_v2_u64 computes the same bits as add_v2_i64. */
+    opf::map_row<add_v2_i64_body>(),
     opf::map_row<add_v2_c64_body>(),
     opf::map_row<add_v2_c128_body>(),
 };

@@ -154,86 +154,6 @@ struct bias_add_i64_body {
 };
 
 /* output = value + bias */
-OPF_INLINE vu8 bias_add_vu8(vu8 value, vu8 bias) {
-    return vu8_add(value, bias);
-}
-
-struct bias_add_u8_body {
-    static constexpr int LANES = 16;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto value = opf::load<uint8_t>(plan.input[0], at);
-        const auto bias = opf::load_channels<uint8_t>(plan, 1, at);
-        opf::pack<uint8_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vu8 result = bias_add_vu8(value[i], bias[i]);
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-/* output = value + bias */
-OPF_INLINE vu16 bias_add_vu16(vu16 value, vu16 bias) {
-    return vu16_add(value, bias);
-}
-
-struct bias_add_u16_body {
-    static constexpr int LANES = 8;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto value = opf::load<uint16_t>(plan.input[0], at);
-        const auto bias = opf::load_channels<uint16_t>(plan, 1, at);
-        opf::pack<uint16_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vu16 result = bias_add_vu16(value[i], bias[i]);
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-/* output = value + bias */
-OPF_INLINE vu32 bias_add_vu32(vu32 value, vu32 bias) {
-    return vu32_add(value, bias);
-}
-
-struct bias_add_u32_body {
-    static constexpr int LANES = 4;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto value = opf::load<uint32_t>(plan.input[0], at);
-        const auto bias = opf::load_channels<uint32_t>(plan, 1, at);
-        opf::pack<uint32_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vu32 result = bias_add_vu32(value[i], bias[i]);
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-/* output = value + bias */
-OPF_INLINE vu64 bias_add_vu64(vu64 value, vu64 bias) {
-    return vu64_add(value, bias);
-}
-
-struct bias_add_u64_body {
-    static constexpr int LANES = 2;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto value = opf::load<uint64_t>(plan.input[0], at);
-        const auto bias = opf::load_channels<uint64_t>(plan, 1, at);
-        opf::pack<uint64_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vu64 result = bias_add_vu64(value[i], bias[i]);
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-/* output = value + bias */
 OPF_INLINE vc64 bias_add_vc64(vc64 value, vc64 bias) {
     return vc64_add(value, bias);
 }
@@ -282,10 +202,14 @@ constexpr opf_cuda_kernels rows[] = {
     opf::map_row<bias_add_i16_body>(),
     opf::map_row<bias_add_i32_body>(),
     opf::map_row<bias_add_i64_body>(),
-    opf::map_row<bias_add_u8_body>(),
-    opf::map_row<bias_add_u16_body>(),
-    opf::map_row<bias_add_u32_body>(),
-    opf::map_row<bias_add_u64_body>(),
+    /* bias_add_u8 computes the same bits as bias_add_i8. */
+    opf::map_row<bias_add_i8_body>(),
+    /* bias_add_u16 computes the same bits as bias_add_i16. */
+    opf::map_row<bias_add_i16_body>(),
+    /* bias_add_u32 computes the same bits as bias_add_i32. */
+    opf::map_row<bias_add_i32_body>(),
+    /* bias_add_u64 computes the same bits as bias_add_i64. */
+    opf::map_row<bias_add_i64_body>(),
     opf::map_row<bias_add_c64_body>(),
     opf::map_row<bias_add_c128_body>(),
 };

@@ -258,138 +258,6 @@ struct bias_add_grad_i64_body {
 };
 
 /* a + b */
-OPF_INLINE vu8 bias_add_grad_merge_vu8(vu8 a, vu8 b) {
-    return vu8_add(a, b);
-}
-
-struct bias_add_grad_u8_body {
-    static constexpr int LANES = 16;
-    using sum = vu8;
-    static OPF_DEVICE sum init() { return vu8_splat(0); }
-    template <class Place>
-    static OPF_DEVICE auto term(const opf_cuda_map_plan &plan, Place at) {
-        const auto out_backprop = opf::load<uint8_t>(plan.input[0], at);
-        opf::pack<sum, Place::LANES> terms;
-        OPF_EACH(i, Place::LANES) {
-            terms[i] = out_backprop[i];
-        }
-        return terms;
-    }
-    static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return bias_add_grad_merge_vu8(a, b);
-    }
-    template <class Place>
-    static OPF_DEVICE void finish(const opf_cuda_map_plan &plan, Place at,
-                                  opf::pack<sum, Place::LANES> merged) {
-        opf::pack<uint8_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vu8 result = merged[i];
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-/* a + b */
-OPF_INLINE vu16 bias_add_grad_merge_vu16(vu16 a, vu16 b) {
-    return vu16_add(a, b);
-}
-
-struct bias_add_grad_u16_body {
-    static constexpr int LANES = 8;
-    using sum = vu16;
-    static OPF_DEVICE sum init() { return vu16_splat(0); }
-    template <class Place>
-    static OPF_DEVICE auto term(const opf_cuda_map_plan &plan, Place at) {
-        const auto out_backprop = opf::load<uint16_t>(plan.input[0], at);
-        opf::pack<sum, Place::LANES> terms;
-        OPF_EACH(i, Place::LANES) {
-            terms[i] = out_backprop[i];
-        }
-        return terms;
-    }
-    static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return bias_add_grad_merge_vu16(a, b);
-    }
-    template <class Place>
-    static OPF_DEVICE void finish(const opf_cuda_map_plan &plan, Place at,
-                                  opf::pack<sum, Place::LANES> merged) {
-        opf::pack<uint16_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vu16 result = merged[i];
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-/* a + b */
-OPF_INLINE vu32 bias_add_grad_merge_vu32(vu32 a, vu32 b) {
-    return vu32_add(a, b);
-}
-
-struct bias_add_grad_u32_body {
-    static constexpr int LANES = 4;
-    using sum = vu32;
-    static OPF_DEVICE sum init() { return vu32_splat(0); }
-    template <class Place>
-    static OPF_DEVICE auto term(const opf_cuda_map_plan &plan, Place at) {
-        const auto out_backprop = opf::load<uint32_t>(plan.input[0], at);
-        opf::pack<sum, Place::LANES> terms;
-        OPF_EACH(i, Place::LANES) {
-            terms[i] = out_backprop[i];
-        }
-        return terms;
-    }
-    static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return bias_add_grad_merge_vu32(a, b);
-    }
-    template <class Place>
-    static OPF_DEVICE void finish(const opf_cuda_map_plan &plan, Place at,
-                                  opf::pack<sum, Place::LANES> merged) {
-        opf::pack<uint32_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vu32 result = merged[i];
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-/* a + b */
-OPF_INLINE vu64 bias_add_grad_merge_vu64(vu64 a, vu64 b) {
-    return vu64_add(a, b);
-}
-
-struct bias_add_grad_u64_body {
-    static constexpr int LANES = 2;
-    using sum = vu64;
-    static OPF_DEVICE sum init() { return vu64_splat(0); }
-    template <class Place>
-    static OPF_DEVICE auto term(const opf_cuda_map_plan &plan, Place at) {
-        const auto out_backprop = opf::load<uint64_t>(plan.input[0], at);
-        opf::pack<sum, Place::LANES> terms;
-        OPF_EACH(i, Place::LANES) {
-            terms[i] = out_backprop[i];
-        }
-        return terms;
-    }
-    static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return bias_add_grad_merge_vu64(a, b);
-    }
-    template <class Place>
-    static OPF_DEVICE void finish(const opf_cuda_map_plan &plan, Place at,
-                                  opf::pack<sum, Place::LANES> merged) {
-        opf::pack<uint64_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vu64 result = merged[i];
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-/* a + b */
 OPF_INLINE vc64 bias_add_grad_merge_vc64(vc64 a, vc64 b) {
     return vc64_add(a, b);
 }
@@ -464,10 +332,14 @@ constexpr opf_cuda_kernels rows[] = {
     opf::reduce_row<bias_add_grad_i16_body>(),
     opf::reduce_row<bias_add_grad_i32_body>(),
     opf::reduce_row<bias_add_grad_i64_body>(),
-    opf::reduce_row<bias_add_grad_u8_body>(),
-    opf::reduce_row<bias_add_grad_u16_body>(),
-    opf::reduce_row<bias_add_grad_u32_body>(),
-    opf::reduce_row<bias_add_grad_u64_body>(),
+    /* bias_add_grad_u8 computes the same bits as bias_add_grad_i8. */
+    opf::reduce_row<bias_add_grad_i8_body>(),
+    /* bias_add_grad_u16 computes the same bits as bias_add_grad_i16. */
+    opf::reduce_row<bias_add_grad_i16_body>(),
+    /* bias_add_grad_u32 computes the same bits as bias_add_grad_i32. */
+    opf::reduce_row<bias_add_grad_i32_body>(),
+    /* bias_add_grad_u64 computes the same bits as bias_add_grad_i64. */
+    opf::reduce_row<bias_add_grad_i64_body>(),
     opf::reduce_row<bias_add_grad_c64_body>(),
     opf::reduce_row<bias_add_grad_c128_body>(),
 };

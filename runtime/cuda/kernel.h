@@ -11,7 +11,6 @@ OPF_BEGIN_C
 
 #define OPF_CUDA_THREADS 256 /* of every block */
 #define OPF_CUDA_WARP 32
-#define OPF_CUDA_PACK_BYTES 16
 #define OPF_CUDA_MAX_OPERANDS 8 /* inputs, or outputs, of a generated kernel */
 #define OPF_CUDA_MAX_PEERS 32
 

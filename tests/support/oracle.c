@@ -43,8 +43,8 @@ oracle_case *oracle_read(size_t *count) {
     return cases;
 }
 
-opf_status oracle_load(const oracle_case *test, const char *file, opf_tensor **tensor,
-                       opf_error *error) {
+static opf_status oracle_load(const oracle_case *test, const char *file, opf_tensor **tensor,
+                              opf_error *error) {
     char path[256];
     snprintf(path, sizeof path, FOLDER "data/%s", file);
     return npy_read(path, test->as_bf16, tensor, error);

@@ -22,9 +22,6 @@ typedef struct oracle_case {
 /* Reads the table, relative to the top of the checkout. NULL if it cannot; else free the result. */
 oracle_case *oracle_read(size_t *count);
 
-opf_status oracle_load(const oracle_case *test, const char *file, opf_tensor **tensor,
-                       opf_error *error);
-
 /* Makes one rank's call on a context, which may be NULL, and brings the result to the CPU. */
 opf_status oracle_execute(const oracle_case *test, int rank, opf_context *context,
                           opf_device device, opf_tensor **result, opf_error *error);
