@@ -1,5 +1,6 @@
 /* `opforge opt` and `opforge call`. */
 #include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/npy.h"
 #include "cli/rank.h"
 #include "graph/passes.h"
@@ -18,27 +19,18 @@ typedef struct graph_options {
 
 static int take_value(graph_options *options, const char *name, const char *value) {
     opf_error error;
-    if (strcmp(name, "-o") == 0) {
+    if (strcmp(name, "--device") == 0)
+        return flag_device(value, &options->devices[options->device_count++]);
+    if (strcmp(name, "--dtype") == 0)
+        return flag_dtype(value, &options->as_bf16);
+    if (strcmp(name, "--threads") == 0)
+        return flag_threads(value, &options->threads);
+    if (strcmp(name, "-o") == 0)
         options->outputs[options->output_count++] = value;
-    } else if (strcmp(name, "--pass") == 0) {
-        if (opf_pass_check(value, &error) != OPF_OK)
-            return usage_error("%s", error.message);
+    else if (opf_pass_check(value, &error) == OPF_OK)
         options->passes[options->pass_count++] = value;
-    } else if (strcmp(name, "--device") == 0) {
-        if (opf_device_parse(value, &options->devices[options->device_count++], &error) != OPF_OK)
-            return usage_error("%s", error.message);
-    } else if (strcmp(name, "--dtype") == 0) {
-        options->as_bf16 = true;
-        if (strcmp(value, "bf16") != 0)
-            return usage_error("--dtype is '%s', but the only choice is bf16", value);
-    } else {
-        char *end = NULL;
-        const long threads = strtol(value, &end, 10);
-        if (*end || threads < 1 || threads > OPF_MAX_THREADS)
-            return usage_error("--threads is '%s', but must be from 1 to %d", value,
-                               OPF_MAX_THREADS);
-        options->threads = (int)threads;
-    }
+    else
+        return usage_error("%s", error.message);
     return 0;
 }
 

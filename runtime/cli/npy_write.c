@@ -31,12 +31,25 @@ typedef struct pending {
     char *target, *temporary;
 } pending;
 
+/* A file that does not exist yet, by its folder's real path, so that two spellings compare equal.
+ */
+static char *new_target(const char *path) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char *folder = slash ? strndup(path, (size_t)(name - path)) : strdup(".");
+    char *real = folder ? realpath(folder, NULL) : NULL, *target = NULL;
+    if (real && asprintf(&target, "%s/%s", real[1] ? real : "", name) < 0)
+        target = NULL;
+    free(real);
+    free(folder);
+    return target;
+}
+
 static FILE *open_pending(const char *path, size_t index, pending *file) {
     struct stat about;
     const bool exists = stat(path, &about) == 0;
     if (exists && !S_ISREG(about.st_mode)) /* a pipe or a device cannot be replaced */
         return fopen(path, "wb");
-    file->target = exists ? realpath(path, NULL) : strdup(path); /* keeps a symbolic link */
+    file->target = exists ? realpath(path, NULL) : new_target(path); /* keeps a symbolic link */
     char *temporary = NULL;
     if (!file->target || (exists && access(path, W_OK) != 0) ||
         asprintf(&temporary, "%s.%ld-%zu.tmp", file->target, (long)getpid(), index) < 0)
@@ -69,6 +82,10 @@ static opf_status write_pending(size_t count, const char *const *paths,
         const bool written = write_array(stream, tensors[i]);
         if (fclose(stream) != 0 || !written)
             return cannot_write(paths[i], error);
+        for (size_t earlier = 0; earlier < i && files[i].target; earlier++)
+            if (files[earlier].target && strcmp(files[earlier].target, files[i].target) == 0)
+                return OPF_REFUSE(error, "%s: it is named for two results, also as %s", paths[i],
+                                  paths[earlier]);
     }
     return OPF_OK;
 }

@@ -1,7 +1,7 @@
 #include "cli/run_options.h"
 
 #include "cli/command.h"
-#include "opforge/context.h"
+#include "cli/flags.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,27 +26,15 @@ static int take_attr(run_options *options, char *value) {
 }
 
 static int take_dtype(run_options *options, char *value) {
-    if (strcmp(value, "bf16") != 0)
-        return usage_error("--dtype is '%s', but can only be bf16: files name every other type",
-                           value);
-    options->as_bf16 = true;
-    return 0;
+    return flag_dtype(value, &options->as_bf16);
 }
 
 static int take_device(run_options *options, char *value) {
-    opf_error error;
-    if (opf_device_parse(value, &options->device, &error) != OPF_OK)
-        return usage_error("%s", error.message);
-    return 0;
+    return flag_device(value, &options->device);
 }
 
 static int take_threads(run_options *options, char *value) {
-    char *end = NULL;
-    const long threads = strtol(value, &end, 10);
-    if (*end || threads < 1 || threads > OPF_MAX_THREADS)
-        return usage_error("--threads is '%s', but must be from 1 to %d", value, OPF_MAX_THREADS);
-    options->threads = (int)threads;
-    return 0;
+    return flag_threads(value, &options->threads);
 }
 
 static int take_transport(run_options *options, char *value) {

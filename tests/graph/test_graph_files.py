@@ -135,6 +135,17 @@ def test_a_call_that_cannot_run_writes_nothing(text, message):
     assert not Path("y.npy").exists()
 
 
+@pytest.mark.parametrize("other", ["y.npy", "./y.npy", "here/y.npy"])
+@pytest.mark.parametrize("exists", [False, True])
+def test_two_results_cannot_go_to_one_file(other, exists):
+    Path("here").symlink_to(".")
+    if exists:
+        Path("y.npy").write_text("old")
+    text = "opforge 1\nfunc f() { return [1], [2] }"
+    assert "named for two results" in opforge(f"call g.opg f -o y.npy -o {other}", text, status=1)
+    assert [file.read_text() for file in Path().glob("y.npy*")] == ["old"] * exists
+
+
 @pytest.mark.parametrize(
     "words",
     [
