@@ -6,6 +6,7 @@
 #include "writer.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -60,6 +61,8 @@ static int run_diff(const char *old_path, const char *old_label, const char *new
     int status = 0;
     if (failure || waitpid(child, &status, 0) < 0)
         return failure ? failure : errno;
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE) /* a pager has quit: end as diff did */
+        raise(SIGPIPE);
     return WIFEXITED(status) && WEXITSTATUS(status) <= 1 ? 0 : EIO;
 }
 

@@ -1,6 +1,7 @@
 """--diff, --compatible and .gitattributes, as the reviewer of a change to the specs uses them."""
 
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -99,6 +100,15 @@ def test_the_diff_writes_nothing_and_is_what_regenerating_does(project):
     assert generate(project, "--diff", "--check").returncode == 1
     subprocess.run(["git", "apply"], input=review.stdout, text=True, cwd=project, check=True)
     assert generate(project, "--check").returncode == 0
+
+
+def test_the_diff_ends_quietly_when_its_reader_has_had_enough(tmp_path):
+    command = [GENERATOR, "--out", tmp_path, "--only", "BiasAdd", "--diff"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "pipesize": 4096}
+    with subprocess.Popen(command, cwd=ROOT, **pipes) as review:
+        assert any(line.startswith(b"+++") for line in review.stdout)
+        review.stdout.close()
+        assert (review.stderr.read(), review.wait()) == (b"", -signal.SIGPIPE)
 
 
 def test_the_released_file_may_come_from_any_editor_but_must_be_an_interface(project):
