@@ -7,6 +7,7 @@
 #include <Python.h>
 
 #include "core/call.h"
+#include "core/dlpack_abi.h"
 #include "core/wait.h"
 
 /* ---- module.c */
@@ -15,21 +16,42 @@ extern PyObject *py_support; /* the module opforge._support */
 
 bool py_raise(const opf_error *error);
 
+/* ---- frameworks.c */
+
+typedef PyObject *(*py_fast_method)(PyObject *self, PyObject *const *arguments, Py_ssize_t count,
+                                    PyObject *keywords);
+
+/* A _support.Framework, which describes the objects here, and the C functions behind them. */
+typedef struct py_framework {
+    PyObject *type, *allocate, *empty, *dtypes, *requires_grad, *is_neg, *is_conj;
+    /* Each of these may be NULL. */
+    const opf_dl_exchange *exchange;
+    py_fast_method dlpack;
+    descrgetfunc get_requires_grad;
+    PyCFunction call_is_neg;
+    const struct py_framework *next;
+} py_framework;
+
+const py_framework *py_framework_of(PyObject *object);
+
 /* ---- tensors.c */
 
 /* A tensor of some framework's, described for the length of a call. */
 typedef struct py_tensor {
     opf_tensor tensor;
     int64_t shape[OPF_MAX_RANK], strides[OPF_MAX_RANK];
-    void *stream;     /* on which its framework queues work */
-    PyObject *keeper; /* a reference that keeps the memory, or NULL */
+    void *stream;     /* the CUDA stream on which it is ready */
+    PyObject *keeper; /* the capsule from __dlpack__, or NULL */
 } py_tensor;
 
 bool py_tensors_init(void);
 
-/* op and name are for messages. Release held->keeper afterwards, even on failure. */
-bool py_borrow(PyObject *object, const opf_op *op, const char *name, bool for_writing,
+/* op and name are for messages. A framework that does not tell its own stream is asked to make the
+ * tensor ready on the given one. Release held->keeper afterwards, even on failure. */
+bool py_borrow(PyObject *object, const opf_op *op, const char *name, bool for_writing, void *stream,
                py_tensor *held);
+
+/* ---- results.c */
 
 /* A new tensor of the framework that like is from; of NumPy if like is None. *described is set if
  * the memory is the library's own, which then need not be borrowed. */

@@ -17,6 +17,8 @@ typedef struct invocation {
     const opf_tensor *inputs[OPF_MAX_INPUTS], *outputs[OPF_MAX_OUTPUTS];
     const py_tensor *placed; /* the first operand that may be on any device */
     uint32_t owned_attrs;
+    /* __dlpack__ orders a producer's work before ours, but nothing orders ours before its next. */
+    bool must_wait;
     bool is_planned;
     opf_result_shape shapes[OPF_MAX_OUTPUTS]; /* of the outputs, if planned */
 } invocation;
@@ -86,11 +88,16 @@ static bool read_attr(invocation *self, size_t index, PyObject *object) {
     return false;
 }
 
+static void *stream_of(const invocation *self) {
+    return self->placed ? self->placed->stream : NULL;
+}
+
 static const opf_tensor *hold(invocation *self, PyObject *object, const opf_operand_info *info,
                               bool for_writing) {
     py_tensor *held = &self->held[self->held_count++];
-    if (!py_borrow(object, self->call.op, info->name, for_writing, held))
+    if (!py_borrow(object, self->call.op, info->name, for_writing, stream_of(self), held))
         return NULL;
+    self->must_wait |= held->keeper && held->tensor.device.type != OPF_CPU;
     if (!info->on_host && !self->placed)
         self->placed = held;
     if (!info->on_host && opf_same_device(held->tensor.device, self->placed->tensor.device) &&
@@ -188,8 +195,7 @@ static PyObject *prepare(invocation *self, const binding *bound, PyObject *out,
         return NULL;
     out = out == Py_None && bound->op->output_count ? allocate_outputs(self, like) : Py_NewRef(out);
     if (out && hold_outputs(self, out))
-        self->call.context = py_context_for(self->scope, device_of(self),
-                                            self->placed ? self->placed->stream : NULL);
+        self->call.context = py_context_for(self->scope, device_of(self), stream_of(self));
     if (!self->call.context)
         Py_CLEAR(out);
     return out;
@@ -197,8 +203,34 @@ static PyObject *prepare(invocation *self, const binding *bound, PyObject *out,
 
 static opf_status run(void *argument, opf_error *error) {
     invocation *self = argument;
-    return self->is_planned ? opf_call_run_planned(&self->call, self->shapes, error)
-                            : opf_call_run(&self->call, error);
+    OPF_TRY(self->is_planned ? opf_call_run_planned(&self->call, self->shapes, error)
+                             : opf_call_run(&self->call, error));
+    return self->must_wait ? opf_sync(self->call.context, error) : OPF_OK;
+}
+
+/* Whether the call is over in microseconds. To pass the GIL on would then cost more than it gains,
+ * and beside a busy thread it would take milliseconds to come back. */
+static bool is_brief(const invocation *self) {
+    enum { MOST_ELEMENTS = 2048 };
+    const opf_op *op = self->call.op;
+    if ((op->pattern != OPF_MAP && op->pattern != OPF_REDUCE) || device_of(self).type != OPF_CPU)
+        return false;
+    const opf_tensor *primary = self->inputs[op->primary];
+    uint64_t elements = 1;
+    for (int axis = 0; axis < primary->rank && axis < OPF_MAX_RANK; axis++) {
+        /* An empty tensor may still have many channels. */
+        const uint64_t size = primary->shape[axis] ? (uint64_t)primary->shape[axis] : 1;
+        if (size > MOST_ELEMENTS || (elements *= size) > MOST_ELEMENTS)
+            return false;
+    }
+    return true;
+}
+
+static bool launch(invocation *self) {
+    if (!is_brief(self))
+        return py_run(self->scope->group, run, self);
+    opf_error error;
+    return run(self, &error) == OPF_OK || py_raise(&error);
 }
 
 static PyObject *invoke(PyObject *capsule, PyObject *const *arguments, Py_ssize_t count) {
@@ -213,14 +245,14 @@ static PyObject *invoke(PyObject *capsule, PyObject *const *arguments, Py_ssize_
         return NULL;
     self.held_count = self.owned_attrs = 0;
     self.placed = NULL;
-    self.is_planned = false;
+    self.is_planned = self.must_wait = false;
     memset(self.outputs, 0, sizeof self.outputs);
     opf_call_init(&self.call, op, NULL, self.inputs, NULL);
 
     PyObject *out = prepare(&self, bound, arguments[0], arguments + first, (size_t)count - first);
     if (!out) /* the other ranks need not wait for this one */
         opf_group_abort(self.scope->group, "its call was given arguments that it cannot take");
-    else if (!py_run(self.scope->group, run, &self))
+    else if (!launch(&self))
         Py_CLEAR(out);
 
     for (size_t i = 0; i < self.held_count; i++)

@@ -6,21 +6,28 @@ import numpy as np
 import opforge
 import torch
 
-NAMES = {"opforge": opforge, "torch": torch}
-NAMES |= {name: torch.ones(1, 1) for name in "xyz"} | {"bias": torch.ones(1)}
-NAMES |= {name: np.ones((1, 1), np.float32) for name in "abc"}
+# Our call, and the same in PyTorch or NumPy.
 CALLS = [
-    "torch.add(x, y)",
-    "opforge.add_v2(x, y)",
-    "opforge.bias_add(x, bias)",
-    "torch.add(x, y, out=z)",
-    "opforge.add_v2(x, y, out=z)",
-    "opforge.add_v2(a, b)",
-    "opforge.add_v2(a, b, out=c)",
+    ("add_v2(x, y)", "add(x, y)"),
+    ("add_v2(x, y, out=z)", "add(x, y, out=z)"),
+    ("bias_add(x, bias)", "add(x, bias)"),
+    ("bias_add(x, bias, out=z)", "add(x, bias, out=z)"),
 ]
+COLUMNS = ["opforge, torch", "torch.add", "opforge, numpy", "numpy.add"]
+
+
+def timers(ours, theirs):
+    for library in (torch, np):
+        names = {name: library.ones((1, 1), dtype=library.float32) for name in "xyz"}
+        names |= {"bias": names["y"][0] + 1, "opforge": opforge, "library": library}
+        yield timeit.Timer(f"opforge.{ours}", globals=names)
+        yield timeit.Timer(f"library.{theirs}", globals=names)
+
 
 if __name__ == "__main__":
-    rounds = [[timeit.timeit(c, number=1000, globals=NAMES) for c in CALLS] for _ in range(200)]
-    print("x, y, z and bias are PyTorch's; a, b and c are NumPy's. One element each.")
-    for call, times in zip(CALLS, zip(*rounds, strict=True), strict=True):
-        print(f"{min(times) * 1e6:7.0f} ns  {call}")
+    rows = [list(timers(*pair)) for pair in CALLS]
+    rounds = [[[timer.timeit(1000) for timer in row] for row in rows] for _ in range(200)]
+    print("Nanoseconds for tensors of one element: the best of 200 interleaved rounds.")
+    print(f"{'':<26}", *(f"{column:>15}" for column in COLUMNS))
+    for (ours, _), times in zip(CALLS, np.min(rounds, axis=0), strict=True):
+        print(f"{ours:<26}", *(f"{seconds * 1e6:15.0f}" for seconds in times))

@@ -104,6 +104,32 @@ def test_an_old_producer():
     same(opforge.relu(Old(), out=np.zeros(4, "f4")), BIAS)
 
 
+def test_a_subclass_exports_in_its_own_way():
+    class Swapped(np.ndarray):
+        def __dlpack__(self, **keywords):
+            return BIAS.__dlpack__(**keywords)
+
+    same(opforge.relu(np.zeros(4, "f4").view(Swapped)), BIAS)
+
+
+@pytest.mark.parametrize(("size", "released"), [(2048, False), (1 << 20, True)])
+def test_only_a_brief_call_keeps_the_gil(size, released):
+    x, has_run, start = np.ones(size, "f4"), [], threading.Event()
+    other = threading.Thread(target=lambda: has_run.append(start.wait()))
+    other.start()
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # the other thread now runs only if this one lets it
+    start.set()
+    for _ in range(10000):
+        if has_run:
+            break
+        opforge.gelu(x, out=x)
+    found = bool(has_run)
+    sys.setswitchinterval(interval)
+    other.join()
+    assert found == released
+
+
 @pytest.fixture
 def pair():
     """Joining on two threads can only succeed if the GIL is released."""

@@ -9,7 +9,7 @@ import torch
 def refusal(call):
     try:
         call()
-    except (opforge.Error, BufferError, RuntimeError) as error:
+    except (opforge.Error, BufferError, RuntimeError, ValueError) as error:
         return str(error)
     raise AssertionError("the call was accepted")
 

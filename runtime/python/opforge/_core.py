@@ -3,6 +3,7 @@
 import os
 
 from opforge import _native
+from opforge._support import Error
 
 
 def set_threads(threads: int) -> None:
@@ -15,10 +16,17 @@ def load(path: str | os.PathLike[str]) -> None:
     _native.load(os.fsencode(path))
 
 
-def load_beside(module_file: str, library: str) -> None:
+def load_beside(module_file: str, library: str, an_op: str | None = None) -> None:
     path = os.path.join(os.path.dirname(os.path.abspath(module_file)), f"lib{library}.so")
     if os.path.exists(path):
         load(path)
+    elif an_op:
+        try:
+            _native.bind(an_op)
+        except Error:
+            raise ImportError(
+                f"there is no {path}: put the library there, or call opforge.load on it first"
+            ) from None
 
 
 class Group:

@@ -1,11 +1,9 @@
-"""What the extension module asks of Python: exceptions, and how each framework makes tensors."""
+"""What the extension module asks of Python: exceptions, and how tensors are got and made."""
 
 import importlib
 import sys
 from collections.abc import Callable
-from typing import Any, NoReturn, Protocol
-
-DLPACK_KEYWORDS = {"max_version": (1, 0)}
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 
 class Tensor(Protocol):
@@ -38,41 +36,74 @@ def fail(status: int, message: bytes) -> NoReturn:
     raise _BY_STATUS.get(status, Error)(message.decode(errors="replace"))
 
 
+_CUDA_DEVICES = (2, 13)  # kDLCUDA and kDLCUDAManaged
+_DEFAULT_STREAM = 1
+
+
+def export(tensor: Any, stream: int, op: str, name: str) -> object:
+    """The tensor's capsule. If it is on a GPU, its producer makes it ready on the stream."""
+    if not hasattr(tensor, "__dlpack__"):
+        raise TypeError(f"{op}: {name} is a {type(tensor)}, but must be a tensor with __dlpack__")
+    keywords = {}
+    if hasattr(tensor, "__dlpack_device__") and tensor.__dlpack_device__()[0] in _CUDA_DEVICES:
+        keywords["stream"] = stream or _DEFAULT_STREAM  # given none, PyTorch would order nothing
+    try:
+        return tensor.__dlpack__(max_version=(1, 0), **keywords)
+    except TypeError:  # from before DLPack 1.0
+        return tensor.__dlpack__(**keywords)
+
+
 # By the numbers of opf_dtype.
 _DTYPES = (
     "none float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
     " complex64 complex128 bool"
 ).split()
 
-_Allocate = Callable[[Any, tuple[int, ...], int], Any]
+
+class Framework(NamedTuple):
+    """How to treat a type's tensors. frameworks.c reads the fields in this order."""
+
+    # Makes a result, from an input, a shape and a type's number.
+    allocate: Callable[[Any, tuple[int, ...], int], Any]
+    # The quicker empty(shape, dtypes[number]) is used instead, unless that entry is None.
+    empty: Any = None
+    dtypes: tuple[Any, ...] | None = None
+    # A __dlpack__ that takes max_version, and needs no stream.
+    dlpack: Any = None
+    # PyTorch's table of DLPack functions, and the descriptors of what DLPack cannot carry.
+    exchange: Any = None
+    requires_grad: Any = None
+    is_neg: Any = None
+    is_conj: Any = None
 
 
-def _for_torch(like: Any, shape: tuple[int, ...], dtype: int) -> Any:
-    return like.new_empty(shape, dtype=getattr(sys.modules["torch"], _DTYPES[dtype]))
+def _torch(torch: Any, kind: type) -> Framework:
+    return Framework(
+        lambda like, shape, dtype: like.new_empty(shape, dtype=getattr(torch, _DTYPES[dtype])),
+        exchange=getattr(kind, "__dlpack_c_exchange_api__", None),
+        requires_grad=torch.Tensor.requires_grad,
+        is_neg=torch.Tensor.is_neg,
+        is_conj=torch.Tensor.is_conj,
+    )
 
 
-def _for_numpy(numpy: Any) -> _Allocate:
-    dtypes = [numpy.dtype(name) if name in numpy.sctypeDict else None for name in _DTYPES]
+def _numpy(numpy: Any, kind: type) -> Framework:
+    def refuse(like: Any, shape: tuple[int, ...], dtype: int) -> NoReturn:
+        raise InvalidArgumentError(f"NumPy has no {_DTYPES[dtype]}; pass a tensor as out")
 
-    def allocate(like: Any, shape: tuple[int, ...], dtype: int) -> Any:
-        if dtypes[dtype] is None:
-            raise InvalidArgumentError(f"NumPy has no {_DTYPES[dtype]}; pass a tensor as out")
-        return numpy.empty(shape, dtypes[dtype])
-
-    return allocate
+    dtypes = tuple(numpy.dtype(name) if name in numpy.sctypeDict else None for name in _DTYPES)
+    is_plain = kind is numpy.ndarray and numpy.lib.NumpyVersion(numpy.__version__) >= "2.1.0"
+    return Framework(refuse, numpy.empty, dtypes, numpy.ndarray.__dlpack__ if is_plain else None)
 
 
-def _for_others(like: Any, shape: tuple[int, ...], dtype: int) -> NoReturn:
+def _cannot_allocate(like: Any, shape: tuple[int, ...], dtype: int) -> NoReturn:
     raise TypeError(f"opforge cannot allocate a {type(like).__name__}; pass one as out")
 
 
-def framework_of(kind: type) -> tuple[Any, ...]:
-    """The type's allocator, its table of DLPack functions or None, and PyTorch's own flags."""
+def framework_of(kind: type) -> Framework:
     if "torch" in sys.modules and issubclass(kind, sys.modules["torch"].Tensor):
-        base = sys.modules["torch"].Tensor
-        exchange = getattr(kind, "__dlpack_c_exchange_api__", None)
-        return _for_torch, exchange, base.requires_grad, base.is_neg, base.is_conj
+        return _torch(sys.modules["torch"], kind)
     numpy = importlib.import_module("numpy") if kind is type(None) else sys.modules.get("numpy")
     if numpy and issubclass(kind, numpy.ndarray | None):
-        return _for_numpy(numpy), None
-    return _for_others, None
+        return _numpy(numpy, kind)
+    return Framework(_cannot_allocate)
