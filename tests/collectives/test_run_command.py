@@ -1,12 +1,12 @@
 """`opforge run` with each transport, with NumPy as the reference."""
 
 import os
-import re
 
 import numpy as np
 import pytest
 from flavours import ROOT
 from launching import MPICH, OPEN_MPI, plugin_folder, run
+from manual import sample
 
 pytestmark = pytest.mark.xdist_group("mpi")
 SUM = ("--attr", "merge_op=Add", "--attr", "final_op=Id")
@@ -64,8 +64,7 @@ def test_under_mpi_a_rank_opens_only_its_own_inputs(tmp_path):
     for rank in range(2):
         (tmp_path / str(rank)).mkdir()
         np.save(tmp_path / str(rank) / FILES[rank], PARTS[rank])
-    page = (ROOT / "docs/collectives.md").read_text()
-    command = re.search(r"^mpirun -n 2 (opforge .*?)\n```", page, re.S | re.M)[1]
+    command = sample("collectives.md", "mpirun").removeprefix("mpirun -n 2 ")
     script = f'cd "$OMPI_COMM_WORLD_RANK" && {plugin_folder(OPEN_MPI)}/bin/{command}'
     OPEN_MPI.run(2, "sh", "-c", script, cwd=tmp_path)
     np.testing.assert_array_equal(np.load(tmp_path / "0/sum.npy"), PARTS[0] + PARTS[1])

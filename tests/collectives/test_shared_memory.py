@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from flavours import ROOT
 from launching import check_all_scenarios, finish, program, run, start
+from manual import sample
 
 each_transport = pytest.mark.parametrize("transport", ["threads", "shm"])
 
@@ -80,8 +81,8 @@ def listening_name(process):
 
 
 def test_the_commands_of_the_manual(tmp_path, job):
-    page = (ROOT / "docs/collectives.md").read_text()
-    script, output = re.search(r"```sh\n(cc .*?)```.*?```\n(.*?)```", page, re.S).groups()
+    script = sample("collectives.md", "./all_reduce")
+    output = sample("collectives.md", "rank 0 has", "")
     for name in ["build", "docs", "out", "runtime"]:
         (tmp_path / name).symlink_to(ROOT / name)
     said = run("sh", "-ec", script, cwd=tmp_path, env=job)

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from flavours import ROOT
+from manual import sample
 
-MANUAL = (ROOT / "docs/graphs.md").read_text()
-SAMPLES = re.findall(r"```opg\n(.*?)```", MANUAL, re.S)
+COMMANDS = sample("graphs.md", "opforge opt")
+SAMPLES = [sample("graphs.md", "func main", "opg"), sample("graphs.md", "func mean", "opg")]
 
 
 @pytest.fixture(autouse=True)
@@ -239,7 +240,7 @@ def test_the_manuals_commands():
     b = np.arange(64, dtype="f4")
     for name, array in {"x0": x0, "x1": x1, "b": b, "ok": True}.items():
         np.save(name, array)
-    optimised, drawing, _ = map(opforge, re.findall(r"^opforge ((?:opt|call) .*)", MANUAL, re.M))
+    optimised, drawing, _ = map(opforge, re.findall(r"^opforge (.*)", COMMANDS, re.M))
     assert "Transpose" not in optimised
     assert drawing.count("style=dashed") == 1 and "/job:w/task:0/device:GPU:0" in drawing
     np.testing.assert_array_equal(np.load("y1.npy"), ((x0 + b) + (x1 + b)) / 2)

@@ -1,12 +1,14 @@
-"""Plain `ninja` in a copy of the tree, as someone who edits specs uses it."""
+"""Plain `ninja` and `./dev` in a copy of the tree, as someone who edits specs uses it."""
 
 import os
 import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pytest
 from flavours import GENERATOR, ROOT, lock
+from manual import quoted, sample
 
 pytestmark = pytest.mark.xdist_group("build")
 
@@ -21,13 +23,13 @@ HELPED = """op "Twice" {
 """
 
 
-def ninja(tree, *arguments, succeeds=True):
+def shell(tree, script, succeeds=True):
     # No optimiser and no CUDA: this is about what gets rebuilt, and a full build is slow.
     # The other flags must change no result.
     flags = "-Ofast -ffast-math -funsafe-math-optimizations -ffinite-math-only -O0"
     variables = os.environ | {"CFLAGS": flags, "OPF_CUDA": "0", "OPF_MPI": "0"}
     done = subprocess.run(
-        ["ninja", *arguments],
+        ["bash", "-ec", script],
         cwd=tree,
         env=variables,
         text=True,
@@ -37,6 +39,10 @@ def ninja(tree, *arguments, succeeds=True):
     )
     assert (done.returncode == 0) == succeeds, done.stdout[-4000:]
     return done.stdout
+
+
+def ninja(tree, *arguments, succeeds=True):
+    return shell(tree, " ".join([quoted("ninja"), *arguments]), succeeds)
 
 
 def contents(folder):
@@ -54,9 +60,10 @@ def differing(before, after):
 @pytest.fixture(scope="module")
 def tree(tmp_path_factory):
     copy = tmp_path_factory.mktemp("trees") / "my opforge"
-    for folder in ["gen", "out", "runtime", "specs", "templates"]:
+    for folder in ".ci docs gen out runtime specs templates tests/bench tests/support".split():
         shutil.copytree(ROOT / folder, copy / folder)
-    shutil.copy(ROOT / "build.ninja", copy)
+    for name in ["build.ninja", "dev"]:
+        shutil.copy(ROOT / name, copy)
     ninja(copy)
     return copy
 
@@ -77,8 +84,7 @@ def test_fast_math_flags_do_not_flush_subnormals(tree):
 
 def test_adding_an_op_takes_one_file_and_one_call(tree):
     before = contents(tree / "out")
-    spec = shutil.copy(ROOT / "docs/examples/scale_shift_leaky.lua", tree / "specs")
-    ninja(tree)
+    assert "ScaleShiftLeaky (" in shell(tree, sample("README.md", "opforge ops"))
     assert "no work to do" in ninja(tree)
 
     rng = np.random.default_rng(2)
@@ -86,32 +92,13 @@ def test_adding_an_op_takes_one_file_and_one_call(tree):
     scale, shift = rng.standard_normal((2, 5), dtype="f4")
     for name, array in {"x": x, "scale": scale, "shift": shift, "skip": skip}.items():
         np.save(tree / f"{name}.npy", array)
-    subprocess.run(
-        [
-            "build/bin/opforge",
-            "run",
-            "ScaleShiftLeaky",
-            "x.npy",
-            "scale.npy",
-            "shift.npy",
-            "skip.npy",
-            "--attr",
-            "data_format=NCHW",
-            "--attr",
-            "clip=Six",
-            "--attr",
-            "alpha=0.1",
-            "-o",
-            "y.npy",
-        ],
-        cwd=tree,
-        check=True,
-    )
+    command = "build/bin/opforge run ScaleShiftLeaky x.npy scale.npy shift.npy skip.npy -o y.npy"
+    shell(tree, f"{command} --attr data_format=NCHW --attr clip=Six --attr alpha=0.1")
     total = x * scale[:, None, None] + shift[:, None, None] + skip
     wanted = np.minimum(np.where(total > 0, total, total * np.float32(0.1)), 6)
     np.testing.assert_array_equal(np.load(tree / "y.npy"), wanted, strict=True)
 
-    os.remove(spec)
+    os.remove(tree / "specs/scale_shift_leaky.lua")
     ninja(tree)
     assert not differing(before, contents(tree / "out"))
     assert b"ScaleShiftLeaky" not in (tree / "build/lib/libopforge.so").read_bytes()
@@ -142,6 +129,38 @@ def test_damage_to_out_is_repaired(tree):
     (tree / "out/sources.ninja").write_text("<<<<<<< a merge conflict\n")
     ninja(tree, "-f", "gen/gen.ninja")
     assert not differing(before, contents(tree / "out"))
+
+
+@pytest.mark.parametrize(
+    ("command", "op", "stem"),
+    [
+        (quoted("./dev bench"), "BiasAddRelu", "bench"),
+        (quoted("./dev bench quick"), "BiasAddGrad", "bench"),
+        (quoted("./dev bench sweep"), "BiasAddGrad", "sweep"),
+    ],
+)
+def test_the_benchmark_writes_its_table(tree, command, op, stem):
+    said = shell(tree, f"OPF_BENCH_PYTHON='{sys.executable}' {command} --only {op} --runs 1")
+    assert "onednn: " in said and "pytorch: " in said  # each with a version, or why it is missing
+    table = (tree / f"build/{stem}.tsv").read_text()
+    columns, *rows = (line.split("\t") for line in table.splitlines())
+    assert columns == ["op", "dtype", "layout", "shape", "threads", "impl", "ns"]
+    assert all(len(row) == 7 and row[0] == op and row[6].isdigit() for row in rows)
+    assert {"opforge", "limit"} <= {row[5] for row in rows}
+    assert "<svg" in (tree / f"build/{stem}.svg").read_text()
+
+
+def test_dev_build_does_what_ninja_does(tree):
+    (tree / "build/bin/opforge").unlink()
+    first, *_ = sample("contributing.md", "./dev lint").splitlines()
+    assert first.startswith(quoted("./dev build"))
+    assert "BiasAdd (" in shell(tree, f"{first}\nbuild/bin/opforge ops")
+
+
+@pytest.mark.skipif(not shutil.which("mpicc.mpich"), reason="MPICH is not installed")
+def test_dev_build_takes_another_mpi(tree):
+    shell(tree, f"OPF_MPI=1 {quoted('MPICC=mpicc.mpich ./dev build')}")
+    assert "libmpich" in shell(tree, "readelf -d build/lib/libopforge-mpi.so")
 
 
 def regenerated(tmp_path, *arguments, edit=lambda text: text):
@@ -216,8 +235,7 @@ def test_cplusplus_can_call_one_op_and_links_no_other(tmp_path):
 
 def test_the_demo_runs():
     with lock("plain"):
-        said = subprocess.run(
-            ["./dev", "demo"], cwd=ROOT, check=True, capture_output=True, text=True
-        ).stdout
+        first, *_ = sample("README.md", "./dev demo").splitlines()
+        said = subprocess.check_output(first, shell=True, cwd=ROOT, text=True)
     assert "CollectiveReduce, 4 ranks" in said and "the same bits as TensorFlow" in said
     assert "ISA " in said and "times as long as memcpy" in said

@@ -1,5 +1,7 @@
-"""The README's and the core pages' samples. The other pages' are run beside their own tests."""
+"""That all the manual's code is run by a test, and the samples that have no other home."""
 
+import ast
+import os
 import re
 import subprocess
 import textwrap
@@ -7,13 +9,56 @@ import textwrap
 import numpy as np
 import pytest
 from flavours import GENERATOR, ROOT
+from manual import PAGES, blocks, commands_in_prose, prose, quoted, sample
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TESTS = [path.read_text() for path in (ROOT / "tests").rglob("*.py") if path.name != "manual.py"]
 
 
-def samples(page, language):
-    blocks = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
-    return [text for found, text in blocks if found == language]
+def arguments_given_to(function):
+    for text in TESTS:
+        for node in ast.walk(ast.parse(text)) if "from manual import" in text else []:
+            if isinstance(node, ast.Call) and getattr(node.func, "id", None) == function:
+                if all(isinstance(argument, ast.Constant) for argument in node.args):
+                    yield [argument.value for argument in node.args]
+
+
+def test_a_test_takes_every_block():
+    taken = {(words[0], sample(*words)) for words in arguments_given_to("sample")}
+    left = [b for page in PAGES for b in blocks(page) if (page, b.text) not in taken]
+    assert [(b.page, b.text.split()[0]) for b in left] == [
+        ("architecture.md", "specs/*.lua"),  # a diagram
+        ("graphs.md", "file"),  # a grammar
+    ], "a test must take each other block with manual.sample, and run it"
+
+
+def test_a_test_takes_every_command_in_the_prose():
+    left = commands_in_prose() - {command for (command,) in arguments_given_to("quoted")}
+    assert not left, "a test must take each of these with manual.quoted, and run it"
+
+
+def test_every_example_is_named_by_a_test_or_a_command():
+    manifests = [path.read_text() for path in (ROOT / "tests").rglob("*.ninja")]
+    commands = [b.text for page in PAGES for b in blocks(page) if b.language == "sh"]
+    text = "".join(TESTS + manifests + commands)
+    for path in (ROOT / "docs/examples").iterdir():
+        assert path.name in text or f'"{path.stem}"' in text, path
+
+
+def test_the_commands_that_are_the_test_run_are_what_ci_calls():
+    script = ROOT / quoted(".ci/run")
+    assert os.access(script, os.X_OK)
+    commands = [quoted("./dev test"), *sample("contributing.md", "./dev lint").splitlines()[1:]]
+    commands += sample("README.md", "./dev demo").splitlines()[1:]
+    assert {line.partition("#")[0].strip() for line in commands} == {"./dev lint", "./dev test"}
+    assert script.read_text().endswith("\n./dev lint\n./dev test\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "needs"),
+    [(quoted("./dev gpu"), "a GPU"), (quoted("make_oracle.py . 1 public"), "TensorFlow")],
+)
+def test_commands_that_are_run_by_hand(command, needs):
+    pytest.skip(f"`{command}` needs {needs}")
 
 
 def shell(script, folder):
@@ -31,9 +76,9 @@ def checkout(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    text = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    page, text = PAGES[name], prose(name)
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
         path = page.parent / target if target else page
         assert path.exists(), target
@@ -42,35 +87,55 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize(
-    ("page", "language", "index", "source"),
-    [
-        ("README.md", "c", 0, "docs/examples/bias_add.c"),
-        ("README.md", "lua", 0, "specs/bias_add.lua"),
-        ("README.md", "c", 1, "out/cpu/bias_add.c"),
-        ("README.md", "c", 2, "out/cpu/bias_add.c"),
-        ("docs/c-api.md", "c", 0, "docs/examples/eager.c"),
-        ("docs/c-api.md", "c", 1, "docs/examples/eager.c"),
-        ("docs/specs.md", "lua", 0, "docs/examples/scale_shift_leaky.lua"),
-    ],
-)
-def test_quoted_code_is_what_the_file_holds(page, language, index, source):
-    assert " ".join(samples(page, language)[index].split()) in " ".join(
-        (ROOT / source).read_text().split()
-    )
+def test_quoted_code_is_what_the_file_holds():
+    for source, text in [
+        ("docs/examples/bias_add.c", sample("README.md", "int main", "c")),
+        ("specs/bias_add.lua", sample("README.md", "BiasAdd", "lua")),
+        ("out/cpu/bias_add.c", sample("README.md", "OPF_INLINE", "c")),
+        ("out/cpu/bias_add.c", sample("README.md", "opf_map_block", "c")),
+        ("docs/examples/eager.c", sample("c-api.md", "opf_context_new", "c")),
+        ("docs/examples/eager.c", sample("c-api.md", "opf_eager_new", "c")),
+        ("docs/examples/scale_shift_leaky.lua", sample("specs.md", "ScaleShiftLeaky", "lua")),
+    ]:
+        assert " ".join(text.split()) in " ".join((ROOT / source).read_text().split()), source
 
 
 def test_the_c_examples(checkout):
-    compile_and_run = samples("README.md", "sh")[1]
+    compile_and_run = sample("README.md", "build/example")
     assert shell(compile_and_run, checkout) == "14 25 36\n"
     assert shell(compile_and_run.replace("bias_add.c", "eager.c"), checkout) == "6 150\n"
 
 
 def test_the_commands_of_the_c_api_page(checkout):
-    said = shell(samples("docs/c-api.md", "sh")[0], checkout)
+    said = shell(sample("c-api.md", "opforge ops"), checkout)
     assert "BiasAddGelu\tbf16\tNHWC\t64x768" in said
     wanted = np.load(ROOT / "tests/oracle/data/001_out.npy")
     np.testing.assert_array_equal(np.load(checkout / "build/sum.npy"), wanted, strict=True)
+
+
+def test_the_commands_in_the_prose(checkout):
+    def run(command):
+        return shell(f'PATH="$PWD/build/bin:$PATH"; {command}', checkout)
+
+    (checkout / "specs").symlink_to(ROOT / "specs")
+    np.save(checkout / "x.npy", np.array([-1, 2], "f4"))
+    (checkout / "g.opg").write_text("opforge 1\nfunc f(x: f32[2]) { y = Relu(x); return y }\n")
+    assert "--transport" in run(quoted("opforge --help"))
+    assert "Relu\tf32" in run(quoted("opforge bench OP").replace("OP", "Relu --shape 8"))
+    assert run(quoted("opforge-gen --diff")) == ""
+    run(quoted("opforge call") + " g.opg f x.npy -o y.npy")
+    assert np.load(checkout / "y.npy").tolist() == [0, 2]
+    words = " CollectiveReduce x.npy x.npy --attr merge_op=Add --attr final_op=Id -o y.npy"
+    run(quoted("opforge run --transport shm") + words)
+    assert np.load(checkout / "y.npy").tolist() == [-2, 4]
+
+
+def test_the_message_of_the_specs_page(checkout):
+    spec = (ROOT / "docs/examples/scale_shift_leaky.lua").read_text()
+    (checkout / "specs").mkdir()
+    (checkout / "specs/scale_shift_leaky.lua").write_text(spec.replace("v.scale", "v.sacle"))
+    said = shell("! build/bin/opforge-gen --out made 2>&1", checkout)
+    assert said.startswith(sample("specs.md", "sacle", "")), said
 
 
 def op_around(kernel, name, inputs, outputs, attrs=""):
@@ -91,7 +156,10 @@ def test_the_kernels_of_the_specs_page(checkout):
     def like_x(*names):
         return ", ".join(f'{{ "{name}", "T", shape = same_as "x" }}' for name in names)
 
-    _, two_outputs, norm, mean, lent = samples("docs/specs.md", "lua")
+    two_outputs = sample("specs.md", "difference", "lua")
+    norm = sample("specs.md", "= reduce", "lua")
+    mean = sample("specs.md", "= all_reduce", "lua")
+    lent = sample("specs.md", "require", "lua")
     specs = {
         "pair": op_around(two_outputs, "Pair", like_x("y"), like_x("sum", "difference")),
         "norm": op_around(norm, "Norm", "", '{ "y", "T", shape = channels_of "x" }'),
@@ -109,7 +177,7 @@ def test_the_kernels_of_the_specs_page(checkout):
 
 
 def test_the_template_of_the_templates_page(tmp_path):
-    (tmp_path / "names.c.in").write_text(samples("docs/templates.md", "")[0])
+    (tmp_path / "names.c.in").write_text(sample("templates.md", "ipairs(ops)", ""))
     command = [GENERATOR, "--templates", tmp_path, "--out", tmp_path / "out", "--only", "BiasAdd"]
     subprocess.run(command, cwd=ROOT, check=True)
     assert '"value",\n    "bias",\n' in (tmp_path / "out/names/bias_add.c").read_text()

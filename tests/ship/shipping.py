@@ -1,7 +1,6 @@
-"""Runs commands and the manual's samples as a user outside the checkout would."""
+"""Runs commands as a user outside the checkout would."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -30,16 +29,6 @@ def run(command, cwd, succeeds=True, **variables):
     )
     assert (done.returncode == 0) == succeeds, done.stdout[-4000:]
     return done.stdout
-
-
-def samples(page, language):
-    text = (ROOT / "docs" / page).read_text()
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-
-
-def sample(page, words, language="sh"):
-    (found,) = [text for text in samples(page, language) if words in text]
-    return found
 
 
 def copy_checkout(target):

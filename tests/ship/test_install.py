@@ -8,10 +8,10 @@ import sys
 import numpy as np
 import pytest
 from flavours import GENERATOR, ROOT
-from shipping import SHARED, copy_checkout, own_project, run, sample, samples
+from manual import sample
+from shipping import SHARED, copy_checkout, own_project, run
 
 pytestmark = SHARED
-PAGE = "install.md"
 NVCC = (ROOT / "build/config/nvcc").read_text().strip()
 CUDA = {"OPF_CUDA": "1", "NVCC": NVCC}
 
@@ -24,13 +24,14 @@ NATIVE_SPEC = r'''op "Answer" {
 }
 '''
 NATIVE_KERNEL = """#include "core/call.h"
+DECLARATION
 opf_status answer_cpu(const opf_call *call, opf_error *error) {
     (void)error;
     *(int32_t *)call->outputs[0]->data = (int32_t)call->attrs[0].integer;
     *(int32_t *)call->outputs[1]->data = -1;
     return OPF_OK;
 }
-"""
+""".replace("DECLARATION", sample("specs.md", "stem_cpu", "c").replace("stem", "answer"))
 
 
 def exported(library):
@@ -41,7 +42,10 @@ def test_a_c_program_builds_through_pkg_config(shipped, tmp_path):
     project = own_project(tmp_path / "project")
     # pkg-config cannot quote what is not ASCII, so it gets a plain name for the prefix.
     (tmp_path / "a prefix").symlink_to(shipped.prefix)
-    assert run(sample(PAGE, "pkg-config"), project, PREFIX=tmp_path / "a prefix") == "11 22 13 24\n"
+    assert (
+        run(sample("install.md", "pkg-config"), project, PREFIX=tmp_path / "a prefix")
+        == "11 22 13 24\n"
+    )
     assert "[libopforge.so.0]" in run("readelf -d plain", project)
 
 
@@ -55,7 +59,7 @@ def check_leaky(shipped, project, library, factor=0.25):
     arrays = {"x": x, "scale": x[0], "shift": x[1], "skip": skip}
     for name, array in arrays.items():
         np.save(project / name, array)
-    command = sample(PAGE, "--load").replace("build/lib/libmy_ops.so", library)
+    command = sample("install.md", "--load").replace("build/lib/libmy_ops.so", library)
     total = x * x[0] + x[1] + skip
     for isa in [{}, {"OPF_ISA": "scalar"}]:
         run(command, project, PREFIX=shipped.prefix, **isa)
@@ -65,8 +69,10 @@ def check_leaky(shipped, project, library, factor=0.25):
 def test_cmake_builds_own_specs_and_follows_their_changes(shipped, tmp_path):
     project = own_project(tmp_path / "my project")
     lists = project / "CMakeLists.txt"
-    assert sample(PAGE, "find_package", "cmake") in lists.read_text()
-    assert run(sample(PAGE, "cmake -S"), project, PREFIX=shipped.prefix).endswith("\n5 -3.25\n")
+    assert sample("install.md", "find_package", "cmake") in lists.read_text()
+    assert run(sample("install.md", "cmake -S"), project, PREFIX=shipped.prefix).endswith(
+        "\n5 -3.25\n"
+    )
     check_leaky(shipped, project, "build/cmake/libmy_ops.so")
 
     spec = project / "specs/scale_shift_leaky.lua"
@@ -88,15 +94,23 @@ def test_cmake_builds_own_specs_and_follows_their_changes(shipped, tmp_path):
 
 def test_ninja_builds_own_specs_for_the_command_and_python(shipped, tmp_path):
     project = own_project(tmp_path / "my project")
-    run(sample(PAGE, "ops.ninja"), project, PREFIX=shipped.prefix)
+    run(sample("install.md", "ops.ninja"), project, PREFIX=shipped.prefix)
     assert "no work to do" in run("ninja", project)
     check_leaky(shipped, project, "build/lib/libmy_ops.so")
     script = sample("python.md", "import my_ops", "python")
     said = run([sys.executable, "-c", script], project / "build/lib", PYTHONPATH=shipped.site)
     assert said == "[[ 5.   -3.25]]\n"
+    apart = {"cwd": project / "out/python", "PYTHONPATH": shipped.site}
+    said = run([sys.executable, "-Bc", script], succeeds=False, **apart)
+    assert "ImportError: there is no " in said and "call opforge.load" in said
+    load = "import opforge; opforge.load('../../build/lib/libmy_ops.so')\n"
+    assert run([sys.executable, "-Bc", load + script], **apart) == "[[ 5.   -3.25]]\n"
 
     spec = project / "specs/scale_shift_leaky.lua"
     spec.write_text(spec.read_text().replace("0.25", "0.5"))
+    review = run(sample("install.md", "my_ops --diff"), project, PREFIX=shipped.prefix)
+    assert review.startswith(sample("install.md", "[breaks callers]", "")), review[:400]
+    assert "/dev/null" not in review
     (project / "specs/answer.lua").write_text(NATIVE_SPEC)
     (project / "answer.c").write_text(NATIVE_KERNEL)
     manifest = project / "build.ninja"
@@ -124,7 +138,13 @@ def test_own_specs_get_cuda_kernels(shipped, tmp_path, words, library):
     project = own_project(tmp_path / "project")
     spec = project / "specs/scale_shift_leaky.lua"
     spec.write_text(re.sub(r"type = {.*?}", 'type = { "f32" }', spec.read_text()))
-    run(sample(PAGE, words), project, PREFIX=shipped.prefix, OPF_CUDA_ARCHS="90-real", **CUDA)
+    run(
+        sample("install.md", words),
+        project,
+        PREFIX=shipped.prefix,
+        OPF_CUDA_ARCHS="90-real",
+        **CUDA,
+    )
     library += "/libmy_ops.so"
     names = exported(project / library)
     assert "opf_library_my_ops_cuda" in names and all(n.startswith("opf_") for n in names), names
@@ -144,7 +164,7 @@ def test_an_install_names_every_gpu_target_and_finds_its_plugins(shipped, tmp_pa
 def test_a_trimmed_library_builds_without_lua_and_is_small(shipped, tmp_path):
     tree = shutil.copytree(shipped.trimmed, tmp_path / "tree")
     shutil.rmtree(tree / "gen")
-    run(sample(PAGE, "standalone.ninja"), tree, PREFIX=tmp_path / "p", CFLAGS="-O2")
+    run(sample("install.md", "standalone.ninja"), tree, PREFIX=tmp_path / "p", CFLAGS="-O2")
     project = own_project(tmp_path / "project")
     (project / "empty.c").write_text('#include <stdio.h>\nint main(void) { printf("%g", 1.0); }')
     link = "cc -O2 -I../p/include -Wl,--gc-sections {0}.c ../p/lib/libopforge.a -lm -pthread -o {0}"
@@ -157,12 +177,9 @@ def test_a_trimmed_library_builds_without_lua_and_is_small(shipped, tmp_path):
 def test_releasing_and_repairing_a_conflict(tmp_path):
     tree = copy_checkout(tmp_path)
     (tree / "out/sources.ninja").write_text("<<<<<<< ours\n")
-    run(f"git init -q; {sample(PAGE, 'git add out')}\n{sample(PAGE, '--compatible')}", tree)
+    repair, release = sample("install.md", "git add out"), sample("install.md", "--compatible")
+    run(f"git init -q; {repair}{release}", tree)
     assert (tree / "out/sources.ninja").read_text() == (ROOT / "out/sources.ninja").read_text()
-
-
-def test_every_sample_of_the_page_is_among_those_above():
-    assert [len(samples(PAGE, language)) for language in ("sh", "cmake")] == [9, 1]
 
 
 def test_the_compile_commands_need_no_shell():

@@ -2,35 +2,55 @@
 
 import re
 import sys
+from pathlib import Path
 
+import emulation
 import pytest
-from flavours import ROOT
-from shipping import SHARED, TORCH_PYTHON, run, sample, samples
+from flavours import FIXED_ADDRESSES, ROOT
+from manual import sample
+from shipping import SHARED, TORCH_PYTHON, run
 
 pytestmark = SHARED
-PAGE = "python.md"
 HERE = ROOT / "tests/ship"
 needs_torch = pytest.mark.skipif(
     not TORCH_PYTHON.exists(), reason="no PyTorch: set OPF_TORCH_PYTHON, or run ./dev bench"
 )
+PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
 
 
 def test_with_numpy(shipped, tmp_path):
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", HERE / "with_numpy.py"]
+    assert " passed" in run([*PYTEST, HERE / "with_numpy.py"], tmp_path, PYTHONPATH=shipped.site)
+
+
+@pytest.fixture
+def emulator():
+    """The variables that give Python emulated GPUs, whose plug-in is built with ASan."""
+    emulation.program("emulated/libcuda.so.1")
+    runtime = run("clang -print-file-name=libclang_rt.asan-x86_64.so", "/").strip()
+    if not Path(runtime).is_absolute():
+        pytest.skip("clang has no shared ASan runtime")
+    return [
+        f"LD_LIBRARY_PATH={emulation.FOLDER}",
+        f"LD_PRELOAD={runtime} libstdc++.so.6",
+        "ASAN_OPTIONS=detect_leaks=0",
+    ]
+
+
+def test_with_emulated_cuda(emulator, shipped, tmp_path):
+    command = [*FIXED_ADDRESSES, "env", *emulator, *PYTEST, "-s", HERE / "with_emulated_cuda.py"]
     assert " passed" in run(command, tmp_path, PYTHONPATH=shipped.site)
 
 
 def test_the_samples_print_what_they_say(shipped, tmp_path):
-    scripts = [text for text in samples(PAGE, "python") if "my_ops" not in text]
-    assert len(scripts) == 2 and len(samples(PAGE, "sh")) == 3
-    for script in scripts:
+    calls = sample("python.md", "opforge.bias_add(", "python")
+    for script in calls, sample("python.md", "multiprocessing", "python"):
         (tmp_path / "sample.py").write_text(script)
         said = run([sys.executable, "sample.py"], tmp_path, PYTHONPATH=shipped.site)
         assert said.splitlines() == re.findall(r"  # (.*)", script)
 
 
 def test_the_functions_are_typed(shipped, tmp_path):
-    script = sample(PAGE, "opforge.bias_add(", "python")
+    script = sample("python.md", "opforge.bias_add(", "python")
     (tmp_path / "typed.py").write_text(script + 'opforge.bias_add(value, bias, "CHW")\n')
     said = run("mypy --strict typed.py", tmp_path, succeeds=False, PYTHONPATH=shipped.site)
     assert "Literal['NHWC', 'NCHW']" in said and "Found 1 error" in said, said
@@ -38,9 +58,9 @@ def test_the_functions_are_typed(shipped, tmp_path):
 
 
 def test_installing_from_a_git_url(shipped, tmp_path):
-    command = sample(PAGE, "git+")
+    command = sample("python.md", "git+")
     run(command, tmp_path, REPOSITORY=shipped.trimmed.as_uri(), PIP_TARGET=".", **shipped.offline)
-    script = sample(PAGE, "opforge.bias_add(", "python") + "print(hasattr(opforge, 'relu'))"
+    script = sample("python.md", "opforge.bias_add(", "python") + "print(hasattr(opforge, 'relu'))"
     assert run([sys.executable, "-c", script], tmp_path) == "[2. 3. 4.]\nFalse\n"
 
 
@@ -59,7 +79,13 @@ def test_with_torch(shipped, tmp_path, options):
 @needs_torch
 def test_the_example_under_torchrun(shipped):
     launcher = '"$PYTHON" -m torch.distributed.run --standalone --local-addr 127.0.0.1'
-    command = sample(PAGE, "torchrun").strip().replace("torchrun", launcher)
+    command = sample("python.md", "torchrun").strip().replace("torchrun", launcher)
     variables = {"PYTHON": TORCH_PYTHON, "PYTHONPATH": shipped.site, "GLOO_SOCKET_IFNAME": "lo"}
     said = run(f"{command} --made-up --repeats 2", ROOT, **variables)
     assert len(re.findall(r"matches the unsplit block .* opforge \d+ us, Gloo \d+ us", said)) == 3
+
+
+@needs_torch
+def test_the_benchmark_of_a_call(shipped):
+    said = run([TORCH_PYTHON, "tests/bench/python_call.py"], ROOT, PYTHONPATH=shipped.site)
+    assert len(re.findall(r"^\w+\(.*\)(?: +\d+){4}$", said, re.M)) == 4, said
