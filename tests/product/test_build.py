@@ -158,8 +158,9 @@ def test_dev_build_does_what_ninja_does(tree):
 
 
 @pytest.mark.skipif(not shutil.which("mpicc.mpich"), reason="MPICH is not installed")
-def test_dev_build_takes_another_mpi(tree):
-    shell(tree, f"OPF_MPI=1 {quoted('MPICC=mpicc.mpich ./dev build')}")
+def test_another_mpi_rebuilds_only_the_plugin(tree):
+    command = quoted("MPICC=mpicc.mpich ./dev build")
+    assert " CC " not in shell(tree, f"OPF_MPI=1 {command}")  # nothing else is rebuilt
     assert "libmpich" in shell(tree, "readelf -d build/lib/libopforge-mpi.so")
 
 
