@@ -43,7 +43,7 @@ static const opf_op *const ops[] = {
 };
 
 const opf_library opf_library_opforge = {
-    .abi = 1,
+    .abi = 2,
     .name = "opforge",
     .ops = ops,
     .op_count = OPF_COUNT(ops) - 1,

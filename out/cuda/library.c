@@ -40,7 +40,7 @@ static const opf_named_kernels kernels[] = {
 };
 
 const opf_library opf_library_opforge_cuda = {
-    .abi = 1,
+    .abi = 2,
     .name = "opforge_cuda",
     .device = OPF_CUDA,
     .kernels = kernels,

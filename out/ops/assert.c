@@ -1,6 +1,7 @@
 /* Generated from specs/assert.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/assert.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -30,11 +31,13 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_assert_op);
+
 opf_status opf_assert_cpu(const opf_call *call, opf_error *error);
 static const opf_cpu_op on_cpu = {.run = opf_assert_cpu};
 
 const opf_op opf_assert_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "Assert",
     .summary = "Fails unless condition is true, showing the first elements of each data tensor.",
     .attrs = the_attrs,
@@ -49,6 +52,7 @@ const opf_op opf_assert_op = {
     .primary = input_condition,
     .selectors = 0,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
 };
 

@@ -1,6 +1,7 @@
 /* Generated from specs/bias_add_gelu.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/bias_add_gelu.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -42,10 +43,12 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_bias_add_gelu_op);
+
 OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_bias_add_gelu_kernels);
 
 const opf_op opf_bias_add_gelu_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "BiasAddGelu",
     .summary = "BiasAdd and then Gelu, in one pass and with one rounding.",
     .attrs = the_attrs,
@@ -63,6 +66,7 @@ const opf_op opf_bias_add_gelu_op = {
     .primary = input_value,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .checks = &checks,
     .fusion = &fusion,
     .cpu = &on_cpu,
 };

@@ -1,6 +1,7 @@
 /* Generated from specs/bias_add_grad.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/bias_add_grad.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -35,10 +36,12 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_bias_add_grad_op);
+
 OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_reduce, opf_bias_add_grad_kernels);
 
 const opf_op opf_bias_add_grad_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "BiasAddGrad",
     .summary = "Sums out_backprop over every axis but the channel axis: the gradient of "
                "BiasAdd's bias.",
@@ -56,6 +59,7 @@ const opf_op opf_bias_add_grad_op = {
     .primary = input_out_backprop,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
 };
 

@@ -1,6 +1,7 @@
 /* Generated from specs/bias_add_relu.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/bias_add_relu.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -41,10 +42,12 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_bias_add_relu_op);
+
 OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_bias_add_relu_kernels);
 
 const opf_op opf_bias_add_relu_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "BiasAddRelu",
     .summary = "BiasAdd and then Relu, in one pass and with one rounding.",
     .attrs = the_attrs,
@@ -62,6 +65,7 @@ const opf_op opf_bias_add_relu_op = {
     .primary = input_value,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .checks = &checks,
     .fusion = &fusion,
     .cpu = &on_cpu,
 };

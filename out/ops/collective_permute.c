@@ -2,6 +2,7 @@
 #include "opforge/ops/collective_permute.h"
 
 #include "collectives/all_reduce.h"
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -54,11 +55,13 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_collective_permute_op);
+
 opf_status opf_collective_permute_cpu(const opf_call *call, opf_error *error);
 static const opf_cpu_op on_cpu = {.run = opf_collective_permute_cpu};
 
 const opf_op opf_collective_permute_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "CollectivePermute",
     .summary = "Sends each rank's tensor to another rank of a group.",
     .attrs = the_attrs,
@@ -76,6 +79,7 @@ const opf_op opf_collective_permute_op = {
     .primary = input_input,
     .selectors = 0,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
     .collective = &collective,
 };

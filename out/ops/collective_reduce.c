@@ -2,6 +2,7 @@
 #include "opforge/ops/collective_reduce.h"
 
 #include "collectives/all_reduce.h"
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -66,10 +67,12 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_collective_reduce_op);
+
 OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_all_reduce, opf_collective_reduce_kernels);
 
 const opf_op opf_collective_reduce_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "CollectiveReduce",
     .summary = "Merges one tensor from each rank of a group, in rank order, and gives all the "
                "result.",
@@ -88,6 +91,7 @@ const opf_op opf_collective_reduce_op = {
     .primary = input_input,
     .selectors = 1U << attr_T | 1U << attr_merge_op | 1U << attr_final_op,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
     .collective = &collective,
 };

@@ -2,6 +2,7 @@
 #include "opforge/ops/collective_reduce_bias_add.h"
 
 #include "collectives/all_reduce.h"
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -55,10 +56,12 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_collective_reduce_bias_add_op);
+
 OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_all_reduce, opf_collective_reduce_bias_add_kernels);
 
 const opf_op opf_collective_reduce_bias_add_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "CollectiveReduceBiasAdd",
     .summary = "Ends a row-parallel linear layer: sums input over the ranks, then adds bias and "
                "residual.",
@@ -77,6 +80,7 @@ const opf_op opf_collective_reduce_bias_add_op = {
     .primary = input_input,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
     .collective = &collective,
 };

@@ -1,6 +1,7 @@
 /* Generated from specs/const.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/const.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -28,11 +29,13 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_const_op);
+
 opf_status opf_const_cpu(const opf_call *call, opf_error *error);
 static const opf_cpu_op on_cpu = {.run = opf_const_cpu};
 
 const opf_op opf_const_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "Const",
     .summary = "Gives a tensor whose elements are written in an attribute.",
     .attrs = the_attrs,
@@ -44,6 +47,7 @@ const opf_op opf_const_op = {
     .pattern = OPF_NATIVE,
     .selectors = 0,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
 };
 

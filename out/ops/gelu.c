@@ -1,6 +1,7 @@
 /* Generated from specs/gelu.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/gelu.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -33,10 +34,12 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_gelu_op);
+
 OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_gelu_kernels);
 
 const opf_op opf_gelu_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "Gelu",
     .summary = "The Gaussian error linear unit, in its tanh form.",
     .attrs = the_attrs,
@@ -52,6 +55,7 @@ const opf_op opf_gelu_op = {
     .primary = input_features,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .checks = &checks,
     .fusion = &fusion,
     .cpu = &on_cpu,
 };

@@ -1,6 +1,7 @@
 /* Generated from specs/mul.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/mul.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -34,10 +35,12 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_mul_op);
+
 OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_mul_kernels);
 
 const opf_op opf_mul_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "Mul",
     .summary = "Multiplies two tensors of one shape, element by element.",
     .attrs = the_attrs,
@@ -53,6 +56,7 @@ const opf_op opf_mul_op = {
     .primary = input_x,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .checks = &checks,
     .fusion = &fusion,
     .cpu = &on_cpu,
 };

@@ -2,6 +2,7 @@
 #include "opforge/ops/nccl_all_reduce.h"
 
 #include "collectives/all_reduce.h"
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -51,10 +52,12 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_nccl_all_reduce_op);
+
 OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_all_reduce, opf_nccl_all_reduce_kernels);
 
 const opf_op opf_nccl_all_reduce_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "NcclAllReduce",
     .summary = "Merges one tensor from each device of a group, in rank order, and gives all the "
                "result.",
@@ -73,6 +76,7 @@ const opf_op opf_nccl_all_reduce_op = {
     .primary = input_input,
     .selectors = 1U << attr_T | 1U << attr_reduction,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
     .collective = &collective,
 };

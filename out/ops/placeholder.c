@@ -1,6 +1,7 @@
 /* Generated from specs/placeholder.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/placeholder.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -26,11 +27,13 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_placeholder_op);
+
 opf_status opf_placeholder_cpu(const opf_call *call, opf_error *error);
 static const opf_cpu_op on_cpu = {.run = opf_placeholder_cpu};
 
 const opf_op opf_placeholder_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "Placeholder",
     .summary = "Stands for a value that is fed from outside. Running it is an error.",
     .attrs = the_attrs,
@@ -42,6 +45,7 @@ const opf_op opf_placeholder_op = {
     .pattern = OPF_NATIVE,
     .selectors = 0,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
 };
 

@@ -1,6 +1,7 @@
 /* Generated from specs/random_uniform.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/random_uniform.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -41,11 +42,13 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_random_uniform_op);
+
 opf_status opf_random_uniform_cpu(const opf_call *call, opf_error *error);
 static const opf_cpu_op on_cpu = {.run = opf_random_uniform_cpu};
 
 const opf_op opf_random_uniform_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "RandomUniform",
     .summary = "Gives uniform random numbers in [0, 1): TensorFlow's Philox stream, bit for bit.",
     .attrs = the_attrs,
@@ -62,6 +65,7 @@ const opf_op opf_random_uniform_op = {
     .primary = input_shape,
     .selectors = 0,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
 };
 

@@ -1,6 +1,7 @@
 /* Generated from specs/relu.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/relu.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -33,10 +34,12 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_relu_op);
+
 OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_relu_kernels);
 
 const opf_op opf_relu_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "Relu",
     .summary = "Replaces negative elements by zero. NaN stays NaN, and -0 gives +0.",
     .attrs = the_attrs,
@@ -52,6 +55,7 @@ const opf_op opf_relu_op = {
     .primary = input_features,
     .selectors = 1U << attr_T,
     .verify = verify,
+    .checks = &checks,
     .fusion = &fusion,
     .cpu = &on_cpu,
 };

@@ -1,6 +1,7 @@
 /* Generated from specs/transpose.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "opforge/ops/transpose.h"
 
+#include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
 
@@ -34,11 +35,13 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
     return OPF_OK;
 }
 
+OPF_DEFINE_CHECKS(checks, opf_transpose_op);
+
 opf_status opf_transpose_cpu(const opf_call *call, opf_error *error);
 static const opf_cpu_op on_cpu = {.run = opf_transpose_cpu};
 
 const opf_op opf_transpose_op = {
-    .abi = 1,
+    .abi = 2,
     .name = "Transpose",
     .summary = "Permutes the axes: axis i of y is axis perm[i] of x.",
     .attrs = the_attrs,
@@ -53,6 +56,7 @@ const opf_op opf_transpose_op = {
     .primary = input_x,
     .selectors = 0,
     .verify = verify,
+    .checks = &checks,
     .cpu = &on_cpu,
 };
 

@@ -3,7 +3,6 @@
 #include "core/dtype.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 opf_phrase opf_attr_choices(const opf_attr_info *attr) {
     opf_phrase choices = {""};
@@ -34,51 +33,20 @@ opf_phrase opf_attr_phrase(const opf_attr_info *attr, opf_attr_value value) {
     return phrase;
 }
 
-static bool is_unset(const opf_attr_info *attr, opf_attr_value value) {
-    switch (attr->kind) {
-    case OPF_ATTR_INT:
-        return attr->required && value.integer == OPF_UNSET_INT;
-    case OPF_ATTR_FLOAT:
-        return attr->required && isnan(value.real);
-    case OPF_ATTR_STRING:
-        return !value.string;
-    case OPF_ATTR_INTS:
-        return value.list.count == OPF_UNSET_COUNT || (value.list.count && !value.list.items);
-    default:
-        return value.integer == 0;
-    }
+opf_status opf_refuse_unset(const opf_op *op, const opf_attr_info *attr, opf_error *error) {
+    return OPF_REFUSE(error, "%s: attribute %s must be set%s%s", op->name, attr->name,
+                      attr->choice_count ? " to one of " : "", opf_attr_choices(attr).text);
 }
 
-/* False for a NaN, which therefore lies within no bound. */
-static bool is_at_most(opf_attr_kind kind, opf_attr_value a, opf_attr_value b) {
-    return kind == OPF_ATTR_FLOAT ? a.real <= b.real : a.integer <= b.integer;
+opf_status opf_refuse_choice(const opf_op *op, const opf_attr_info *attr, opf_attr_value value,
+                             opf_error *error) {
+    return OPF_REFUSE(error, "%s: %s is %s, but must be one of %s", op->name, attr->name,
+                      opf_attr_phrase(attr, value).text, opf_attr_choices(attr).text);
 }
 
-static size_t choice_of(const opf_attr_info *attr, int64_t number) {
-    if (attr->kind == OPF_ATTR_ENUM)
-        return (size_t)number - 1;
-    size_t choice = 0;
-    while (choice < attr->choice_count && attr->types[choice] != number)
-        choice++;
-    return choice;
-}
-
-opf_status opf_attr_check(const opf_op *op, const opf_attr_info *attr, opf_attr_value value,
-                          size_t *choice, opf_error *error) {
-    if (is_unset(attr, value))
-        return OPF_REFUSE(error, "%s: attribute %s must be set%s%s", op->name, attr->name,
-                          attr->choice_count ? " to one of " : "", opf_attr_choices(attr).text);
-    if (attr->choice_count) {
-        *choice = choice_of(attr, value.integer);
-        if (*choice >= attr->choice_count)
-            return OPF_REFUSE(error, "%s: %s is %s, but must be one of %s", op->name, attr->name,
-                              opf_attr_phrase(attr, value).text, opf_attr_choices(attr).text);
-    }
-    const bool too_low = attr->has_min && !is_at_most(attr->kind, attr->min, value);
-    const bool too_high = attr->has_max && !is_at_most(attr->kind, value, attr->max);
-    if (too_low || too_high)
-        return OPF_REFUSE(error, "%s: %s is %s, but must be at %s %s", op->name, attr->name,
-                          opf_attr_phrase(attr, value).text, too_low ? "least" : "most",
-                          opf_attr_phrase(attr, too_low ? attr->min : attr->max).text);
-    return OPF_OK;
+opf_status opf_refuse_range(const opf_op *op, const opf_attr_info *attr, opf_attr_value value,
+                            bool too_low, opf_error *error) {
+    return OPF_REFUSE(error, "%s: %s is %s, but must be at %s %s", op->name, attr->name,
+                      opf_attr_phrase(attr, value).text, too_low ? "least" : "most",
+                      opf_attr_phrase(attr, too_low ? attr->min : attr->max).text);
 }

@@ -72,8 +72,9 @@ OPF_API opf_status opf_call_typed_open(const opf_op *op, opf_context *context,
                                        const void *attrs, const opf_tensor *const *outputs,
                                        opf_error *error);
 
-/* Refuses strides that the op's pattern cannot take, and overlap that is not safe. */
-opf_status opf_call_check_memory(const opf_call *call, opf_error *error);
+static inline opf_dtype opf_operand_dtype(const opf_call *call, const opf_operand_info *operand) {
+    return operand->dtype ? operand->dtype : (opf_dtype)call->attrs[operand->type_attr].integer;
+}
 
 /* The primary input, seen as [outer, channels, inner]. */
 typedef struct opf_channel_split {
@@ -81,8 +82,23 @@ typedef struct opf_channel_split {
 } opf_channel_split;
 
 /* The primary input must have a known rank of 1 or more. */
-OPF_API int opf_call_channel_axis(const opf_call *call);
-OPF_API opf_channel_split opf_call_split(const opf_call *call);
+static inline int opf_call_channel_axis(const opf_call *call) {
+    const opf_layout_info *layout = &call->op->layout;
+    if (layout->channels_first && call->attrs[layout->attr].integer == layout->channels_first)
+        return 1;
+    return call->inputs[call->op->primary]->rank - 1;
+}
+
+static inline opf_channel_split opf_call_split(const opf_call *call) {
+    const opf_tensor *primary = call->inputs[call->op->primary];
+    const int channel_axis = opf_call_channel_axis(call);
+    opf_channel_split split = {1, (size_t)primary->shape[channel_axis], 1};
+    for (int axis = 0; axis < channel_axis; axis++)
+        split.outer *= (size_t)primary->shape[axis];
+    for (int axis = channel_axis + 1; axis < primary->rank; axis++)
+        split.inner *= (size_t)primary->shape[axis];
+    return split;
+}
 
 OPF_END_C
 

@@ -26,6 +26,9 @@ OPF_API OPF_PRINTF(3) __attribute__((cold)) void opf_error_set(opf_error *error,
 #define OPF_FAIL(error, status, ...) (opf_error_set(error, status, __VA_ARGS__), status)
 #define OPF_REFUSE(error, ...) OPF_FAIL(error, OPF_INVALID_ARGUMENT, __VA_ARGS__)
 
+/* Declares a function that only words a refusal, so that it stays out of its callers' way. */
+#define OPF_REFUSAL OPF_API __attribute__((cold)) opf_status
+
 /* A piece of a message, returned by value so that it can stand in an argument list. */
 typedef struct opf_phrase {
     char text[200];

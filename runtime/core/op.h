@@ -8,7 +8,7 @@
 
 OPF_BEGIN_C
 
-#define OPF_LIBRARY_ABI 1
+#define OPF_LIBRARY_ABI 2
 
 #define OPF_MAX_ATTRS 16
 #define OPF_MAX_INPUTS 8
@@ -40,6 +40,19 @@ typedef struct opf_fusion_info {
 
 #define OPF_MAX_CHAIN 8
 
+/* The steps of core/checks.h, in the order that a call takes them. */
+typedef struct opf_op_checks {
+    opf_status (*attrs)(opf_call *call, const void *attrs, opf_error *error);
+    opf_status (*operands)(opf_call *call, opf_error *error);
+    opf_status (*inputs)(opf_call *call, opf_result_shape *results, opf_error *error);
+    opf_status (*outputs)(const opf_call *call, const opf_result_shape *results, opf_error *error);
+} opf_op_checks;
+
+/* For code that is compiled into each op, whose constant description then folds away. */
+#define OPF_PER_OP static inline __attribute__((always_inline))
+#define OPF_EACH(index, count) \
+    _Pragma("GCC unroll 16") for (size_t index = 0; (index) < (count); (index)++)
+
 struct opf_op {
     int abi; /* stays first */
     const char *name, *summary;
@@ -59,6 +72,7 @@ struct opf_op {
 
     /* Checks the inputs' shapes and works out the outputs'. Sizes and ranks may be unknown. */
     opf_status (*verify)(const opf_call *call, opf_result_shape *results, opf_error *error);
+    const opf_op_checks *checks;
 
     const opf_fusion_info *fusion;         /* NULL if the op cannot be fused */
     const struct opf_cpu_op *cpu;          /* NULL if the spec leaves the CPU out */
@@ -83,7 +97,7 @@ struct opf_library {
 };
 
 /* The description of input number index of a call, which may be one of several of a variadic. */
-static inline const opf_operand_info *opf_input_info(const opf_op *op, size_t index) {
+OPF_PER_OP const opf_operand_info *opf_input_info(const opf_op *op, size_t index) {
     return &op->inputs[index < op->input_count ? index : op->input_count - 1];
 }
 

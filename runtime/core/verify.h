@@ -7,18 +7,69 @@
 
 OPF_BEGIN_C
 
-OPF_API opf_status opf_require_rank(const opf_call *call, size_t input, int rank, opf_error *error);
-OPF_API opf_status opf_require_min_rank(const opf_call *call, size_t input, int rank,
-                                        opf_error *error);
+OPF_REFUSAL opf_refuse_rank(const opf_call *call, size_t input, int rank, const char *suffix,
+                            opf_error *error);
+OPF_REFUSAL opf_refuse_other_shape(const opf_call *call, size_t input, opf_error *error);
+OPF_REFUSAL opf_refuse_channels(const opf_call *call, size_t input, opf_error *error);
+
+static inline bool opf_may_be_equal(int64_t a, int64_t b) {
+    return a == b || a == OPF_UNKNOWN || b == OPF_UNKNOWN;
+}
+
+static inline const opf_tensor *opf_primary_of(const opf_call *call) {
+    return call->inputs[call->op->primary];
+}
+
+static inline int64_t opf_channel_count(const opf_call *call) {
+    const opf_tensor *primary = opf_primary_of(call);
+    return primary->rank == OPF_UNKNOWN ? OPF_UNKNOWN : primary->shape[opf_call_channel_axis(call)];
+}
+
+static inline opf_status opf_require_rank(const opf_call *call, size_t input, int rank,
+                                          opf_error *error) {
+    if (opf_may_be_equal(call->inputs[input]->rank, rank))
+        return OPF_OK;
+    return opf_refuse_rank(call, input, rank, "", error);
+}
+
+static inline opf_status opf_require_min_rank(const opf_call *call, size_t input, int rank,
+                                              opf_error *error) {
+    if (call->inputs[input]->rank >= rank || call->inputs[input]->rank == OPF_UNKNOWN)
+        return OPF_OK;
+    return opf_refuse_rank(call, input, rank, " or more", error);
+}
 
 /* The input must have the primary input's shape. */
-OPF_API opf_status opf_require_same_shape(const opf_call *call, size_t input, opf_error *error);
+static inline opf_status opf_require_same_shape(const opf_call *call, size_t input,
+                                                opf_error *error) {
+    const opf_tensor *tensor = call->inputs[input], *primary = opf_primary_of(call);
+    bool fits = opf_may_be_equal(tensor->rank, primary->rank);
+    for (int axis = 0; fits && axis < tensor->rank && axis < primary->rank; axis++)
+        fits = opf_may_be_equal(tensor->shape[axis], primary->shape[axis]);
+    return fits ? OPF_OK : opf_refuse_other_shape(call, input, error);
+}
 
 /* The input must have one element for each of the primary input's channels. */
-OPF_API opf_status opf_require_per_channel(const opf_call *call, size_t input, opf_error *error);
+static inline opf_status opf_require_per_channel(const opf_call *call, size_t input,
+                                                 opf_error *error) {
+    const opf_tensor *tensor = call->inputs[input];
+    OPF_TRY(opf_require_rank(call, input, 1, error));
+    if (tensor->rank == OPF_UNKNOWN || opf_may_be_equal(tensor->shape[0], opf_channel_count(call)))
+        return OPF_OK;
+    return opf_refuse_channels(call, input, error);
+}
 
-OPF_API void opf_infer_same_shape(const opf_call *call, opf_result_shape *result);
-OPF_API void opf_infer_per_channel(const opf_call *call, opf_result_shape *result);
+static inline void opf_infer_same_shape(const opf_call *call, opf_result_shape *result) {
+    const opf_tensor *primary = opf_primary_of(call);
+    result->rank = primary->rank;
+    for (int axis = 0; axis < primary->rank; axis++)
+        result->sizes[axis] = primary->shape[axis];
+}
+
+static inline void opf_infer_per_channel(const opf_call *call, opf_result_shape *result) {
+    result->rank = 1;
+    result->sizes[0] = opf_channel_count(call);
+}
 
 /* The integers in a list attribute, or in an i32 or i64 input on the host. */
 typedef struct opf_values {

@@ -1,7 +1,5 @@
 #include "core/view.h"
 
-#include "core/dtype.h"
-
 #include <inttypes.h>
 
 opf_phrase opf_shape_phrase(int rank, const int64_t *shape) {
@@ -77,8 +75,8 @@ static opf_phrase strides_phrase(const opf_tensor *tensor) {
     return phrase;
 }
 
-opf_status opf_view_of(const char *owner, const char *name, const opf_tensor *tensor,
-                       opf_view *view, opf_error *error) {
+opf_status opf_view_of_any(const char *owner, const char *name, const opf_tensor *tensor,
+                           opf_view *view, opf_error *error) {
     size_t elements = 0;
     OPF_TRY(opf_check_description(owner, name, tensor, &elements, error));
     const opf_dtype_info *type = &opf_dtypes[tensor->dtype];
@@ -99,11 +97,6 @@ opf_status opf_view_of(const char *owner, const char *name, const opf_tensor *te
     return OPF_OK;
 }
 
-bool opf_views_coincide(const opf_view *a, const opf_view *b) {
-    return a->data == b->data && a->element_size == b->element_size && a->elements == b->elements &&
-           a->run == b->run && a->stride == b->stride;
-}
-
 /* A view in bytes. */
 typedef struct comb {
     uintptr_t start, end;
@@ -122,12 +115,7 @@ static comb comb_of(const opf_view *view) {
     return (comb){start, start + extent, tooth, pitch};
 }
 
-bool opf_views_overlap(const opf_view *a, const opf_view *b) {
-    if (a->elements == 0 || b->elements == 0)
-        return false;
-    if (opf_view_is_dense(a) && opf_view_is_dense(b))
-        return (uintptr_t)b->data - (uintptr_t)a->data < a->elements * a->element_size ||
-               (uintptr_t)a->data - (uintptr_t)b->data < b->elements * b->element_size;
+bool opf_strided_views_overlap(const opf_view *a, const opf_view *b) {
     comb low = comb_of(a), high = comb_of(b);
     while (low.start < high.end && high.start < low.end) {
         if (high.start < low.start) {

@@ -2,8 +2,8 @@
 #ifndef OPF_CORE_VIEW_H
 #define OPF_CORE_VIEW_H
 
+#include "core/dtype.h"
 #include "core/error.h"
-#include "opforge/tensor.h"
 
 #include <stdbool.h>
 
@@ -37,10 +37,12 @@ static inline opf_phrase opf_shape_of(const opf_tensor *tensor) {
 }
 
 static inline bool opf_shape_is(const opf_tensor *tensor, int rank, const int64_t *shape) {
-    bool same = tensor->rank == rank;
-    for (int axis = 0; same && axis < rank; axis++)
-        same = tensor->shape[axis] == shape[axis];
-    return same;
+    if (tensor->rank != rank)
+        return false;
+    for (int axis = 0; axis < rank; axis++)
+        if (tensor->shape[axis] != shape[axis])
+            return false;
+    return true;
 }
 
 static inline bool opf_shape_is_known(int rank, const int64_t *shape) {
@@ -55,15 +57,54 @@ OPF_API opf_status opf_check_description(const char *owner, const char *name,
                                          const opf_tensor *tensor, size_t *elements,
                                          opf_error *error);
 
-/* Checks the same, and the data pointer and strides too. */
-OPF_API opf_status opf_view_of(const char *owner, const char *name, const opf_tensor *tensor,
-                               opf_view *view, opf_error *error);
+/* opf_view_of, for a tensor that has strides, is empty or is to be refused. */
+OPF_API opf_status opf_view_of_any(const char *owner, const char *name, const opf_tensor *tensor,
+                                   opf_view *view, opf_error *error);
+
+/* The element count of a tensor that is well described, dense and not empty. Otherwise 0. */
+static inline size_t opf_plain_elements(const opf_tensor *tensor) {
+    enum { LARGEST_ELEMENT = 16 };
+    if (!tensor || tensor->strides || !tensor->shape || !tensor->data ||
+        !opf_dtype_exists(tensor->dtype) || (unsigned)tensor->rank > OPF_MAX_RANK ||
+        (uintptr_t)tensor->data & (opf_dtypes[tensor->dtype].alignment - 1U))
+        return 0;
+    int64_t elements = 1;
+    for (int axis = 0; axis < tensor->rank; axis++)
+        if (tensor->shape[axis] < 0 ||
+            __builtin_mul_overflow(elements, tensor->shape[axis], &elements))
+            return 0;
+    return elements <= PTRDIFF_MAX / LARGEST_ELEMENT ? (size_t)elements : 0;
+}
+
+/* Checks the description, and the data pointer and strides too. */
+static inline __attribute__((always_inline)) opf_status
+opf_view_of(const char *owner, const char *name, const opf_tensor *tensor, opf_view *view,
+            opf_error *error) {
+    const size_t elements = opf_plain_elements(tensor);
+    if (!elements)
+        return opf_view_of_any(owner, name, tensor, view, error);
+    view->data = (char *)tensor->data;
+    view->element_size = opf_dtypes[tensor->dtype].size;
+    view->elements = view->run = view->stride = elements;
+    return OPF_OK;
+}
 
 /* Whether element i of one lies exactly on element i of the other, for every i. */
-OPF_API bool opf_views_coincide(const opf_view *a, const opf_view *b);
+static inline bool opf_views_coincide(const opf_view *a, const opf_view *b) {
+    return a->data == b->data && a->element_size == b->element_size && a->elements == b->elements &&
+           a->run == b->run && a->stride == b->stride;
+}
+
+OPF_API bool opf_strided_views_overlap(const opf_view *a, const opf_view *b);
 
 /* Whether they share a byte. The two halves of each row of one tensor do not. */
-OPF_API bool opf_views_overlap(const opf_view *a, const opf_view *b);
+static inline bool opf_views_overlap(const opf_view *a, const opf_view *b) {
+    if (!opf_view_is_dense(a) || !opf_view_is_dense(b))
+        return a->elements && b->elements && opf_strided_views_overlap(a, b);
+    return ((uintptr_t)b->data - (uintptr_t)a->data < a->elements * a->element_size ||
+            (uintptr_t)a->data - (uintptr_t)b->data < b->elements * b->element_size) &&
+           a->elements && b->elements;
+}
 
 OPF_END_C
 

@@ -4,7 +4,7 @@ local list = require "lib.list"
 local c = {}
 
 -- OPF_LIBRARY_ABI as these templates know it. A literal, so that stale output is noticed.
-c.LIBRARY_ABI = 1
+c.LIBRARY_ABI = 2
 
 local COLUMNS = 100
 
