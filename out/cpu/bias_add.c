@@ -28,14 +28,34 @@ static void bias_add_f16_by_column(const opf_map_block *given) {
 static void bias_add_f16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const vf32 bias = vf32_splat(opf_f16_get(*OPF_INPUT_ROW(uint16_t, block, 1, row)));
+        const vf32 bias = vf32_splat(opf_f16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load_f16(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
             opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_vf32(vf32_load_f16(value + i), bias);
+            vf32_store_f16(output + i, result, block->stream);
+        }
+        vf32_store_f16(output + last, tail, block->stream);
+    }
+}
+
+static void bias_add_f16_by_tile(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
+    const size_t last = block->columns - VF32_LANES;
+    const size_t steps = (block->columns - 1) / VF32_LANES;
+    vf32 bias[OPF_TILE_COLUMNS(float, 1) / VF32_LANES + 1];
+    for (size_t step = 0, i = 0; step <= steps; step++, i += VF32_LANES)
+        bias[step] = vf32_load_f16(OPF_INPUT_ROW(uint16_t, block, 1, 0) + (i < last ? i : last));
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
+        uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
+        const vf32 tail = bias_add_vf32(vf32_load_f16(value + last), bias[steps]);
+        for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            const vf32 result = bias_add_vf32(vf32_load_f16(value + i), bias[step]);
             vf32_store_f16(output + i, result, block->stream);
         }
         vf32_store_f16(output + last, tail, block->stream);
@@ -64,14 +84,34 @@ static void bias_add_bf16_by_column(const opf_map_block *given) {
 static void bias_add_bf16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const vf32 bias = vf32_splat(opf_bf16_get(*OPF_INPUT_ROW(uint16_t, block, 1, row)));
+        const vf32 bias = vf32_splat(opf_bf16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load_bf16_split(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
             opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_vf32(vf32_load_bf16_split(value + i), bias);
+            vf32_store_bf16_split(output + i, result, block->stream);
+        }
+        vf32_store_bf16_split(output + last, tail, block->stream);
+    }
+}
+
+static void bias_add_bf16_by_tile(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
+    const size_t last = block->columns - VF32_LANES;
+    const size_t steps = (block->columns - 1) / VF32_LANES;
+    vf32 bias[OPF_TILE_COLUMNS(float, 1) / VF32_LANES + 1];
+    for (size_t step = 0, i = 0; step <= steps; step++, i += VF32_LANES)
+        bias[step] = vf32_load_bf16_split(OPF_INPUT_ROW(uint16_t, block, 1, 0) + (i < last ? i : last));
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
+        uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
+        const vf32 tail = bias_add_vf32(vf32_load_bf16_split(value + last), bias[steps]);
+        for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            const vf32 result = bias_add_vf32(vf32_load_bf16_split(value + i), bias[step]);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
         vf32_store_bf16_split(output + last, tail, block->stream);
@@ -98,9 +138,9 @@ static void bias_add_f32_by_column(const opf_map_block *given) {
 static void bias_add_f32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const float *value = OPF_INPUT_ROW(float, block, 0, row);
-        const vf32 bias = vf32_splat(*OPF_INPUT_ROW(float, block, 1, row));
+        const vf32 bias = vf32_splat(OPF_INPUT_ROW(float, block, 1, 0)[channel]);
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
@@ -137,9 +177,9 @@ static void bias_add_f64_by_column(const opf_map_block *given) {
 static void bias_add_f64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const double *value = OPF_INPUT_ROW(double, block, 0, row);
-        const vf64 bias = vf64_splat(*OPF_INPUT_ROW(double, block, 1, row));
+        const vf64 bias = vf64_splat(OPF_INPUT_ROW(double, block, 1, 0)[channel]);
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_vf64(vf64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF64_LANES) {
@@ -176,9 +216,9 @@ static void bias_add_i8_by_column(const opf_map_block *given) {
 static void bias_add_i8_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const int8_t *value = OPF_INPUT_ROW(int8_t, block, 0, row);
-        const vi8 bias = vi8_splat(*OPF_INPUT_ROW(int8_t, block, 1, row));
+        const vi8 bias = vi8_splat(OPF_INPUT_ROW(int8_t, block, 1, 0)[channel]);
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = bias_add_vi8(vi8_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI8_LANES) {
@@ -215,9 +255,9 @@ static void bias_add_i16_by_column(const opf_map_block *given) {
 static void bias_add_i16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const int16_t *value = OPF_INPUT_ROW(int16_t, block, 0, row);
-        const vi16 bias = vi16_splat(*OPF_INPUT_ROW(int16_t, block, 1, row));
+        const vi16 bias = vi16_splat(OPF_INPUT_ROW(int16_t, block, 1, 0)[channel]);
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = bias_add_vi16(vi16_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI16_LANES) {
@@ -254,9 +294,9 @@ static void bias_add_i32_by_column(const opf_map_block *given) {
 static void bias_add_i32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const int32_t *value = OPF_INPUT_ROW(int32_t, block, 0, row);
-        const vi32 bias = vi32_splat(*OPF_INPUT_ROW(int32_t, block, 1, row));
+        const vi32 bias = vi32_splat(OPF_INPUT_ROW(int32_t, block, 1, 0)[channel]);
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = bias_add_vi32(vi32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI32_LANES) {
@@ -293,9 +333,9 @@ static void bias_add_i64_by_column(const opf_map_block *given) {
 static void bias_add_i64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const int64_t *value = OPF_INPUT_ROW(int64_t, block, 0, row);
-        const vi64 bias = vi64_splat(*OPF_INPUT_ROW(int64_t, block, 1, row));
+        const vi64 bias = vi64_splat(OPF_INPUT_ROW(int64_t, block, 1, 0)[channel]);
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = bias_add_vi64(vi64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI64_LANES) {
@@ -332,9 +372,9 @@ static void bias_add_c64_by_column(const opf_map_block *given) {
 static void bias_add_c64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const opf_c64 *value = OPF_INPUT_ROW(opf_c64, block, 0, row);
-        const vc64 bias = vc64_splat_pair(*OPF_INPUT_ROW(opf_c64, block, 1, row));
+        const vc64 bias = vc64_splat_pair(OPF_INPUT_ROW(opf_c64, block, 1, 0)[channel]);
         opf_c64 *output = OPF_OUTPUT_ROW(opf_c64, block, 0, row);
         const vc64 tail = bias_add_vc64(vc64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VC64_LANES) {
@@ -371,9 +411,9 @@ static void bias_add_c128_by_column(const opf_map_block *given) {
 static void bias_add_c128_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC128_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const opf_c128 *value = OPF_INPUT_ROW(opf_c128, block, 0, row);
-        const vc128 bias = vc128_splat_pair(*OPF_INPUT_ROW(opf_c128, block, 1, row));
+        const vc128 bias = vc128_splat_pair(OPF_INPUT_ROW(opf_c128, block, 1, 0)[channel]);
         opf_c128 *output = OPF_OUTPUT_ROW(opf_c128, block, 0, row);
         const vc128 tail = bias_add_vc128(vc128_load(value + last), bias);
         for (size_t i = 0; i < last; i += VC128_LANES) {
@@ -386,8 +426,10 @@ static void bias_add_c128_by_row(const opf_map_block *given) {
 }
 
 const opf_cpu_kernels OPF_ISA(opf_bias_add_kernels)[] = {
-    {.lanes = VF32_LANES, .by_column = bias_add_f16_by_column, .by_row = bias_add_f16_by_row},
-    {.lanes = VF32_LANES, .by_column = bias_add_bf16_by_column, .by_row = bias_add_bf16_by_row},
+    {.lanes = VF32_LANES, .by_column = bias_add_f16_by_column, .by_row = bias_add_f16_by_row,
+     .by_tile = bias_add_f16_by_tile, .tile_columns = OPF_TILE_COLUMNS(float, 1)},
+    {.lanes = VF32_LANES, .by_column = bias_add_bf16_by_column, .by_row = bias_add_bf16_by_row,
+     .by_tile = bias_add_bf16_by_tile, .tile_columns = OPF_TILE_COLUMNS(float, 1)},
     {.lanes = VF32_LANES, .by_column = bias_add_f32_by_column, .by_row = bias_add_f32_by_row},
     {.lanes = VF64_LANES, .by_column = bias_add_f64_by_column, .by_row = bias_add_f64_by_row},
     {.lanes = VI8_LANES, .by_column = bias_add_i8_by_column, .by_row = bias_add_i8_by_row},

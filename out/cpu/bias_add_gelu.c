@@ -34,14 +34,34 @@ static void bias_add_gelu_f16_by_column(const opf_map_block *given) {
 static void bias_add_gelu_f16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const vf32 bias = vf32_splat(opf_f16_get(*OPF_INPUT_ROW(uint16_t, block, 1, row)));
+        const vf32 bias = vf32_splat(opf_f16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load_f16(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
             opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_gelu_vf32(vf32_load_f16(value + i), bias);
+            vf32_store_f16(output + i, result, block->stream);
+        }
+        vf32_store_f16(output + last, tail, block->stream);
+    }
+}
+
+static void bias_add_gelu_f16_by_tile(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
+    const size_t last = block->columns - VF32_LANES;
+    const size_t steps = (block->columns - 1) / VF32_LANES;
+    vf32 bias[OPF_TILE_COLUMNS(float, 1) / VF32_LANES + 1];
+    for (size_t step = 0, i = 0; step <= steps; step++, i += VF32_LANES)
+        bias[step] = vf32_load_f16(OPF_INPUT_ROW(uint16_t, block, 1, 0) + (i < last ? i : last));
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
+        uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
+        const vf32 tail = bias_add_gelu_vf32(vf32_load_f16(value + last), bias[steps]);
+        for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            const vf32 result = bias_add_gelu_vf32(vf32_load_f16(value + i), bias[step]);
             vf32_store_f16(output + i, result, block->stream);
         }
         vf32_store_f16(output + last, tail, block->stream);
@@ -70,14 +90,34 @@ static void bias_add_gelu_bf16_by_column(const opf_map_block *given) {
 static void bias_add_gelu_bf16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const vf32 bias = vf32_splat(opf_bf16_get(*OPF_INPUT_ROW(uint16_t, block, 1, row)));
+        const vf32 bias = vf32_splat(opf_bf16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load_bf16_split(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
             opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_gelu_vf32(vf32_load_bf16_split(value + i), bias);
+            vf32_store_bf16_split(output + i, result, block->stream);
+        }
+        vf32_store_bf16_split(output + last, tail, block->stream);
+    }
+}
+
+static void bias_add_gelu_bf16_by_tile(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
+    const size_t last = block->columns - VF32_LANES;
+    const size_t steps = (block->columns - 1) / VF32_LANES;
+    vf32 bias[OPF_TILE_COLUMNS(float, 1) / VF32_LANES + 1];
+    for (size_t step = 0, i = 0; step <= steps; step++, i += VF32_LANES)
+        bias[step] = vf32_load_bf16_split(OPF_INPUT_ROW(uint16_t, block, 1, 0) + (i < last ? i : last));
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
+        uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
+        const vf32 tail = bias_add_gelu_vf32(vf32_load_bf16_split(value + last), bias[steps]);
+        for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            const vf32 result = bias_add_gelu_vf32(vf32_load_bf16_split(value + i), bias[step]);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
         vf32_store_bf16_split(output + last, tail, block->stream);
@@ -104,9 +144,9 @@ static void bias_add_gelu_f32_by_column(const opf_map_block *given) {
 static void bias_add_gelu_f32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const float *value = OPF_INPUT_ROW(float, block, 0, row);
-        const vf32 bias = vf32_splat(*OPF_INPUT_ROW(float, block, 1, row));
+        const vf32 bias = vf32_splat(OPF_INPUT_ROW(float, block, 1, 0)[channel]);
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
@@ -147,9 +187,9 @@ static void bias_add_gelu_f64_by_column(const opf_map_block *given) {
 static void bias_add_gelu_f64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const double *value = OPF_INPUT_ROW(double, block, 0, row);
-        const vf64 bias = vf64_splat(*OPF_INPUT_ROW(double, block, 1, row));
+        const vf64 bias = vf64_splat(OPF_INPUT_ROW(double, block, 1, 0)[channel]);
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_gelu_vf64(vf64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF64_LANES) {
@@ -163,9 +203,11 @@ static void bias_add_gelu_f64_by_row(const opf_map_block *given) {
 
 const opf_cpu_kernels OPF_ISA(opf_bias_add_gelu_kernels)[] = {
     {.lanes = VF32_LANES, .by_column = bias_add_gelu_f16_by_column,
-     .by_row = bias_add_gelu_f16_by_row},
+     .by_row = bias_add_gelu_f16_by_row, .by_tile = bias_add_gelu_f16_by_tile,
+     .tile_columns = OPF_TILE_COLUMNS(float, 1)},
     {.lanes = VF32_LANES, .by_column = bias_add_gelu_bf16_by_column,
-     .by_row = bias_add_gelu_bf16_by_row},
+     .by_row = bias_add_gelu_bf16_by_row, .by_tile = bias_add_gelu_bf16_by_tile,
+     .tile_columns = OPF_TILE_COLUMNS(float, 1)},
     {.lanes = VF32_LANES, .by_column = bias_add_gelu_f32_by_column,
      .by_row = bias_add_gelu_f32_by_row},
     {.lanes = VF64_LANES, .by_column = bias_add_gelu_f64_by_column,

@@ -30,14 +30,34 @@ static void bias_add_relu_f16_by_column(const opf_map_block *given) {
 static void bias_add_relu_f16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const vf32 bias = vf32_splat(opf_f16_get(*OPF_INPUT_ROW(uint16_t, block, 1, row)));
+        const vf32 bias = vf32_splat(opf_f16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load_f16(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
             opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_relu_vf32(vf32_load_f16(value + i), bias);
+            vf32_store_f16(output + i, result, block->stream);
+        }
+        vf32_store_f16(output + last, tail, block->stream);
+    }
+}
+
+static void bias_add_relu_f16_by_tile(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
+    const size_t last = block->columns - VF32_LANES;
+    const size_t steps = (block->columns - 1) / VF32_LANES;
+    vf32 bias[OPF_TILE_COLUMNS(float, 1) / VF32_LANES + 1];
+    for (size_t step = 0, i = 0; step <= steps; step++, i += VF32_LANES)
+        bias[step] = vf32_load_f16(OPF_INPUT_ROW(uint16_t, block, 1, 0) + (i < last ? i : last));
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
+        uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
+        const vf32 tail = bias_add_relu_vf32(vf32_load_f16(value + last), bias[steps]);
+        for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            const vf32 result = bias_add_relu_vf32(vf32_load_f16(value + i), bias[step]);
             vf32_store_f16(output + i, result, block->stream);
         }
         vf32_store_f16(output + last, tail, block->stream);
@@ -66,14 +86,34 @@ static void bias_add_relu_bf16_by_column(const opf_map_block *given) {
 static void bias_add_relu_bf16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const vf32 bias = vf32_splat(opf_bf16_get(*OPF_INPUT_ROW(uint16_t, block, 1, row)));
+        const vf32 bias = vf32_splat(opf_bf16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load_bf16_split(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
             opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
             const vf32 result = bias_add_relu_vf32(vf32_load_bf16_split(value + i), bias);
+            vf32_store_bf16_split(output + i, result, block->stream);
+        }
+        vf32_store_bf16_split(output + last, tail, block->stream);
+    }
+}
+
+static void bias_add_relu_bf16_by_tile(const opf_map_block *given) {
+    const opf_map_block *block = OPF_PRIVATE_COPY(given);
+    const size_t last = block->columns - VF32_LANES;
+    const size_t steps = (block->columns - 1) / VF32_LANES;
+    vf32 bias[OPF_TILE_COLUMNS(float, 1) / VF32_LANES + 1];
+    for (size_t step = 0, i = 0; step <= steps; step++, i += VF32_LANES)
+        bias[step] = vf32_load_bf16_split(OPF_INPUT_ROW(uint16_t, block, 1, 0) + (i < last ? i : last));
+    for (size_t row = 0; row < block->rows; row++) {
+        const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
+        uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
+        const vf32 tail = bias_add_relu_vf32(vf32_load_bf16_split(value + last), bias[steps]);
+        for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
+            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            const vf32 result = bias_add_relu_vf32(vf32_load_bf16_split(value + i), bias[step]);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
         vf32_store_bf16_split(output + last, tail, block->stream);
@@ -100,9 +140,9 @@ static void bias_add_relu_f32_by_column(const opf_map_block *given) {
 static void bias_add_relu_f32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const float *value = OPF_INPUT_ROW(float, block, 0, row);
-        const vf32 bias = vf32_splat(*OPF_INPUT_ROW(float, block, 1, row));
+        const vf32 bias = vf32_splat(OPF_INPUT_ROW(float, block, 1, 0)[channel]);
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
@@ -139,9 +179,9 @@ static void bias_add_relu_f64_by_column(const opf_map_block *given) {
 static void bias_add_relu_f64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const double *value = OPF_INPUT_ROW(double, block, 0, row);
-        const vf64 bias = vf64_splat(*OPF_INPUT_ROW(double, block, 1, row));
+        const vf64 bias = vf64_splat(OPF_INPUT_ROW(double, block, 1, 0)[channel]);
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_relu_vf64(vf64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF64_LANES) {
@@ -178,9 +218,9 @@ static void bias_add_relu_i8_by_column(const opf_map_block *given) {
 static void bias_add_relu_i8_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const int8_t *value = OPF_INPUT_ROW(int8_t, block, 0, row);
-        const vi8 bias = vi8_splat(*OPF_INPUT_ROW(int8_t, block, 1, row));
+        const vi8 bias = vi8_splat(OPF_INPUT_ROW(int8_t, block, 1, 0)[channel]);
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = bias_add_relu_vi8(vi8_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI8_LANES) {
@@ -217,9 +257,9 @@ static void bias_add_relu_i16_by_column(const opf_map_block *given) {
 static void bias_add_relu_i16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const int16_t *value = OPF_INPUT_ROW(int16_t, block, 0, row);
-        const vi16 bias = vi16_splat(*OPF_INPUT_ROW(int16_t, block, 1, row));
+        const vi16 bias = vi16_splat(OPF_INPUT_ROW(int16_t, block, 1, 0)[channel]);
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = bias_add_relu_vi16(vi16_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI16_LANES) {
@@ -256,9 +296,9 @@ static void bias_add_relu_i32_by_column(const opf_map_block *given) {
 static void bias_add_relu_i32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const int32_t *value = OPF_INPUT_ROW(int32_t, block, 0, row);
-        const vi32 bias = vi32_splat(*OPF_INPUT_ROW(int32_t, block, 1, row));
+        const vi32 bias = vi32_splat(OPF_INPUT_ROW(int32_t, block, 1, 0)[channel]);
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = bias_add_relu_vi32(vi32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI32_LANES) {
@@ -295,9 +335,9 @@ static void bias_add_relu_i64_by_column(const opf_map_block *given) {
 static void bias_add_relu_i64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const int64_t *value = OPF_INPUT_ROW(int64_t, block, 0, row);
-        const vi64 bias = vi64_splat(*OPF_INPUT_ROW(int64_t, block, 1, row));
+        const vi64 bias = vi64_splat(OPF_INPUT_ROW(int64_t, block, 1, 0)[channel]);
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = bias_add_relu_vi64(vi64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI64_LANES) {
@@ -334,9 +374,9 @@ static void bias_add_relu_u8_by_column(const opf_map_block *given) {
 static void bias_add_relu_u8_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU8_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint8_t *value = OPF_INPUT_ROW(uint8_t, block, 0, row);
-        const vu8 bias = vu8_splat(*OPF_INPUT_ROW(uint8_t, block, 1, row));
+        const vu8 bias = vu8_splat(OPF_INPUT_ROW(uint8_t, block, 1, 0)[channel]);
         uint8_t *output = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
         const vu8 tail = bias_add_relu_vu8(vu8_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU8_LANES) {
@@ -373,9 +413,9 @@ static void bias_add_relu_u16_by_column(const opf_map_block *given) {
 static void bias_add_relu_u16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU16_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const vu16 bias = vu16_splat(*OPF_INPUT_ROW(uint16_t, block, 1, row));
+        const vu16 bias = vu16_splat(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]);
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vu16 tail = bias_add_relu_vu16(vu16_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU16_LANES) {
@@ -412,9 +452,9 @@ static void bias_add_relu_u32_by_column(const opf_map_block *given) {
 static void bias_add_relu_u32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint32_t *value = OPF_INPUT_ROW(uint32_t, block, 0, row);
-        const vu32 bias = vu32_splat(*OPF_INPUT_ROW(uint32_t, block, 1, row));
+        const vu32 bias = vu32_splat(OPF_INPUT_ROW(uint32_t, block, 1, 0)[channel]);
         uint32_t *output = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
         const vu32 tail = bias_add_relu_vu32(vu32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU32_LANES) {
@@ -451,9 +491,9 @@ static void bias_add_relu_u64_by_column(const opf_map_block *given) {
 static void bias_add_relu_u64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
+    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
         const uint64_t *value = OPF_INPUT_ROW(uint64_t, block, 0, row);
-        const vu64 bias = vu64_splat(*OPF_INPUT_ROW(uint64_t, block, 1, row));
+        const vu64 bias = vu64_splat(OPF_INPUT_ROW(uint64_t, block, 1, 0)[channel]);
         uint64_t *output = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
         const vu64 tail = bias_add_relu_vu64(vu64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU64_LANES) {
@@ -467,9 +507,11 @@ static void bias_add_relu_u64_by_row(const opf_map_block *given) {
 
 const opf_cpu_kernels OPF_ISA(opf_bias_add_relu_kernels)[] = {
     {.lanes = VF32_LANES, .by_column = bias_add_relu_f16_by_column,
-     .by_row = bias_add_relu_f16_by_row},
+     .by_row = bias_add_relu_f16_by_row, .by_tile = bias_add_relu_f16_by_tile,
+     .tile_columns = OPF_TILE_COLUMNS(float, 1)},
     {.lanes = VF32_LANES, .by_column = bias_add_relu_bf16_by_column,
-     .by_row = bias_add_relu_bf16_by_row},
+     .by_row = bias_add_relu_bf16_by_row, .by_tile = bias_add_relu_bf16_by_tile,
+     .tile_columns = OPF_TILE_COLUMNS(float, 1)},
     {.lanes = VF32_LANES, .by_column = bias_add_relu_f32_by_column,
      .by_row = bias_add_relu_f32_by_row},
     {.lanes = VF64_LANES, .by_column = bias_add_relu_f64_by_column,

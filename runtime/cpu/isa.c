@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "opforge/device.h"
 
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,13 +67,11 @@ static opf_status choose_level(int *level, opf_error *error) {
                     wanted, choices.text);
 }
 
-opf_status opf_isa_level(int *level, opf_error *error) {
-    static atomic_int settled = -1;
-    *level = atomic_load_explicit(&settled, memory_order_relaxed);
-    if (*level < 0) {
-        OPF_TRY(choose_level(level, error));
-        atomic_store_explicit(&settled, *level, memory_order_relaxed);
-    }
+int opf_settled_isa_level = -1;
+
+opf_status opf_settle_isa_level(int *level, opf_error *error) {
+    OPF_TRY(choose_level(level, error));
+    __atomic_store_n(&opf_settled_isa_level, *level, __ATOMIC_RELAXED);
     return OPF_OK;
 }
 

@@ -22,8 +22,14 @@
 #define OPF_ISA_LEVELS 1
 #endif
 
+extern int opf_settled_isa_level; /* or -1 */
+opf_status opf_settle_isa_level(int *level, opf_error *error);
+
 /* The level in use. It is settled by the first call that succeeds. */
-opf_status opf_isa_level(int *level, opf_error *error);
+static inline opf_status opf_isa_level(int *level, opf_error *error) {
+    *level = __atomic_load_n(&opf_settled_isa_level, __ATOMIC_RELAXED);
+    return *level >= 0 ? OPF_OK : opf_settle_isa_level(level, error);
+}
 
 typedef struct opf_x86_features {
     uint32_t leaf1_ecx, leaf7_ebx; /* from cpuid: what the CPU has */

@@ -6,6 +6,14 @@
 #include "core/op.h"
 #include "cpu/isa.h"
 
+/* Dense rows of terms for a reduce kernel, each stride elements after the last. */
+typedef struct opf_fold_block {
+    size_t rows, columns, stride;
+    const opf_attr_value *attrs;
+    const void *input[OPF_MAX_INPUTS];
+    void *sums; /* of the compute type */
+} opf_fold_block;
+
 /* Rows of elements for a map kernel. Strides count elements, from one row to the next.
  * columns is at least one vector, so a row's last vector can overlap the one before it instead of
  * needing a mask. An output may be an input, so that last vector is computed first. */
@@ -16,18 +24,13 @@ typedef struct opf_map_block {
     const void *input[OPF_MAX_INPUTS];
     void *output[OPF_MAX_OUTPUTS];
     size_t input_stride[OPF_MAX_INPUTS], output_stride[OPF_MAX_OUTPUTS];
+    /* For by_row: the first row's channel. Each row takes the next, and 0 follows the last. */
+    size_t channel, channels;
+    const opf_fold_block *terms; /* for a reduce's finish: one row */
     /* For all_reduce: each rank's part, laid out alike. input[0] points into parts[0]. */
     const void *const *parts;
     size_t part_count;
 } opf_map_block;
-
-/* Dense rows of terms for a reduce kernel, each stride elements after the last. */
-typedef struct opf_fold_block {
-    size_t rows, columns, stride;
-    const opf_attr_value *attrs;
-    const void *input[OPF_MAX_INPUTS];
-    void *sums; /* of the compute type */
-} opf_fold_block;
 
 /* No store can alias a copy on the stack, so compilers keep the fields that are used in registers.
  */
@@ -39,6 +42,12 @@ typedef struct opf_fold_block {
     ((type *)(block)->output[index] + (row) * (block)->output_stride[index])
 #define OPF_TERM_ROW(type, block, index, row) \
     ((const type *)(block)->input[index] + (row) * (block)->stride)
+
+#define OPF_NEXT_PLANE(row, channel) \
+    (row)++, (channel) = (channel) + 1 == block->channels ? 0 : (channel) + 1
+
+/* How many columns a by_tile kernel holds, for that many inputs, without crowding the L1 cache. */
+#define OPF_TILE_COLUMNS(type, inputs) (16384 / sizeof(type) / (inputs) / 64 * 64)
 
 /* The place in a rank's part that matches the place at in the first part. */
 #define OPF_PART(type, block, rank, at) \
@@ -60,13 +69,16 @@ typedef void opf_fold_kernel(const opf_fold_block *block);
 typedef struct opf_fold_kernels {
     opf_fold_kernel *columns; /* a sum per column; needs at least one vector of columns */
     opf_fold_kernel *rows;    /* a sum per row; reads each row up to a whole number of vectors */
+    opf_map_kernel *finish;   /* the outputs, where each channel has a single term */
 } opf_fold_kernels;
 
 /* One row of a dispatch table. */
 typedef struct opf_cpu_kernels {
     size_t lanes;              /* elements per vector */
-    opf_map_kernel *by_column; /* per-channel inputs run along the row; also reduce's finish */
+    opf_map_kernel *by_column; /* per-channel inputs run along the row */
     opf_map_kernel *by_row;    /* per-channel inputs give one value to a whole row */
+    opf_map_kernel *by_tile;   /* by_column, converting them once for all rows; or NULL */
+    size_t tile_columns;       /* the most that by_tile takes */
     size_t sum_size;           /* bytes of the compute type */
     opf_fold_kernels fold_terms, fold_sums;
 } opf_cpu_kernels;

@@ -5,6 +5,9 @@
 #include "core/call.h"
 #include "cpu/kernel.h"
 
+/* The stack that all the tiles of a call may take together. */
+#define OPF_TILE_BYTES 16384
+
 typedef enum opf_map_mode {
     OPF_NO_CHANNELS, /* a row is any dense stretch */
     OPF_BY_COLUMN,   /* a row is one pixel's channels */

@@ -8,9 +8,6 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-/* Below this, handing work to a thread costs more than the work. */
-enum { BYTES_PER_THREAD = 128 * 1024 };
-
 /* Several tasks each, so that a thread that wakes late can be covered for. */
 enum { TASKS_PER_THREAD = 8, BYTES_PER_TASK = 256 * 1024 };
 
@@ -72,9 +69,9 @@ static void run_task(void *argument, size_t index) {
     set_float_mode(&own);
 }
 
-void opf_parallel_ranges(const opf_context *context, size_t count, size_t bytes,
-                         opf_range_work *work, const void *job) {
-    size_t threads = opf_lesser(bytes / BYTES_PER_THREAD, count);
+void opf_divide_among_threads(const opf_context *context, size_t count, size_t bytes,
+                              opf_range_work *work, const void *job) {
+    size_t threads = opf_lesser(bytes / OPF_BYTES_PER_THREAD, count);
     if (threads > 1)
         threads = opf_lesser(threads, opf_context_threads(context));
     if (threads <= 1) {

@@ -24,9 +24,20 @@ size_t opf_context_threads(const opf_context *context);
 
 typedef void opf_range_work(const void *job, size_t begin, size_t end);
 
+/* Below this, handing work to a thread costs more than the work. */
+#define OPF_BYTES_PER_THREAD ((size_t)128 << 10)
+
+OPF_API void opf_divide_among_threads(const opf_context *context, size_t count, size_t bytes,
+                                      opf_range_work *work, const void *job);
+
 /* Covers the items below count with calls of work, under the caller's floating-point mode.
  * bytes is the memory that all the items touch: a small job stays on the calling thread. */
-OPF_API void opf_parallel_ranges(const opf_context *context, size_t count, size_t bytes,
-                                 opf_range_work *work, const void *job);
+static inline void opf_parallel_ranges(const opf_context *context, size_t count, size_t bytes,
+                                       opf_range_work *work, const void *job) {
+    if (bytes < 2 * OPF_BYTES_PER_THREAD)
+        work(job, 0, count);
+    else
+        opf_divide_among_threads(context, count, bytes, work, job);
+}
 
 #endif

@@ -15,6 +15,7 @@ enum {
      */
     SLAB_ROWS = 128,
     WIDE_ROW_BYTES = 4096,
+    NARROW_STRIP_BYTES = 512,
 
     /* Along the rows: each virtual lane takes this many terms of a piece. */
     PIECE_TERMS = 32,
@@ -23,7 +24,8 @@ enum {
     /* So are the planes of a tensor too large for the cache, which several streams read faster. */
     UNCACHED_BYTES = 16 << 20,
 
-    FINISH_BYTES = 4096,
+    LARGEST_SUM = 16,
+    FINISH_COLUMNS = OPF_STRIP_BYTES / LARGEST_SUM,
     STACK_BYTES = 8192
 };
 
@@ -50,6 +52,11 @@ static size_t term_size(const pass *p) {
     return p->earlier_sums ? p->sum_size : p->call->input_views[p->call->op->primary].element_size;
 }
 
+/* For a power of two. A real division would be a tenth of a small call. */
+static size_t shrunk(size_t count, size_t power) {
+    return count >> __builtin_ctzll(power);
+}
+
 static void plan_pass(pass *p) {
     const opf_channel_split shape = p->shape;
     const bool is_uncached =
@@ -58,8 +65,8 @@ static void plan_pass(pass *p) {
     if (p->along_rows) {
         p->rows = shape.outer * shape.channels;
         p->width = shape.inner;
-        p->cut = OPF_VIRTUAL_BYTES / p->sum_size * PIECE_TERMS;
-        p->cuts = opf_divide_up(p->width, p->cut);
+        p->cut = shrunk(OPF_VIRTUAL_BYTES, p->sum_size) * PIECE_TERMS;
+        p->cuts = shrunk(p->width + p->cut - 1, p->cut);
         p->next = (opf_channel_split){shape.outer, shape.channels, p->cuts};
         return;
     }
@@ -68,14 +75,14 @@ static void plan_pass(pass *p) {
     while (joined * sample * term_size(p) < WIDE_ROW_BYTES &&
            joined * 2 * OPF_GROUP_ROWS <= shape.outer)
         joined *= 2;
-    p->rows = shape.outer / joined;
+    p->rows = shrunk(shape.outer, joined);
+    const size_t left_over = shape.outer - p->rows * joined;
     p->width = joined * sample;
-    p->rest = shape.outer % joined * sample;
-    p->cut = OPF_STRIP_BYTES / p->sum_size;
-    p->cuts = opf_divide_up(p->width, p->cut);
+    p->rest = left_over * sample;
+    p->cut = shrunk(OPF_STRIP_BYTES, p->sum_size);
+    p->cuts = shrunk(p->width + p->cut - 1, p->cut);
     p->slabs = p->rows ? opf_divide_up(p->rows, SLAB_ROWS) : 1;
-    p->next =
-        (opf_channel_split){p->slabs * joined + shape.outer % joined, shape.channels, shape.inner};
+    p->next = (opf_channel_split){p->slabs * joined + left_over, shape.channels, shape.inner};
 }
 
 static bool is_last(const pass *p) {
@@ -91,45 +98,60 @@ static const opf_fold_kernels *folds_of(const pass *p, size_t columns) {
     return p->earlier_sums ? &kernels->fold_sums : &kernels->fold_terms;
 }
 
-/* Sums rows of columns terms, which start stride apart. */
-static void fold(const pass *p, opf_fold_kernel *kernel, size_t first_term, size_t rows,
-                 size_t columns, size_t stride, char *sums) {
+/* Points a block at rows of columns terms, which start stride apart. */
+static inline void aim(const pass *p, size_t first_term, size_t rows, size_t columns, size_t stride,
+                       opf_fold_block *block) {
     const opf_call *call = p->call;
-    opf_fold_block block;
-    block.rows = rows;
-    block.columns = columns;
-    block.stride = stride;
-    block.attrs = call->attrs;
-    block.sums = sums;
+    block->rows = rows;
+    block->columns = columns;
+    block->stride = stride;
+    block->attrs = call->attrs;
     if (p->earlier_sums)
-        block.input[0] = p->earlier_sums + first_term * p->sum_size;
+        block->input[0] = p->earlier_sums + first_term * p->sum_size;
     for (size_t i = 0; !p->earlier_sums && i < call->op->input_count; i++) {
         const opf_view *view = &call->input_views[i];
         if (!call->op->inputs[i].per_channel)
-            block.input[i] = rows ? view->data + first_term * view->element_size : NULL;
+            block->input[i] = rows ? view->data + first_term * view->element_size : NULL;
     }
+}
+
+static void fold(const pass *p, opf_fold_kernel *kernel, size_t first_term, size_t rows,
+                 size_t columns, size_t stride, char *sums) {
+    opf_fold_block block;
+    aim(p, first_term, rows, columns, stride, &block);
+    block.sums = sums;
     kernel(&block);
 }
 
-/* Computes count channels' outputs from their sums. */
-static void finish(const pass *p, const char *sums, size_t channel, size_t count) {
-    const opf_call *call = p->call;
+/* Computes the outputs from a channel on, one for each column of terms. */
+static inline void finish(const opf_call *call, opf_map_kernel *kernel, const opf_fold_block *terms,
+                          size_t channel) {
     opf_map_block block;
     block.rows = 1;
-    block.columns = count;
+    block.columns = terms->columns;
     block.stream = false;
     block.attrs = call->attrs;
+    block.terms = terms;
     for (size_t i = 0; i < call->op->input_count; i++) {
         const opf_view *view = &call->input_views[i];
-        const bool is_read = call->op->inputs[i].per_channel;
-        block.input[i] = is_read ? view->data + channel * view->element_size : sums;
+        if (call->op->inputs[i].per_channel)
+            block.input[i] = view->data + channel * view->element_size;
         block.input_stride[i] = 0;
     }
     for (size_t i = 0; i < call->op->output_count; i++) {
         block.output[i] = call->output_views[i].data + channel * call->output_views[i].element_size;
         block.output_stride[i] = 0;
     }
-    kernels_of(p, count)->by_column(&block);
+    kernel(&block);
+}
+
+static void finish_sums(const pass *p, const char *sums, size_t channel, size_t count) {
+    opf_fold_block terms;
+    terms.rows = 1;
+    terms.columns = terms.stride = count;
+    terms.attrs = p->call->attrs;
+    terms.input[0] = sums;
+    finish(p->call, kernels_of(p, count)->fold_sums.finish, &terms, channel);
 }
 
 /* An item is one strip of one slab. With no rows at all, the kernel gives init. */
@@ -147,15 +169,23 @@ static void fold_columns(const void *job, size_t begin, size_t end) {
     }
 }
 
-/* The last pass, whose sums go no further than the L1 cache. An item is one strip. */
+/* The last pass, whose sums go no further than the L1 cache, and which a single row
+ * skips. An item is one strip. */
 static void fold_columns_and_finish(const void *job, size_t begin, size_t end) {
     const pass *p = job;
-    _Alignas(OPF_CACHE_LINE) char sums[FINISH_BYTES];
-    const size_t strip = FINISH_BYTES / p->sum_size;
-    for (size_t channel = begin * strip; begin < end; begin++, channel += strip) {
-        const size_t count = opf_lesser(strip, p->width - channel);
+    if (p->rows == 1) {
+        const size_t channel = begin * FINISH_COLUMNS;
+        opf_fold_block terms;
+        aim(p, channel, p->rows, opf_lesser(end * FINISH_COLUMNS, p->width) - channel, p->width,
+            &terms);
+        finish(p->call, folds_of(p, terms.columns)->finish, &terms, channel);
+        return;
+    }
+    _Alignas(OPF_CACHE_LINE) char sums[FINISH_COLUMNS * LARGEST_SUM];
+    for (size_t channel = begin * FINISH_COLUMNS; begin < end; begin++, channel += FINISH_COLUMNS) {
+        const size_t count = opf_lesser(FINISH_COLUMNS, p->width - channel);
         fold(p, folds_of(p, count)->columns, channel, p->rows, count, p->width, sums);
-        finish(p, sums, channel, count);
+        finish_sums(p, sums, channel, count);
     }
 }
 
@@ -194,17 +224,30 @@ static void fold_rows(const void *job, size_t begin, size_t end) {
     }
 }
 
-static void run_pass(const pass *p) {
+/* Columns are summed apart, so narrower strips give more threads work and the same bits. */
+static void narrow_strips(pass *p, size_t bytes) {
+    const size_t threads =
+        opf_lesser(opf_context_threads(p->call->context), bytes / OPF_BYTES_PER_THREAD);
+    if (p->slabs * p->cuts >= threads)
+        return;
+    const size_t narrowest = NARROW_STRIP_BYTES / term_size(p);
+    const size_t each = opf_divide_up(p->width, opf_divide_up(threads, p->slabs));
+    p->cut = opf_lesser(p->cut, opf_divide_up(each, narrowest) * narrowest);
+    p->cuts = opf_divide_up(p->width, p->cut);
+}
+
+static void run_pass(pass *p) {
     const opf_context *context = p->call->context;
     const size_t bytes = elements_of(p->shape) * term_size(p);
     if (p->along_rows) {
         opf_parallel_ranges(context, p->rows * p->cuts, bytes, fold_rows, p);
         if (is_last(p))
-            finish(p, p->sums, 0, p->shape.channels);
+            finish_sums(p, p->sums, 0, p->shape.channels);
     } else if (is_last(p)) {
-        opf_parallel_ranges(context, opf_divide_up(p->width * p->sum_size, FINISH_BYTES), bytes,
+        opf_parallel_ranges(context, opf_divide_up(p->width, FINISH_COLUMNS), bytes,
                             fold_columns_and_finish, p);
     } else {
+        narrow_strips(p, bytes);
         opf_parallel_ranges(context, (p->slabs + (p->rest > 0)) * p->cuts, bytes, fold_columns, p);
     }
 }

@@ -4,26 +4,70 @@
 
 #include <string.h>
 
-/* Writes each plane in steps of OPF_TILE_SLACK bytes, the last of which the next plane overwrites.
- * It is inlined with a constant size, so that a step is one store. */
-static inline __attribute__((always_inline)) void repeat_each(char *tile, size_t count,
-                                                              const opf_view *values, size_t plane,
-                                                              size_t first, size_t size) {
-    typedef uint64_t step __attribute__((vector_size(OPF_TILE_SLACK)));
-    const char *const data = values->data, *const last = data + (values->elements - 1) * size;
-    const char *value = data + first / plane % values->elements * size;
-    for (size_t at = 0, end = (plane - first % plane) * size; at < count * size;
-         end += plane * size) {
-        uint64_t word = 0;
-        memcpy(&word, value, opf_lesser(size, sizeof word));
-        word *= size >= sizeof word ? 1 : UINT64_MAX / ((1ULL << 8 * size % 64) - 1);
-        step repeated = {word, word};
-        if (size == sizeof repeated)
-            memcpy(&repeated, value, size);
-        for (end = opf_lesser(end, count * size); at < end; at += sizeof repeated)
-            memcpy(tile + at, &repeated, sizeof repeated);
-        at = end;
-        value = value == last ? data : value + size;
+#define FOR_ONE_SIZE static inline __attribute__((always_inline))
+
+typedef uint64_t step __attribute__((vector_size(OPF_TILE_SLACK)));
+
+FOR_ONE_SIZE step repeated(const char *value, size_t size) {
+    uint64_t word = 0;
+    memcpy(&word, value, opf_lesser(size, sizeof word));
+    word *= size >= sizeof word ? 1 : UINT64_MAX / ((1ULL << 8 * size % 64) - 1);
+    step all = {word, word};
+    if (size == sizeof all)
+        memcpy(&all, value, size);
+    return all;
+}
+
+/* Writes each plane in whole steps, the last of which the next plane overwrites. */
+FOR_ONE_SIZE char *write_planes(char *at, const char *value, size_t planes, size_t bytes,
+                                size_t steps, size_t size) {
+    for (; planes > 0; planes--, at += bytes, value += size) {
+        const step all = repeated(value, size);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < steps; i++)
+            memcpy(at + i * sizeof all, &all, sizeof all);
+    }
+    return at;
+}
+
+/* The shortest planes get loops of constant length. */
+FOR_ONE_SIZE char *repeat_each(char *at, const char *value, size_t planes, size_t length,
+                               size_t size) {
+    const size_t bytes = length * size, steps = opf_divide_up(bytes, sizeof(step));
+    return steps == 1   ? write_planes(at, value, planes, bytes, 1, size)
+           : steps == 2 ? write_planes(at, value, planes, bytes, 2, size)
+           : steps == 3 ? write_planes(at, value, planes, bytes, 3, size)
+                        : write_planes(at, value, planes, bytes, steps, size);
+}
+
+/* Writes length copies of each of that many values, and returns their end. */
+static char *repeat(char *at, const opf_view *values, size_t channel, size_t planes,
+                    size_t length) {
+    const char *value = values->data + channel * values->element_size;
+    switch (values->element_size) {
+    case 1:
+        return repeat_each(at, value, planes, length, 1);
+    case 2:
+        return repeat_each(at, value, planes, length, 2);
+    case 4:
+        return repeat_each(at, value, planes, length, 4);
+    case 8:
+        return repeat_each(at, value, planes, length, 8);
+    default:
+        return repeat_each(at, value, planes, length, 16);
+    }
+}
+
+static void fill_planes(char *tile, size_t count, const opf_view *values, size_t plane,
+                        size_t first) {
+    size_t channel = first / plane % values->elements;
+    for (size_t skipped = first % plane; count > 0; skipped = 0) {
+        const size_t length = opf_lesser(plane - skipped, count);
+        const size_t planes =
+            length < plane ? 1 : opf_lesser(count / plane, values->elements - channel);
+        tile = repeat(tile, values, channel, planes, length);
+        count -= planes * length;
+        channel = channel + planes == values->elements ? 0 : channel + planes;
     }
 }
 
@@ -35,16 +79,8 @@ static void fill_period(char *tile, size_t count, const opf_view *values, size_t
         const size_t before_wrap = opf_lesser(count, values->elements - channel);
         memcpy(tile, values->data + channel * size, before_wrap * size);
         memcpy(tile + before_wrap * size, values->data, (count - before_wrap) * size);
-    } else if (size == 1) {
-        repeat_each(tile, count, values, plane, first, 1);
-    } else if (size == 2) {
-        repeat_each(tile, count, values, plane, first, 2);
-    } else if (size == 4) {
-        repeat_each(tile, count, values, plane, first, 4);
-    } else if (size == 8) {
-        repeat_each(tile, count, values, plane, first, 8);
     } else {
-        repeat_each(tile, count, values, plane, first, 16);
+        fill_planes(tile, count, values, plane, first);
     }
 }
 

@@ -51,14 +51,27 @@
 #define VC64_LANES (sizeof(vc64) / sizeof(opf_c64))
 #define VC128_LANES (sizeof(vc128) / sizeof(opf_c128))
 
-/* Asks for the bytes that lie a page on, where the hardware's own prefetcher stops. A prefetch
- * never faults, so they need not be in the buffer. */
+/* Asks for the bytes that lie half a page on, since the hardware's own prefetcher stops at each
+ * page's end. A prefetch never faults, so they need not be in the buffer. */
 OPF_INLINE void opf_prefetch_ahead(const void *at, size_t bytes) {
     if (bytes < 16) /* a scalar loop would ask for each line many times over */
         return;
     for (size_t line = 0; line < bytes; line += 64) // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch((const void *)((uintptr_t)at + 4096 + line));
+        __builtin_prefetch((const void *)((uintptr_t)at + 2048 + line));
 }
+
+/* Defines the kernel name_rows from name_row, which sums one. The loop is there twice so that the
+ * compiler makes a copy for rows within one vector, where little of name_row is left. */
+#define OPF_DEFINE_ROWS(name, lane, lanes)                           \
+    static void name##_rows(const opf_fold_block *given) {           \
+        const opf_fold_block *block = OPF_PRIVATE_COPY(given);       \
+        if (block->columns <= (lanes))                               \
+            for (size_t row = 0; row < block->rows; row++)           \
+                ((lane *)block->sums)[row] = name##_row(block, row); \
+        else                                                         \
+            for (size_t row = 0; row < block->rows; row++)           \
+                ((lane *)block->sums)[row] = name##_row(block, row); \
+    }
 
 /* Defines vector_load_name and vector_store_name, for elements stored as another type. */
 #define OPF_DEFINE_CONVERSION(vector, lane, name, stored)                      \

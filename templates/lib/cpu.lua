@@ -6,16 +6,22 @@ local list = require "lib.list"
 local cpu = {}
 
 -- The names that the kernel templates use for themselves.
-local LOCALS = "a b at block given half i last merged rank result row rows step STEPS sum sums tail"
+local LOCALS = "a b at block channel given half i last merged other rank result row rows step steps STEPS "
+  .. "sum sums tail terms"
 local LOCAL_PATTERNS = { "^t%d+$", "^[vm][fiuc]%d+", "^V[FIUC]%d+", "^reg_" }
 
 local Kernel = {}
 Kernel.__index = Kernel
 
+local function is_all_bf16(variant)
+  for _, dtype in pairs(variant.dtypes) do
+    if dtype ~= "bf16" then return false end
+  end
+  return true
+end
+
 -- One variant of an op.
 local function new_kernel(op, variant, shared)
-  local all_bf16 = op.pattern ~= "reduce"
-  for _, dtype in pairs(variant.dtypes) do all_bf16 = all_bf16 and dtype == "bf16" end
   return setmetatable({
     op = op,
     variant = variant,
@@ -23,7 +29,7 @@ local function new_kernel(op, variant, shared)
     vector = "v" .. variant.compute,
     lanes = ("V%s_LANES"):format(variant.compute:upper()),
     lane = c.stored(variant.compute),
-    is_split = all_bf16,
+    is_split = op.pattern ~= "reduce" and is_all_bf16(variant),
     name_of = shared.name_of,
     selectors_of = shared.selectors_of,
     first_time = shared.first_time,
@@ -81,6 +87,27 @@ end
 
 function Kernel:store_function(operand)
   return ("%s_store%s"):format(self.vector, self:access(self:dtype(operand)))
+end
+
+-- bf16 terms load fastest with their even and odd elements apart, and are put in order once summed.
+function Kernel:splits_terms(dtype)
+  return dtype == "bf16" and self.vector == "vf32"
+end
+
+-- The same kernel, keeping even and odd elements apart to the end if all its operands allow that.
+function Kernel:splitting()
+  return setmetatable({ is_split = is_all_bf16(self.variant) }, { __index = self })
+end
+
+-- The per-channel inputs of a map that are converted as they are loaded. A tile does that only once.
+function Kernel:widened_inputs(stage)
+  return list.map(self.op.pattern == "map" and self:reads("input", stage) or {}, function(node)
+    return node.operand.role == "channel" and self:dtype(node.operand) ~= self.variant.compute and node.operand
+  end)
+end
+
+function Kernel:tile_columns(stage)
+  return ("OPF_TILE_COLUMNS(%s, %d)"):format(self.lane, #self:widened_inputs(stage))
 end
 
 -- One stored element in every lane.

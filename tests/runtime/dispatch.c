@@ -10,10 +10,10 @@ static const size_t lengths[] = {0,  1,  2,  3,  4,  5,  7,  8,  9,   15,  16,  
                                  31, 32, 33, 49, 63, 64, 65, 70, 127, 128, 129, 259};
 
 /* [outer, channels, plane] that reach the runtime's other paths: tiles of both kinds, a tile in
- * several windows, long rows, and each kind of pass of a reduction. */
+ * several windows, converted channels, long rows, and each kind of pass of a reduction. */
 static const size_t blocks[][3] = {
-    {211, 3, 1},  {41, 10, 7},  {9, 1, 70},  {3, 1100, 4},
-    {2, 2, 1100}, {1, 3, 2200}, {301, 2, 2}, {0, 5, 3},
+    {211, 3, 1}, {41, 10, 7}, {9, 1, 70},  {3, 1100, 4}, {2, 2, 1100}, {1, 3, 2200},
+    {301, 2, 2}, {0, 5, 3},   {17, 5, 49}, {7, 40, 1},   {1, 1100, 1},
 };
 
 static bool can_be_channels_first(const opf_op *op, const trace *variant) {

@@ -126,6 +126,24 @@ static void bf16_gradients_add_into_an_f32_buffer(void **state) {
     assert_true(running[1] == 699);
 }
 
+/* Even one more merge with init would drop a NaN here, and so change the digest. */
+static uint64_t digest_of_merge_order(opf_dtype dtype) {
+    enum { CHANNELS = 40, LONGEST = 70 };
+    static float terms[CHANNELS * LONGEST];
+    float largest[CHANNELS];
+    uint64_t digest = 0, random = 1;
+    for (int64_t plane = 1; plane <= LONGEST; plane++) {
+        fill_with_specials(dtype, terms, COUNT(terms), &random);
+        ASSERT_OK(opf_max_by_comparison(NULL, TENSOR(terms, dtype, 1, CHANNELS, plane), NULL,
+                                        TENSOR(largest, dtype, CHANNELS), &error));
+        for (size_t i = 0; i < CHANNELS; i++) {
+            const double value = (double)element_get(dtype, largest, i).real;
+            digest = digest * 1000003 + (isnan(value) ? 2 : value > 0);
+        }
+    }
+    return digest;
+}
+
 /* The test driver compares this line between instruction sets and compilers. */
 static void sums_are_the_same_on_every_thread_count(void **state) {
     (void)state;
@@ -135,7 +153,7 @@ static void sums_are_the_same_on_every_thread_count(void **state) {
     opf_context *context = NULL;
     ASSERT_OK(opf_context_new(CPU, &context, &error));
     const opf_bias_add_grad_attrs nchw = grad_layout(true);
-    uint64_t digest = 0, random = 1;
+    uint64_t digest = digest_of_merge_order(OPF_F32) + digest_of_merge_order(OPF_BF16), random = 1;
     for (size_t test = 0; test < COUNT(shapes) * COUNT(dtypes); test++) {
         const int64_t *shape = shapes[test / COUNT(dtypes)];
         const opf_dtype dtype = dtypes[test % COUNT(dtypes)];

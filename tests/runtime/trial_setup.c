@@ -58,9 +58,9 @@ void fetch_from_device(const operand *o) {
     ASSERT_OK(opf_tensor_copy(NULL, &there, TENSOR(o->buffer.data, OPF_U8, size), &error));
 }
 
-static bool multiplies(const stage *code) {
+static bool has_node(const stage *code, int op) {
     for (int i = 0; i < code->node_count; i++)
-        if (code->nodes[i].op == NODE_MUL)
+        if ((int)code->nodes[i].op == op)
             return true;
     return false;
 }
@@ -77,8 +77,10 @@ static void fill_with_factors(opf_dtype dtype, const operand *o, uint64_t *rando
 
 /* The order of a reduction is its own, so the terms are ones for which it hardly matters. */
 static void fill_with_terms(trial_state *s, opf_dtype dtype, const operand *o) {
-    const double odd[] = {NAN, INFINITY, -INFINITY, -0.0};
-    const bool is_product = multiplies(&s->t->variant->merge);
+    const double odd[] = {INFINITY, -INFINITY, NAN, -0.0};
+    /* A merge that picks by comparing keeps or drops the last two according to the order. */
+    const size_t kinds = has_node(&s->t->variant->merge, NODE_WHERE) ? 2 : COUNT(odd);
+    const bool is_product = has_node(&s->t->variant->merge, NODE_MUL);
     if (is_product)
         fill_with_factors(dtype, o, &s->random);
     else
@@ -88,7 +90,7 @@ static void fill_with_terms(trial_state *s, opf_dtype dtype, const operand *o) {
         s->order_shows = true;
     else if (o->count)
         element_set(dtype, o->values, random_next(&s->random) % o->count,
-                    (number){.real = odd[random_next(&s->random) % COUNT(odd)]});
+                    (number){.real = odd[random_next(&s->random) % kinds]});
 }
 
 static void make_input(trial_state *s, int rank, size_t index) {

@@ -17,3 +17,13 @@ op "SumOfRoundedTerms" {
   effects = {},
   kernel = reduce { init = 0, term = function(v) return v.x * 0.3 end, merge = function(a, b) return a + b end },
 }
+
+op "MaxByComparison" {
+  summary = "A reduce that keeps or drops a NaN according to the order of its merges.",
+  attrs = { { "T", type = { "f32", "bf16" } }, { "data_format", enum = { "NHWC", "NCHW" }, default = "NCHW" } },
+  inputs = { { "x", "T", min_rank = 2 } },
+  outputs = { { "largest", "T", shape = channels_of "x" } },
+  layout = { attr = "data_format" },
+  effects = {},
+  kernel = reduce { init = -math.huge, merge = function(a, b) return where(gt(a, b), a, b) end },
+}

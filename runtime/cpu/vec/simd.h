@@ -209,6 +209,14 @@ OPF_INLINE vf32 vf32_load_bf16_split(const uint16_t *from) {
     return (vf32){(reg_f32)reg_raise_low_halves(pairs), (reg_f32)(pairs & 0xFFFF0000)};
 }
 
+/* vf32_first, with the first n elements as vf32_load_bf16_split spreads them. */
+OPF_INLINE vf32 vf32_first_split(size_t n, vf32 a, vf32 b) {
+    const reg_u8 even = reg_load(reg_leading_ones((n + 1) / 2 * sizeof(float)), 0);
+    const reg_u8 odd = reg_load(reg_leading_ones(n / 2 * sizeof(float)), 0);
+    return (vf32){OPF_SELECT(reg_f32, even, a.low, b.low),
+                  OPF_SELECT(reg_f32, odd, a.high, b.high)};
+}
+
 OPF_INLINE vf32 vf32_unsplit(vf32 x) {
     return (vf32){reg_zip_low(x.low, x.high), reg_zip_high(x.low, x.high)};
 }

@@ -1,0 +1,116 @@
+/* Choosing a map's rows, and whether to tile and to stream. */
+#include "cpu/map.h"
+#include "cpu/stream.h"
+
+enum {
+    /* The size at which a row's overhead stops showing. */
+    LONG_ROW_BYTES = 2048,
+    /* A tile is widened only while it would still be used this often. */
+    TILE_USES = 8,
+    /* What one step of the widest kernels covers. */
+    VECTOR_BYTES = 128,
+    TINY_PLANE = 16
+};
+
+/* 0 unless the kernel converts per-channel inputs. */
+static size_t converted_columns(const opf_map_plan *plan) {
+    return plan->call->op->cpu->tables[plan->level][plan->call->variant].tile_columns;
+}
+
+/* A whole number of periods, which is also whole cache lines if the tile has room for that. */
+static size_t tiled_width(const opf_map_plan *plan, size_t period, size_t element_size) {
+    const size_t most = opf_lesser(plan->tile_width, plan->elements / TILE_USES);
+    size_t width = period;
+    while (width * 2 <= most &&
+           (width * element_size < LONG_ROW_BYTES || width * element_size % OPF_CACHE_LINE))
+        width *= 2;
+    return width;
+}
+
+/* Whether the rows, as they are, would waste much on their ends or on unaligned vectors. */
+static bool has_poor_rows(const opf_map_plan *plan, size_t outer, size_t element_size) {
+    const size_t bytes = plan->width * element_size;
+    if (plan->call->op->pattern ==
+        OPF_ALL_REDUCE) /* it merges too little at a time to repay a tile */
+        return bytes < (plan->plane == 1 ? VECTOR_BYTES : 32);
+    if (plan->plane == 1)
+        return outer >= 2 * TILE_USES && bytes < LONG_ROW_BYTES / 2;
+    /* Filling a tile with planes is slow, so it must be used often, or save much. */
+    if (plan->plane < TINY_PLANE || bytes < 32)
+        return true;
+    const bool is_ragged = plan->plane < 8 * TINY_PLANE && plan->plane % TINY_PLANE != 0;
+    /* Windows of a tile jump about in memory, which only a kernel bound by arithmetic can afford.
+     */
+    return is_ragged && outer >= 2 * TILE_USES &&
+           (converted_columns(plan) || plan->channels * bytes <= OPF_TILE_BYTES / 4);
+}
+
+static void plan_tiles(opf_map_plan *plan, size_t tile_element_bytes, size_t element_size,
+                       bool has_poor_rows) {
+    /* From memory, long rows matter more than a crowded L1 cache or a conversion. */
+    const bool is_cached = plan->bytes < OPF_STREAM_BYTES;
+    const size_t room = is_cached ? OPF_TILE_BYTES / 2 : OPF_TILE_BYTES;
+    plan->tile_width = room / tile_element_bytes / OPF_CACHE_LINE * OPF_CACHE_LINE;
+    if (is_cached && converted_columns(plan))
+        plan->tile_width = opf_lesser(plan->tile_width, converted_columns(plan));
+    const size_t width = tiled_width(plan, plan->channels * plan->plane, element_size);
+    /* A tile lets rows start anywhere, so it also lines unaligned outputs up for streaming. */
+    const bool aligns = plan->stream && width <= plan->tile_width;
+    if (aligns || (width > plan->width && has_poor_rows)) {
+        plan->mode = OPF_TILED;
+        plan->width = width;
+    }
+}
+
+static bool is_in_place(const opf_call *call) {
+    for (size_t output = 0; output < call->op->output_count; output++)
+        for (size_t input = 0; input < call->op->input_count; input++)
+            if (call->input_views[input].data == call->output_views[output].data)
+                return true;
+    return false;
+}
+
+static void plan_channels(opf_map_plan *plan, size_t tile_element_bytes) {
+    opf_channel_split split = opf_call_split(plan->call);
+    if (split.channels == 1 && plan->call->op->layout.kind == OPF_LAYOUT_SENSITIVE)
+        split = (opf_channel_split){1, 1, plan->elements}; /* only an op with a layout has by_row */
+    const size_t element_size = plan->call->output_views[0].element_size;
+    plan->channels = split.channels;
+    plan->plane = split.inner;
+    plan->mode = split.inner == 1 ? OPF_BY_COLUMN : OPF_BY_ROW;
+    plan->width = opf_lesser(plan->width, split.inner == 1 ? split.channels : split.inner);
+    const bool is_poor = has_poor_rows(plan, split.outer, element_size);
+    if (!plan->strided && (is_poor || plan->stream))
+        plan_tiles(plan, tile_element_bytes, element_size, is_poor);
+}
+
+opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error) {
+    const opf_op *op = call->op;
+    const size_t elements = call->output_views[0].elements;
+    size_t width = elements, input_bytes = 0, output_bytes = 0, tile_element_bytes = 0;
+    for (size_t i = 0; i < op->output_count; i++) {
+        output_bytes += elements * call->output_views[i].element_size;
+        width = opf_lesser(width, call->output_views[i].run);
+    }
+    for (size_t i = 0; i < op->input_count; i++) {
+        const opf_view *view = &call->input_views[i];
+        if (op->inputs[i].per_channel) {
+            tile_element_bytes += view->element_size;
+        } else {
+            input_bytes += elements * view->element_size;
+            width = opf_lesser(width, view->run);
+        }
+    }
+    *plan = (opf_map_plan){
+        .call = call,
+        .elements = elements,
+        .bytes = input_bytes + output_bytes,
+        .width = width,
+        .strided = width < elements,
+        /* Streaming saves reading the output's lines, but in place they have just been read. */
+        .stream = output_bytes >= OPF_STREAM_BYTES && op->pattern == OPF_MAP && !is_in_place(call)};
+    OPF_TRY(opf_isa_level(&plan->level, error));
+    if (tile_element_bytes && elements)
+        plan_channels(plan, tile_element_bytes);
+    return OPF_OK;
+}

@@ -1,0 +1,37 @@
+/* Writing past the cache, which saves reading each line of a large output first. */
+#ifndef OPF_CPU_STREAM_H
+#define OPF_CPU_STREAM_H
+
+#include "cpu/parallel.h"
+
+#include <string.h>
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
+/* Outputs this large would push their own inputs out of the last-level cache. */
+#define OPF_STREAM_BYTES ((size_t)12 << 20)
+
+/* Streaming stores are not ordered before later ones without this. */
+static inline void opf_end_streaming(void) {
+#ifdef __x86_64__
+    _mm_sfence();
+#endif
+}
+
+/* memcpy, streaming the whole cache lines. Arm cores do that by themselves. */
+static inline void opf_stream_copy(char *to, const char *from, size_t bytes) {
+    size_t at = 0;
+#ifdef __x86_64__
+    at = opf_lesser(-(uintptr_t)to % OPF_CACHE_LINE, bytes);
+    memcpy(to, from, at);
+    for (; bytes - at >= OPF_CACHE_LINE; at += OPF_CACHE_LINE)
+#pragma GCC unroll 4
+        for (size_t i = at; i != at + OPF_CACHE_LINE; i += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
+#endif
+    memcpy(to + at, from + at, bytes - at);
+}
+
+#endif
