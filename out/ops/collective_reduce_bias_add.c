@@ -39,6 +39,8 @@ static const opf_effect_info the_effects[] = {
     {.resource = "CollectiveReduceOrdering", .writes = true, .per_device = false},
 };
 
+OPF_DEFINE_DIGEST(digest, opf_collective_reduce_bias_add_op)
+
 static const opf_collective_info collective = {
     .size = attr_group_size,
     .key = attr_group_key,
@@ -46,6 +48,7 @@ static const opf_collective_info collective = {
     .timeout = attr_timeout_seconds,
     .hint = OPF_NO_ATTR,
     .on_refusal = opf_collective_refused,
+    .digest = digest,
 };
 
 static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {

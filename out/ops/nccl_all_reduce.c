@@ -37,6 +37,8 @@ static const opf_effect_info the_effects[] = {
     {.resource = "NcclAllReduceOrdering", .writes = true, .per_device = true},
 };
 
+OPF_DEFINE_DIGEST(digest, opf_nccl_all_reduce_op)
+
 static const opf_collective_info collective = {
     .size = attr_num_devices,
     .key = OPF_NO_ATTR,
@@ -44,6 +46,7 @@ static const opf_collective_info collective = {
     .timeout = OPF_NO_ATTR,
     .hint = OPF_NO_ATTR,
     .on_refusal = opf_collective_refused,
+    .digest = digest,
 };
 
 static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {

@@ -1,7 +1,6 @@
 #include "collectives/all_reduce.h"
 
 #include "collectives/group.h"
-#include "collectives/signature.h"
 
 #include <inttypes.h>
 
@@ -35,7 +34,7 @@ opf_status opf_collective_prepare(const opf_call *call, opf_group **group,
                           op->attrs[roles->size].name, call->attrs[roles->size].integer,
                           (*group)->size);
     collective->call = call;
-    collective->digest = opf_signature_digest(call);
+    collective->digest = roles->digest(call);
     collective->timeout = roles->timeout == OPF_NO_ATTR ? 0 : call->attrs[roles->timeout].real;
     return opf_group_timeout(op->name, &collective->timeout, error);
 }

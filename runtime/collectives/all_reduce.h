@@ -2,7 +2,7 @@
 #ifndef OPF_COLLECTIVES_ALL_REDUCE_H
 #define OPF_COLLECTIVES_ALL_REDUCE_H
 
-#include "core/op.h"
+#include "collectives/digest.h"
 
 OPF_API opf_status opf_cpu_all_reduce(const opf_call *call, opf_error *error);
 

@@ -8,6 +8,7 @@
 #define RESETS_SHIFT 32
 
 enum {
+    PIECE_BYTES = 128 << 10,
     ALL_ROWS_BYTES = 16 << 20, /* on one side, of all the ranks together */
     SPINS = 256                /* a few microseconds */
 };
@@ -218,29 +219,29 @@ static size_t post_bytes(int size) {
     return opf_divide_up(bytes, OPF_LINE_PAIR) * OPF_LINE_PAIR;
 }
 
-static size_t fit_row(int size, size_t row_bytes) {
-    return opf_lesser(row_bytes, ALL_ROWS_BYTES / (size_t)size) / OPF_LINE_PAIR * OPF_LINE_PAIR;
+static size_t row_bytes(int size) {
+    const size_t bytes = opf_lesser((size_t)size * PIECE_BYTES, ALL_ROWS_BYTES / (size_t)size);
+    return bytes / OPF_LINE_PAIR * OPF_LINE_PAIR;
 }
 
-static size_t seat_bytes(int size, size_t row_bytes) {
-    return sizeof(opf_seat) + 2 * (post_bytes(size) + fit_row(size, row_bytes));
+static size_t seat_bytes(int size) {
+    return sizeof(opf_seat) + 2 * (post_bytes(size) + row_bytes(size));
 }
 
-size_t opf_arena_bytes(int size, size_t row_bytes) {
-    return sizeof(opf_arena) + (size_t)size * seat_bytes(size, row_bytes);
+size_t opf_arena_bytes(int size) {
+    return sizeof(opf_arena) + (size_t)size * seat_bytes(size);
 }
 
-void opf_member_init(opf_member *self, const opf_transport *transport, int rank, int size,
-                     size_t row_bytes) {
+void opf_member_init(opf_member *self, const opf_transport *transport, int rank, int size) {
     opf_link *link = &self->link;
     link->group.transport = transport;
     link->group.rank = rank;
     link->group.size = size;
     link->carry = carry;
     link->mail_bytes = opf_link_mail_bytes(size);
-    link->row_bytes = fit_row(size, row_bytes);
+    link->row_bytes = row_bytes(size);
     link->piece_bytes = link->row_bytes / (size_t)size / OPF_CACHE_LINE * OPF_CACHE_LINE;
-    self->seat_bytes = seat_bytes(size, row_bytes);
+    self->seat_bytes = seat_bytes(size);
     pthread_mutex_init(&self->lock, NULL);
 }
 

@@ -43,12 +43,11 @@ typedef struct opf_member {
     pthread_mutex_t lock;       /* among the threads that may fail the group as this rank */
 } opf_member;
 
-/* For that many ranks, with rows of at most that size. */
-size_t opf_arena_bytes(int size, size_t row_bytes);
+/* For that many ranks. */
+size_t opf_arena_bytes(int size);
 
 /* self starts as zeros. */
-void opf_member_init(opf_member *self, const opf_transport *transport, int rank, int size,
-                     size_t row_bytes);
+void opf_member_init(opf_member *self, const opf_transport *transport, int rank, int size);
 
 void opf_member_attach(opf_member *self, opf_arena *arena);
 

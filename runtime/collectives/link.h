@@ -5,7 +5,7 @@
 #define OPF_COLLECTIVES_LINK_H
 
 #include "collectives/group.h"
-#include "cpu/parallel.h"
+#include "cpu/stream.h"
 
 /* What a rank shows to all the others. Short mail shares the cache line of the stamp. */
 typedef struct opf_post {
@@ -108,6 +108,11 @@ size_t opf_link_mail_bytes(int size);
 /* Covers the items below count with the threads that the call's context allows this rank. */
 void opf_link_parallel(const opf_link *link, const opf_call *call, size_t count, size_t bytes,
                        opf_range_work *work, const void *job);
+
+/* Whether outputs of this size are better streamed. Ranks share the last-level cache. */
+static inline bool opf_link_outgrows_cache(const opf_link *link, size_t bytes) {
+    return bytes >= OPF_STREAM_BYTES / (link->group.size > 1 ? 2 : 1);
+}
 
 /* An all-reduce in two halves, between which a transport may change its mind. */
 opf_status opf_link_begin_reduce(opf_link *link, const opf_collective *collective,

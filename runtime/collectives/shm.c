@@ -17,10 +17,7 @@
 
 #define JOIN "opf_group_join"
 
-enum {
-    FORMAT = 1, /* of the arena and the protocol */
-    PIECE_BYTES = 128 << 10
-};
+enum { FORMAT = 2 }; /* of the arena and the protocol */
 
 static const double SERVE_SECONDS = 0.002, WATCH_SECONDS = 0.05;
 
@@ -33,10 +30,6 @@ typedef struct process_member {
     _Atomic pid_t owner;     /* of the seat, or 0 while there is none */
     opf_error early_failure; /* from before then */
 } process_member;
-
-static size_t row_bytes(int size) {
-    return (size_t)size * PIECE_BYTES;
-}
 
 /* ---- Watching the others */
 
@@ -84,7 +77,7 @@ static opf_status find_memory(process_member *self, double timeout, opf_error *e
     const int size = self->member.link.group.size;
     const double start = opf_now();
     for (;;) {
-        OPF_TRY(opf_rendezvous_try(&self->place, opf_arena_bytes(size, row_bytes(size)), error));
+        OPF_TRY(opf_rendezvous_try(&self->place, opf_arena_bytes(size), error));
         if (self->place.memory >= 0)
             return OPF_OK;
         opf_wait_run_hook();
@@ -222,7 +215,7 @@ opf_status opf_shm_new(const char *name, uint64_t key, int rank, int size, opf_g
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "cannot allocate %zu bytes for a group",
                         sizeof *self);
     memset(self, 0, sizeof *self);
-    opf_member_init(&self->member, &among_processes, rank, size, row_bytes(size));
+    opf_member_init(&self->member, &among_processes, rank, size);
     opf_rendezvous_init(&self->place, name, key);
     self->member.watch = watch;
     self->member.link.group.standing = OPF_NOT_JOINED;

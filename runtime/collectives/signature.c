@@ -1,48 +1,11 @@
 #include "collectives/signature.h"
 
+#include "collectives/digest.h"
 #include "core/attr.h"
-#include "core/hash.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-static int64_t shared_bits(const opf_call *call, size_t attr) {
-    const opf_attr_kind kind = call->op->attrs[attr].kind;
-    const opf_collective_info *roles = call->op->collective;
-    const char *text = call->attrs[attr].string;
-    if (kind == OPF_ATTR_STRING && (int)attr != roles->hint)
-        return (int64_t)opf_hash_bytes(0, text, strlen(text));
-    if (kind == OPF_ATTR_STRING || kind == OPF_ATTR_INTS || (int)attr == roles->timeout ||
-        (int)attr == roles->key)
-        return 0;
-    return call->attrs[attr].integer;
-}
-
-static uint64_t hash_host_inputs(const opf_call *call) {
-    uint64_t hash = 0;
-    for (size_t i = 0; call->op->pattern == OPF_NATIVE && i < call->input_count; i++) {
-        const opf_view *view = &call->input_views[i];
-        if (opf_input_info(call->op, i)->on_host)
-            hash = opf_hash_bytes(hash, view->data, view->elements * view->element_size);
-    }
-    return hash;
-}
-
-/* The control bits for rounding and flushing. They are 0 by default, on every architecture. */
-static int64_t float_mode(const opf_call *call) {
-    if (call->device.type != OPF_CPU || call->op->pattern != OPF_ALL_REDUCE)
-        return 0;
-#if defined(__x86_64__)
-    return __builtin_ia32_stmxcsr() & 0xE040;
-#elif defined(__aarch64__)
-    int64_t control;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
-    return control & 0x1C00000;
-#else
-    return 0;
-#endif
-}
 
 static opf_phrase float_mode_phrase(int64_t mode) {
     opf_phrase phrase = {""};
@@ -55,31 +18,14 @@ static opf_phrase float_mode_phrase(int64_t mode) {
 
 void opf_signature_of(const opf_call *call, opf_signature *signature) {
     const opf_tensor *input = call->inputs[call->op->primary];
-    *signature = (opf_signature){.rank = input->rank, .float_mode = float_mode(call)};
+    *signature = (opf_signature){.rank = input->rank, .float_mode = opf_float_mode(call->op, call)};
     signature->device_type = call->device.type;
-    signature->host_inputs = hash_host_inputs(call);
+    signature->host_inputs = opf_hash_host_inputs(call->op, call);
     snprintf(signature->op, sizeof signature->op, "%s", call->op->name);
     for (int axis = 0; axis < input->rank; axis++)
         signature->shape[axis] = input->shape[axis];
     for (size_t attr = 0; attr < call->op->attr_count; attr++)
-        signature->attrs[attr] = shared_bits(call, attr);
-}
-
-/* Each fact is hashed with its own seed and then added, so that none waits for the one before. */
-static uint64_t term(uint64_t *seed, int64_t fact) {
-    *seed += 0xD1B54A32D192ED03U;
-    return opf_hash_word(opf_hash_word(*seed, (uint64_t)fact), 0);
-}
-
-uint64_t opf_signature_digest(const opf_call *call) {
-    const opf_tensor *input = call->inputs[call->op->primary];
-    uint64_t digest = opf_hash_bytes(0, call->op->name, strlen(call->op->name)), seed = 0;
-    digest += term(&seed, float_mode(call) << 16 | (int64_t)call->device.type << 8 | input->rank);
-    for (int axis = 0; axis < input->rank; axis++)
-        digest += term(&seed, input->shape[axis]);
-    for (size_t attr = 0; attr < call->op->attr_count; attr++)
-        digest += term(&seed, shared_bits(call, attr));
-    return digest + hash_host_inputs(call);
+        signature->attrs[attr] = opf_shared_bits(call->op, call, attr);
 }
 
 static opf_status differ(const opf_op *op, const char *what, int rank, const char *of_rank,

@@ -17,9 +17,6 @@ typedef struct opf_signature {
 
 void opf_signature_of(const opf_call *call, opf_signature *signature);
 
-/* A hash of the same facts. Ranks compare these, and fetch signatures only to explain. */
-uint64_t opf_signature_digest(const opf_call *call);
-
 /* Says how the call of a rank differs from that of rank 0. op is this rank's own. */
 opf_status opf_signature_mismatch(const opf_op *op, const opf_signature *of_first, int rank,
                                   const opf_signature *of_rank, opf_error *error);

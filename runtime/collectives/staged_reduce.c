@@ -24,6 +24,7 @@ typedef struct progress {
     const char *input;
     char *output;
     size_t bytes;
+    bool streams; /* the output goes past the cache */
     chunk collected, merged, sent;
     opf_merge_parts merge;
 } progress;
@@ -48,12 +49,19 @@ static size_t find_block(const progress *r, chunk in, int rank, size_t offset, s
     return opf_lesser(opf_lesser(in.piece - offset, r->bytes - *at), BLOCK_BYTES);
 }
 
+static void deliver(const progress *r, size_t at, const char *sum, size_t length) {
+    if (r->streams)
+        opf_stream_copy(r->output + at, sum, length);
+    else
+        memcpy(r->output + at, sum, length);
+}
+
 /* In shared memory the new part goes over the sum just read, whose lines this core now holds. */
 static void trade_block(const progress *r, int peer, size_t offset) {
     const opf_side *side = opf_next_side(r->link);
     size_t at = 0, length = find_block(r, r->collected, peer, offset, &at);
     if (length)
-        memcpy(r->output + at, (char *)opf_place(side->sums_in, peer) + offset, length);
+        deliver(r, at, (char *)opf_place(side->sums_in, peer) + offset, length);
     length = find_block(r, r->sent, peer, offset, &at);
     if (length)
         memcpy((char *)opf_place(side->parts_out, peer) + offset, r->input + at, length);
@@ -69,13 +77,11 @@ static void merge_block(const progress *r, size_t offset) {
     if (!length)
         return;
     opf_map_range(&r->collective->plan, &r->merge, at / size, (at + length) / size);
-    for (int peer = 0; peer < group->size; peer++) {
-        if (peer == group->rank)
-            continue;
-        memcpy((char *)opf_place(sums, peer) + offset, r->output + at, length);
-        if (!sums.stride)
-            break;
-    }
+    const char *sum = (char *)r->merge.result + offset;
+    for (int peer = 0; sums.stride && peer < group->size; peer++)
+        if (peer != group->rank && opf_place(sums, peer) != r->merge.result)
+            memcpy((char *)opf_place(sums, peer) + offset, sum, length);
+    deliver(r, at, sum, length);
 }
 
 static void run_blocks(const void *job, size_t begin, size_t end) {
@@ -86,15 +92,21 @@ static void run_blocks(const void *job, size_t begin, size_t end) {
                 trade_block(r, peer, block * BLOCK_BYTES);
         merge_block(r, block * BLOCK_BYTES);
     }
+    if (r->streams)
+        opf_end_streaming();
 }
 
 static progress first_round(const opf_link *link, const opf_collective *collective) {
     const size_t bytes = bytes_of(collective);
+    /* Then each line has just been read, and streaming would save nothing. */
+    const bool is_in_place =
+        collective->call->input_views[0].data == collective->call->output_views[0].data;
     return (progress){.link = link,
                       .collective = collective,
                       .input = collective->call->input_views[0].data,
                       .output = collective->call->output_views[0].data,
                       .bytes = bytes,
+                      .streams = opf_link_outgrows_cache(link, bytes) && !is_in_place,
                       .sent = chunk_at(link, bytes, 0)};
 }
 
@@ -119,7 +131,8 @@ static void next_round(progress *r, const void **parts) {
     for (int rank = 0; rank < group->size; rank++)
         parts[rank] = opf_place(opf_last_side(r->link)->parts_in, rank);
     parts[group->rank] = r->input + own;
-    r->merge = (opf_merge_parts){parts, (size_t)group->size, r->output + own,
+    void *result = opf_place(opf_last_side(r->link)->sums_out, (group->rank + 1) % group->size);
+    r->merge = (opf_merge_parts){parts, (size_t)group->size, result,
                                  own / r->collective->call->output_views[0].element_size};
 }
 
@@ -155,9 +168,8 @@ static void merge_mail(const opf_link *link, const opf_collective *collective, s
     const opf_merge_parts merge = {parts, (size_t)link->group.size, call->output_views[0].data, 0};
     opf_map_range(&collective->plan, &merge, 0, collective->plan.elements);
     /* The next call's mail is likely as long, and the peers have done with the lines for it. */
-    for (size_t at = 0; at + sizeof(opf_post) < opf_mail_offset(bytes) + bytes;
-         at += OPF_CACHE_LINE)
-        fetch_for_writing(opf_next_post(link)->mail + at);
+    for (size_t at = 0; at < opf_mail_offset(bytes) + bytes; at += OPF_CACHE_LINE)
+        fetch_for_writing((const char *)opf_next_post(link) + at);
 }
 
 opf_status opf_link_begin_reduce(opf_link *link, const opf_collective *collective,

@@ -1,15 +1,15 @@
-/* The transport among threads of one process. Small messages are staged as between processes, which
- * takes the fewest hand-overs. For the rest each rank merges one slice for everybody, straight from
- * and into its peers' buffers, and no rank returns while a peer may still be doing so. */
+/* The transport among threads of one process. Messages that fit the cache are staged as between
+ * processes: where cores share no cache, that is twice as fast as touching a peer's buffers. For
+ * the rest each rank merges one slice for everybody, straight from and into its peers' buffers, and
+ * no rank returns while a peer may still be doing so. */
 #include "collectives/arena.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
 enum {
-    ROW_BYTES = 128 << 10, /* also the most that is staged */
-    STAGING_RANKS = 8,     /* every rank compares all pairs of buffers first */
-    BLOCK_BYTES = 16384 /* merged at a time, so that it is still in cache when it is handed out */
+    STAGING_RANKS = 8, /* every rank compares all pairs of buffers first */
+    BLOCK_BYTES = 8192 /* merged at a time, so that it is still in cache when it is handed out */
 };
 
 typedef struct thread_member {
@@ -82,39 +82,48 @@ static opf_status check_buffers(opf_link *link, const opf_call *call, const opf_
 typedef struct slice {
     const opf_link *link;
     const opf_map_plan *plan;
-    opf_merge_parts merge;
+    bool streams;
     size_t element_size, begin, end;
 } slice;
 
+static void merge_block(const slice *own, size_t begin, size_t end) {
+    const opf_link *link = own->link;
+    const size_t start = begin * own->element_size, bytes = (end - begin) * own->element_size;
+    const void *parts[OPF_MAX_GROUP_SIZE];
+    for (int rank = 0; rank < link->group.size; rank++)
+        parts[rank] = opf_last_post(link, rank)->input + start;
+    _Alignas(OPF_CACHE_LINE) char sum[BLOCK_BYTES];
+    const opf_merge_parts merge = {parts, (size_t)link->group.size, sum, begin};
+    opf_map_range(own->plan, &merge, begin, end);
+    for (int rank = 0; rank < link->group.size; rank++) {
+        const opf_post *post = opf_last_post(link, rank);
+        if (own->streams && post->output != post->input)
+            opf_stream_copy(post->output + start, sum, bytes);
+        else
+            memcpy(post->output + start, sum, bytes);
+    }
+}
+
 static void merge_blocks(const void *job, size_t first, size_t last) {
     const slice *own = job;
-    const size_t size = own->element_size, block = BLOCK_BYTES / size;
-    const char *result = own->merge.result;
-    for (size_t index = first; index < last; index++) {
-        const size_t begin = own->begin + index * block, end = opf_lesser(begin + block, own->end);
-        opf_map_range(own->plan, &own->merge, begin, end);
-        for (int rank = 0; rank < own->link->group.size; rank++) {
-            char *output = opf_last_post(own->link, rank)->output;
-            if (output != result)
-                memcpy(output + begin * size, result + begin * size, (end - begin) * size);
-        }
-    }
+    const size_t block = BLOCK_BYTES / own->element_size;
+    for (size_t begin = own->begin + first * block; first < last; first++, begin += block)
+        merge_block(own, begin, opf_lesser(begin + block, own->end));
+    if (own->streams)
+        opf_end_streaming();
 }
 
 static void merge_own_slice(const opf_link *link, const opf_collective *collective) {
     const opf_view *output = &collective->call->output_views[0];
     const size_t ranks = (size_t)link->group.size, rank = (size_t)link->group.rank;
     const size_t grain = OPF_CACHE_LINE, grains = opf_divide_up(output->elements, grain);
-    const void *parts[OPF_MAX_GROUP_SIZE];
-    for (size_t i = 0; i < ranks; i++)
-        parts[i] = opf_last_post(link, (int)i)->input;
-    slice own = {link,
-                 &collective->plan,
-                 {parts, ranks, output->data, 0},
-                 output->element_size,
-                 .begin =
-                     opf_lesser(opf_piece_start(grains, ranks, rank) * grain, output->elements)};
-    own.end = opf_lesser(opf_piece_start(grains, ranks, rank + 1) * grain, output->elements);
+    const slice own = {
+        link,
+        &collective->plan,
+        opf_link_outgrows_cache(link, output->elements * output->element_size),
+        output->element_size,
+        opf_lesser(opf_piece_start(grains, ranks, rank) * grain, output->elements),
+        opf_lesser(opf_piece_start(grains, ranks, rank + 1) * grain, output->elements)};
     const size_t bytes = (own.end - own.begin) * own.element_size;
     opf_link_parallel(link, collective->call, opf_divide_up(bytes, BLOCK_BYTES), 2 * ranks * bytes,
                       merge_blocks, &own);
@@ -164,7 +173,7 @@ static opf_status all_reduce(opf_group *group, const opf_collective *collective,
     const size_t bytes = collective->plan.elements * collective->call->output_views[0].element_size;
     OPF_TRY(opf_link_ready(link, collective->call->op->name, error));
     post_buffers(link, collective->call);
-    if (bytes <= ROW_BYTES && group->size <= STAGING_RANKS) {
+    if (!opf_link_outgrows_cache(link, bytes) && group->size <= STAGING_RANKS) {
         OPF_TRY(opf_link_begin_reduce(link, collective, error));
         if (buffers_lie_apart(link, collective->call, bytes))
             return opf_link_end_reduce(link, collective, error);
@@ -214,7 +223,7 @@ opf_status opf_group_new_threads(int size, opf_group **members, opf_error *error
                           OPF_MAX_GROUP_SIZE);
     if (!members)
         return OPF_REFUSE(error, "opf_group_new_threads: members is NULL");
-    const size_t bytes = (size_t)size * sizeof(thread_member) + opf_arena_bytes(size, ROW_BYTES);
+    const size_t bytes = (size_t)size * sizeof(thread_member) + opf_arena_bytes(size);
     /* Mapped, so that rows which are never used cost no memory. */
     thread_member *all =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -225,7 +234,7 @@ opf_status opf_group_new_threads(int size, opf_group **members, opf_error *error
     atomic_store(&arena->members, size);
     for (int rank = 0; rank < size; rank++) {
         opf_member *added = &all[rank].member;
-        opf_member_init(added, &among_threads, rank, size, ROW_BYTES);
+        opf_member_init(added, &among_threads, rank, size);
         opf_member_attach(added, arena);
         opf_member_set_cpus(added, opf_context_threads(NULL));
         all[rank].mapping = all;

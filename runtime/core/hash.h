@@ -12,7 +12,8 @@ static inline uint64_t opf_hash_word(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 32;
 }
 
-static inline uint64_t opf_hash_bytes(uint64_t hash, const void *data, size_t bytes) {
+static inline __attribute__((always_inline)) uint64_t
+opf_hash_bytes(uint64_t hash, const void *data, size_t bytes) {
     hash = opf_hash_word(hash, bytes);
     uint64_t word = 0, rest = 0;
     size_t at = 0;

@@ -26,6 +26,7 @@ typedef struct opf_collective_info {
     int size, key, instance, timeout, hint;
     /* Tells the other ranks that this one will not come, so that they need not time out. */
     void (*on_refusal)(const opf_call *call, const opf_error *why);
+    uint64_t (*digest)(const opf_call *call); /* equal on ranks whose calls agree */
 } opf_collective_info;
 
 /* The arithmetic of a pure map with one output, which is what the fuse pass compares. */

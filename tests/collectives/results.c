@@ -79,13 +79,14 @@ static void count_and_run_tasks(void *count, size_t tasks, opf_task *task, void 
         task(argument, --tasks);
 }
 
+/* The outputs are also large enough to be streamed. */
 static void a_rank_uses_its_threads(player *self) {
     size_t tasks = 0;
     CHECK_OK(self, opf_context_set_threads(self->context, 2 + self->rank, &self->error));
-    sum_with_bias_and_residual(self, 1031, 769);
+    sum_with_bias_and_residual(self, 2053, 769);
     CHECK_OK(self, opf_context_set_parallel_for(self->context, count_and_run_tasks, &tasks,
                                                 &self->error));
-    sum_with_bias_and_residual(self, 1031, 769);
+    sum_with_bias_and_residual(self, 2053, 769);
     CHECK(self, tasks > 1);
 }
 
