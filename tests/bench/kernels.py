@@ -19,12 +19,20 @@ from report import Row
 # Idle OpenMP workers spin for 200 ms by default, on the core that the next candidate needs.
 os.environ.setdefault("KMP_BLOCKTIME", "2")
 
+HELD_TO_AVX2 = os.environ.get("OPF_ISA") == "avx2"
+if HELD_TO_AVX2:
+    os.environ.update(
+        ONEDNN_MAX_CPU_ISA="AVX2", ATEN_CPU_CAPABILITY="avx2", MKL_ENABLE_INSTRUCTIONS="AVX2"
+    )
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILT = ROOT / "build/tests"
 OPS = ["BiasAdd", "BiasAddGrad", "BiasAddRelu", "BiasAddGelu"]
 DTYPE_NUMBERS = {"f16": 1, "bf16": 2, "f32": 3}
 STORED = {"f16": np.float16, "bf16": np.uint16, "f32": np.float32}
 EPSILON = {"f16": 2.0**-10, "bf16": 2.0**-7, "f32": 2.0**-20}
+# For about 2 ms after a slow candidate, the next one runs up to 30% below its own speed.
+WARM_UP_NS = 3e6
 
 Array = Any
 Timer = Callable[[int], float]  # makes that many calls, and returns nanoseconds per call
@@ -113,11 +121,15 @@ class Candidates:
         except ImportError as reason:
             self.absent["pytorch"] = str(reason)
         beside_python = [f"-I{sys.prefix}/include", f"-L{sys.prefix}/lib"]
-        self._build_peer("loop", "-O3", "-march=native")
+        self._build_peer("loop", "-O3", "-march=native", *["-mno-avx512f"] * HELD_TO_AVX2)
         self._build_peer(
             "onednn", *beside_python, f"-Wl,-rpath,{sys.prefix}/lib", "-ldnnl", "-lgomp"
         )
-        self._build_peer("xnnpack", "-lXNNPACK", "-lpthreadpool")
+        self._build_peer("xnnpack-2022", "-lXNNPACK", "-lpthreadpool")
+        if self.torch:
+            home = Path(self.torch.__file__).parent
+            linked = [f"-L{home}/lib", f"-Wl,-rpath,{home}/lib", "-ltorch_cpu"]
+            self._build_peer("xnnpack", "-DBESIDE_PYTORCH", f"-I{home}/include", *linked)
 
     @staticmethod
     def _load(name: str) -> ctypes.CDLL:
@@ -154,7 +166,7 @@ class Candidates:
         for name, library in self.libraries.items():
             if prepared := library.candidate_prepare(ctypes.byref(struct)):
                 cleanup.callback(library.candidate_release, prepared)
-                yield name, self._native_timer(library, prepared)
+                yield name.split("-")[0], self._native_timer(library, prepared)
         for call in self._torch_calls(buffers) if self.torch else []:
             yield "pytorch", self._python_timer(call)
 
@@ -238,8 +250,7 @@ def measure(candidates: Candidates, case: Case, batches: int, batch_ns: float) -
                     continue
                 if case.threads > 1:
                     let_workers_settle()
-                # The cache takes several passes to let go of the last candidate's data.
-                warm = timer(1 + min(int(batch_ns / timer(1)), 12))
+                warm = timer(1 + int(WARM_UP_NS / timer(1)))
                 samples.append(timer(1 + int(batch_ns / warm)))
     best: dict[str, Row] = {}
     for name, _, samples in timed:

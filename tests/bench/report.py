@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 COLUMNS = ("op", "dtype", "layout", "shape", "threads", "impl", "ns")
+# A second yardstick for all-reduce, which is printed but is no implementation.
+HAND_OVER = "handover"
 
 
 class Row(NamedTuple):
@@ -46,18 +48,22 @@ def medians(rows: Iterable[Row]) -> Times:
 
 def write_table(times: Times, path: Path) -> None:
     lines = [COLUMNS] + [
-        (*key, impl, f"{ns:.0f}") for key in times for impl, ns in times[key].items()
+        (*key, impl, f"{ns:.0f}")
+        for key in times
+        for impl, ns in times[key].items()
+        if impl != HAND_OVER
     ]
     path.write_text("".join("\t".join(map(str, line)) + "\n" for line in lines))
 
 
 def best_peer(impls: dict[str, float], among: tuple[str, ...] = ("",)) -> str | None:
-    peers = [name for name in impls if name not in ("opforge", "limit") and name.startswith(among)]
+    own = ("opforge", "limit", HAND_OVER)
+    peers = [name for name in impls if name not in own and name.startswith(among)]
     return min(peers, key=impls.__getitem__, default=None)
 
 
 def case_lines(rows: list[Row]) -> Iterable[str]:
-    yield f"{'':<56}{'ours, us':>10}{'spread':>8}{'/ limit':>9}  best peer / ours"
+    yield f"{'':<63}{'ours, us':>10}{'spread':>8}{'/ limit':>9}  best peer / ours"
     samples = samples_of(rows)
     for key, impls in medians(rows).items():
         ours, runs, peer = impls.get("opforge"), samples[key]["opforge"], best_peer(impls)
@@ -66,9 +72,10 @@ def case_lines(rows: list[Row]) -> Iterable[str]:
         spread = f"{(max(runs) - min(runs)) / ours:.0%}" if len(runs) > 1 else "-"
         limit = f"{ours / impls['limit']:.2f}" if "limit" in impls else "-"
         yield (
-            f"{key.op:<24}{key.dtype:<5}{key.layout:<8}{key.shape:<14}x{key.threads:<4}"
+            f"{key.op:<31}{key.dtype:<5}{key.layout:<8}{key.shape:<14}x{key.threads:<4}"
             f"{ours / 1e3:>10.2f}{spread:>8}{limit:>9}"
             + (f"{impls[peer] / ours:>8.2f} {peer}" if peer else "")
+            + (f"; {ours / impls[HAND_OVER]:.2f} of a hand-over" if HAND_OVER in impls else "")
         )
 
 

@@ -13,10 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_RANKS = 8, FLAG_LIMIT_BYTES = 4096 };
+enum { MOST_RANKS = 8, FLAG_LIMIT_BYTES = 4096, SLOT_BYTES = 128 << 10 };
 
 typedef struct flag {
     _Alignas(128) atomic_long round;
+    _Alignas(128) char slots[2][SLOT_BYTES];
 } flag;
 
 typedef struct member {
@@ -74,14 +75,7 @@ static void fused(void *argument, const message *m) {
          self);
 }
 
-/* One exchange of flags for a small message, and a local copy on every rank for a large one. */
-static void limit(void *argument, const message *m) {
-    member *self = argument;
-    const size_t bytes = m->count * (m->is_bf16 ? 2 : 4);
-    if (bytes > FLAG_LIMIT_BYTES) {
-        memcpy(m->output, m->input, bytes);
-        return;
-    }
+static void exchange_flags(member *self) {
     atomic_store_explicit(&self->flags[self->rank].round, ++self->round, memory_order_release);
     for (int rank = 0, spins = 0; rank < self->size; rank++)
         while (atomic_load(&self->flags[rank].round) < self->round)
@@ -89,8 +83,33 @@ static void limit(void *argument, const message *m) {
                 sched_yield();
 }
 
+/* One exchange of flags for a small message, and a local copy on every rank for a large one. */
+static void limit(void *argument, const message *m) {
+    const size_t bytes = m->count * (m->is_bf16 ? 2 : 4);
+    if (bytes > FLAG_LIMIT_BYTES)
+        memcpy(m->output, m->input, bytes);
+    else
+        exchange_flags(argument);
+}
+
+/* Hands the message to the next rank through shared memory, with no checks and no arithmetic.
+ * An all-reduce cannot move less between the cores. */
+static void hand_over(void *argument, const message *m) {
+    member *self = argument;
+    const size_t bytes = m->count * (m->is_bf16 ? 2 : 4);
+    for (size_t at = 0; at < bytes; at += SLOT_BYTES) {
+        const size_t length = bytes - at < SLOT_BYTES ? bytes - at : SLOT_BYTES;
+        const long side = self->round & 1;
+        memcpy(self->flags[self->rank].slots[side], (const char *)m->input + at, length);
+        exchange_flags(self);
+        memcpy((char *)m->output + at, self->flags[(self->rank + 1) % self->size].slots[side],
+               length);
+    }
+}
+
 static void *run_rank(void *argument) {
-    static const contender sums[] = {{"opforge", sum, 0}, {"limit", limit, NO_SUM}};
+    static const contender sums[] = {
+        {"opforge", sum, 0}, {"limit", limit, NO_SUM}, {"handover", hand_over, NO_SUM}};
     static const contender layers[] = {
         {"opforge", sum, 0}, {"unfused", three_calls, 2}, {"fused", fused, 2}};
     member *self = argument;
@@ -98,8 +117,7 @@ static void *run_rank(void *argument) {
     must(opf_context_new((opf_device){OPF_CPU, 0}, &self->context, &self->error), self);
     must(opf_context_set_threads(self->context, 1, &self->error), self);
     must(opf_context_set_group(self->context, 0, self->group, &self->error), self);
-    time_contenders(self->is_fused ? layers : sums, self->is_fused ? 3 : 2, self, self->rank,
-                    self->size, self->words);
+    time_contenders(self->is_fused ? layers : sums, 3, self, self->rank, self->size, self->words);
     opf_context_free(self->context);
     opf_group_free(self->group);
     return NULL;
