@@ -1,5 +1,6 @@
 /* `opforge bench`: any op beside the memory's limit, for each type and layout in its table. */
 #include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/npy.h"
 #include "cli/timing.h"
 #include "core/attr.h"
@@ -241,8 +242,8 @@ static int take_option(int option, char *value, request *r) {
         return usage_error("--shape is '%s', but must be like 32x56x56x64", value);
     if (option == 'd' && !(r->dtype = opf_dtype_from_name(value)))
         return usage_error("--dtype is '%s', but must be a type such as f32", value);
-    if (option == 't' && !parse_count(value, OPF_MAX_THREADS, &r->threads))
-        return usage_error("--threads is '%s', but must be from 1 to %d", value, OPF_MAX_THREADS);
+    if (option == 't')
+        return flag_threads(value, &r->threads);
     if (option == 'r' && !parse_count(value, MAX_RANKS, &r->ranks))
         return usage_error("--ranks is '%s', but must be from 1 to %d", value, MAX_RANKS);
     if (option != 'a')
