@@ -59,7 +59,7 @@ OPF_PER_OP uint64_t opf_digest_term(uint64_t place, int64_t fact) {
 OPF_PER_OP uint64_t opf_digest_of(const opf_op *op, const opf_call *call) {
     const opf_tensor *input = call->inputs[op->primary];
     uint64_t digest = opf_hash_bytes(0, op->name, strlen(op->name));
-    OPF_EACH(attr, op->attr_count)
+    OPF_FOR_ALL(attr, op->attr_count)
         digest += opf_digest_term(attr, opf_shared_bits(op, call, attr));
     digest += opf_digest_term(OPF_MAX_ATTRS, opf_float_mode(op, call) << 16 |
                                                  (int64_t)call->device.type << 8 | input->rank);

@@ -44,7 +44,7 @@ OPF_PER_OP opf_status opf_read_attr_fields(const opf_op *op, opf_call *call, con
         memcpy(&size, fields, sizeof size);
     const bool is_refused = fields && (size < sizeof size || size > op->attrs_size);
     const size_t given = is_refused ? 0 : size;
-    OPF_EACH(i, op->attr_count) {
+    OPF_FOR_ALL(i, op->attr_count) {
         const opf_attr_info *attr = &op->attrs[i];
         const size_t bytes = attr->kind == OPF_ATTR_ENUM   ? sizeof(int)
                              : attr->kind == OPF_ATTR_INTS ? sizeof(opf_int_list)
@@ -92,10 +92,10 @@ OPF_PER_OP opf_status opf_view_operands(const opf_op *op, opf_call *call, opf_er
     const opf_device cpu = {OPF_CPU, 0};
     const size_t inputs = opf_given_inputs(op, call);
     opf_lead_operand lead = {NULL, cpu};
-    OPF_EACH(i, inputs)
+    OPF_FOR_ALL(i, inputs)
         OPF_TRY(opf_view_operand(op, opf_input_info(op, i), call->inputs[i], &call->input_views[i],
                                  &lead, error));
-    OPF_EACH(i, op->output_count)
+    OPF_FOR_ALL(i, op->output_count)
         if (call->outputs)
             OPF_TRY(opf_view_operand(op, &op->outputs[i], call->outputs[i], &call->output_views[i],
                                      &lead, error));
@@ -110,7 +110,7 @@ OPF_PER_OP opf_status opf_view_operands(const opf_op *op, opf_call *call, opf_er
 
 OPF_PER_OP opf_status opf_infer_types(const opf_op *op, opf_call *call, opf_error *error) {
     const size_t inputs = opf_given_inputs(op, call);
-    OPF_EACH(i, inputs) {
+    OPF_FOR_ALL(i, inputs) {
         const opf_operand_info *input = opf_input_info(op, i);
         if (input->any_type)
             continue;
@@ -120,13 +120,13 @@ OPF_PER_OP opf_status opf_infer_types(const opf_op *op, opf_call *call, opf_erro
         else if (expected != call->inputs[i]->dtype)
             return opf_refuse_input_type(call, i, error);
     }
-    OPF_EACH(i, op->output_count) {
+    OPF_FOR_ALL(i, op->output_count) {
         const size_t attr = op->outputs[i].type_attr;
         if (!opf_operand_dtype(call, &op->outputs[i]))
             call->attrs[attr].integer =
                 call->outputs ? call->outputs[i]->dtype : op->attrs[attr].initial.integer;
     }
-    OPF_EACH(i, op->input_count) { /* any type will do for those that are left out */
+    OPF_FOR_ALL(i, op->input_count) { /* any type will do for those that are left out */
         const size_t attr = op->inputs[i].type_attr;
         if (i >= inputs && !op->inputs[i].any_type && !opf_operand_dtype(call, &op->inputs[i]))
             call->attrs[attr].integer = op->attrs[attr].types[0];
@@ -138,7 +138,7 @@ OPF_PER_OP opf_status opf_verify_inputs(const opf_op *op, opf_call *call, opf_re
                                         opf_error *error) {
     OPF_TRY(opf_infer_types(op, call, error));
     size_t variant = 0;
-    OPF_EACH(i, op->attr_count) {
+    OPF_FOR_ALL(i, op->attr_count) {
         const opf_attr_info *attr = &op->attrs[i];
         size_t choice = 0;
         OPF_TRY(opf_attr_check(op, attr, call->attrs[i], &choice, error));
@@ -149,7 +149,7 @@ OPF_PER_OP opf_status opf_verify_inputs(const opf_op *op, opf_call *call, opf_re
             call->attrs[i].real = __builtin_nan("");
     }
     call->variant = variant;
-    OPF_EACH(i, op->output_count)
+    OPF_FOR_ALL(i, op->output_count)
         results[i].dtype = opf_operand_dtype(call, &op->outputs[i]);
     return op->verify(call, results, error);
 }
@@ -172,7 +172,7 @@ OPF_PER_OP opf_status opf_check_overlap(const opf_op *op, const opf_call *call, 
     const size_t inputs = opf_given_inputs(op, call);
     if (view->stride < view->run)
         return opf_refuse_self_overlap(op, output, view, error);
-    OPF_EACH(i, inputs) {
+    OPF_FOR_ALL(i, inputs) {
         const opf_operand_info *input = opf_input_info(op, i);
         const bool may_share = op->in_place && input->per_channel == output->per_channel;
         if (!(may_share && opf_views_coincide(view, &call->input_views[i])) &&
@@ -188,15 +188,15 @@ OPF_PER_OP opf_status opf_check_overlap(const opf_op *op, const opf_call *call, 
 OPF_PER_OP opf_status opf_check_outputs(const opf_op *op, const opf_call *call,
                                         const opf_result_shape *results, opf_error *error) {
     const size_t inputs = opf_given_inputs(op, call);
-    OPF_EACH(i, op->output_count) {
+    OPF_FOR_ALL(i, op->output_count) {
         const opf_tensor *output = call->outputs[i];
         if (output->dtype != results[i].dtype ||
             !opf_shape_is(output, results[i].rank, results[i].sizes))
             return opf_refuse_output(call, i, &results[i], error);
     }
-    OPF_EACH(i, inputs)
+    OPF_FOR_ALL(i, inputs)
         OPF_TRY(opf_check_strides(op, opf_input_info(op, i), &call->input_views[i], error));
-    OPF_EACH(i, op->output_count) {
+    OPF_FOR_ALL(i, op->output_count) {
         OPF_TRY(opf_check_strides(op, &op->outputs[i], &call->output_views[i], error));
         OPF_TRY(opf_check_overlap(op, call, i, error));
     }

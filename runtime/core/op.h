@@ -51,7 +51,7 @@ typedef struct opf_op_checks {
 
 /* For code that is compiled into each op, whose constant description then folds away. */
 #define OPF_PER_OP static inline __attribute__((always_inline))
-#define OPF_EACH(index, count) \
+#define OPF_FOR_ALL(index, count) \
     _Pragma("GCC unroll 16") for (size_t index = 0; (index) < (count); (index)++)
 
 struct opf_op {

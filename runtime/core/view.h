@@ -24,7 +24,7 @@ static inline bool opf_view_is_dense(const opf_view *view) {
 
 /* The address of an element, counted in row-major order. */
 static inline char *opf_view_at(const opf_view *view, size_t index) {
-    if (index >= view->run)
+    if (view->run && index >= view->run)
         index = index / view->run * view->stride + index % view->run;
     return view->data + index * view->element_size;
 }

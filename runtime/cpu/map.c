@@ -216,7 +216,7 @@ static void run_whole(const opf_map_plan *plan, const opf_merge_parts *merge) {
 
 void opf_map_range(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,
                    size_t end) {
-    if (begin == end)
+    if (plan->width == 0) /* the tensors are empty */
         return;
     if (plan->mode == OPF_TILED)
         run_tiled(plan, merge, begin, end);

@@ -80,8 +80,9 @@ opf_status opf_cuda_run_reduce(const opf_cuda_queue *queue, const opf_call *call
     const bool by_columns =
         shape.inner < LONG_PLANE ||
         (shape.inner % lanes && shape.outer >= MANY_ROWS * samples_per_row(shape, lanes));
-    const size_t blocks =
-        plan.map.end ? (by_columns ? plan_columns : plan_planes)(&plan, shape, lanes) : 0;
+    const size_t blocks = plan.map.end && shape.outer
+                              ? (by_columns ? plan_columns : plan_planes)(&plan, shape, lanes)
+                              : 0;
     const size_t finishing_blocks = plan_finish(&plan);
 
     const size_t bytes = shape.channels * plan.sums_per_channel * kernels->sum_size;
