@@ -29,7 +29,8 @@ static size_t samples_per_row(opf_channel_split shape, size_t lanes) {
 
 /* These return the number of blocks. */
 static size_t plan_columns(opf_cuda_fold_plan *plan, opf_channel_split shape, size_t lanes) {
-    const size_t samples = opf_lesser(samples_per_row(shape, lanes), shape.outer);
+    const size_t samples =
+        shape.outer > 1 ? opf_lesser(samples_per_row(shape, lanes), shape.outer) : 1;
     const size_t rows = opf_divide_up(shape.outer, samples);
     plan->width = samples * shape.channels * shape.inner;
     const size_t packs = opf_divide_up(plan->width, lanes);
@@ -80,9 +81,8 @@ opf_status opf_cuda_run_reduce(const opf_cuda_queue *queue, const opf_call *call
     const bool by_columns =
         shape.inner < LONG_PLANE ||
         (shape.inner % lanes && shape.outer >= MANY_ROWS * samples_per_row(shape, lanes));
-    const size_t blocks = plan.map.end && shape.outer
-                              ? (by_columns ? plan_columns : plan_planes)(&plan, shape, lanes)
-                              : 0;
+    const size_t blocks =
+        plan.map.end ? (by_columns ? plan_columns : plan_planes)(&plan, shape, lanes) : 0;
     const size_t finishing_blocks = plan_finish(&plan);
 
     const size_t bytes = shape.channels * plan.sums_per_channel * kernels->sum_size;
