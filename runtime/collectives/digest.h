@@ -14,7 +14,7 @@
     }
 
 /* The bits of an attribute's value, or 0 if ranks may differ in it. */
-OPF_PER_OP int64_t opf_shared_bits(const opf_op *op, const opf_call *call, size_t attr) {
+OPF_PER_OP int64_t opf_attr_shared_bits(const opf_op *op, const opf_call *call, size_t attr) {
     const opf_attr_kind kind = op->attrs[attr].kind;
     const opf_collective_info *roles = op->collective;
     const char *text = call->attrs[attr].string;
@@ -37,7 +37,7 @@ OPF_PER_OP uint64_t opf_hash_host_inputs(const opf_op *op, const opf_call *call)
 }
 
 /* The control bits for rounding and flushing. They are 0 by default, on every architecture. */
-OPF_PER_OP int64_t opf_float_mode(const opf_op *op, const opf_call *call) {
+OPF_PER_OP int64_t opf_call_float_mode(const opf_op *op, const opf_call *call) {
     if (call->device.type != OPF_CPU || op->pattern != OPF_ALL_REDUCE)
         return 0;
 #if defined(__x86_64__)
@@ -60,8 +60,8 @@ OPF_PER_OP uint64_t opf_digest_of(const opf_op *op, const opf_call *call) {
     const opf_tensor *input = call->inputs[op->primary];
     uint64_t digest = opf_hash_bytes(0, op->name, strlen(op->name));
     OPF_FOR_ALL(attr, op->attr_count)
-        digest += opf_digest_term(attr, opf_shared_bits(op, call, attr));
-    digest += opf_digest_term(OPF_MAX_ATTRS, opf_float_mode(op, call) << 16 |
+        digest += opf_digest_term(attr, opf_attr_shared_bits(op, call, attr));
+    digest += opf_digest_term(OPF_MAX_ATTRS, opf_call_float_mode(op, call) << 16 |
                                                  (int64_t)call->device.type << 8 | input->rank);
     for (int axis = 0; axis < input->rank; axis++)
         digest += opf_digest_term(OPF_MAX_ATTRS + 1 + (uint64_t)axis, input->shape[axis]);

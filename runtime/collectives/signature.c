@@ -18,14 +18,15 @@ static opf_phrase float_mode_phrase(int64_t mode) {
 
 void opf_signature_of(const opf_call *call, opf_signature *signature) {
     const opf_tensor *input = call->inputs[call->op->primary];
-    *signature = (opf_signature){.rank = input->rank, .float_mode = opf_float_mode(call->op, call)};
+    *signature =
+        (opf_signature){.rank = input->rank, .float_mode = opf_call_float_mode(call->op, call)};
     signature->device_type = call->device.type;
     signature->host_inputs = opf_hash_host_inputs(call->op, call);
     snprintf(signature->op, sizeof signature->op, "%s", call->op->name);
     for (int axis = 0; axis < input->rank; axis++)
         signature->shape[axis] = input->shape[axis];
     for (size_t attr = 0; attr < call->op->attr_count; attr++)
-        signature->attrs[attr] = opf_shared_bits(call->op, call, attr);
+        signature->attrs[attr] = opf_attr_shared_bits(call->op, call, attr);
 }
 
 static opf_status differ(const opf_op *op, const char *what, int rank, const char *of_rank,

@@ -51,7 +51,7 @@ static size_t find_block(const progress *r, chunk in, int rank, size_t offset, s
 
 static void deliver(const progress *r, size_t at, const char *sum, size_t length) {
     if (r->streams)
-        opf_stream_copy(r->output + at, sum, length);
+        opf_copy_past_cache(r->output + at, sum, length);
     else
         memcpy(r->output + at, sum, length);
 }

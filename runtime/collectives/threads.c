@@ -9,8 +9,13 @@
 
 enum {
     STAGING_RANKS = 8, /* every rank compares all pairs of buffers first */
-    BLOCK_BYTES = 8192 /* merged at a time, so that it is still in cache when it is handed out */
+    BLOCK_BYTES = 2048 /* merged at a time, on a stack that may be small */
 };
+
+typedef struct span {
+    const char *data;
+    size_t bytes;
+} span;
 
 typedef struct thread_member {
     opf_member member;
@@ -18,6 +23,8 @@ typedef struct thread_member {
     size_t mapping_bytes;
     const opf_call *call; /* on a device, for rank 0 to queue */
     opf_error outcome;    /* of that, in rank 0 */
+    /* The inputs after the first, for which a post has no room. Like posts, one for each side. */
+    _Alignas(OPF_LINE_PAIR) span other_inputs[2][OPF_MAX_INPUTS];
 } thread_member;
 
 /* ---- Buffers that ranks share */
@@ -25,6 +32,26 @@ typedef struct thread_member {
 static bool overlap(const char *a, const char *b, size_t bytes) {
     const uintptr_t x = (uintptr_t)a, y = (uintptr_t)b;
     return (x < y ? y - x : x - y) < bytes;
+}
+
+static size_t other_input_count(const opf_call *call) {
+    return call->op->pattern == OPF_ALL_REDUCE ? call->input_count - 1 : 0;
+}
+
+/* Whether an output lies on another input of that rank, other than exactly if that is allowed. */
+static bool meets_other_input(const opf_link *link, const opf_call *call, int rank,
+                              const char *output, size_t bytes, bool may_coincide) {
+    const thread_member *peer = (thread_member *)((const thread_member *)link)->mapping + rank;
+    for (size_t i = 0; i < other_input_count(call); i++) {
+        const span input = peer->other_inputs[~link->steps & 1][i];
+        if (may_coincide && input.data == output && input.bytes == bytes &&
+            !call->op->inputs[i + 1].per_channel)
+            continue;
+        if ((uintptr_t)input.data - (uintptr_t)output < bytes ||
+            (uintptr_t)output - (uintptr_t)input.data < input.bytes)
+            return bytes > 0;
+    }
+    return false;
 }
 
 static bool buffers_lie_apart(const opf_link *link, const opf_call *call, size_t bytes) {
@@ -36,7 +63,8 @@ static bool buffers_lie_apart(const opf_link *link, const opf_call *call, size_t
         for (int rank = 0; rank < link->group.size; rank++) {
             const opf_post *other = rank == link->group.rank ? &own : opf_last_post(link, rank);
             if (rank != writer &&
-                (overlap(output, other->input, bytes) || overlap(output, other->output, bytes)))
+                (overlap(output, other->input, bytes) || overlap(output, other->output, bytes) ||
+                 meets_other_input(link, call, rank, output, bytes, false)))
                 return false;
         }
     }
@@ -44,26 +72,36 @@ static bool buffers_lie_apart(const opf_link *link, const opf_call *call, size_t
 }
 
 /* Slices let ranks share a whole buffer, since one thread does all that concerns an element. */
-static int first_overlapped_in_part(const opf_link *link, const char *output, size_t bytes) {
+static int first_overlapped_in_part(const opf_link *link, const opf_call *call, size_t bytes) {
+    const char *output = call->output_views[0].data;
     for (int rank = 0; rank < link->group.size; rank++) {
         const opf_post *other = opf_last_post(link, rank);
         if ((output != other->input && overlap(output, other->input, bytes)) ||
-            (output != other->output && overlap(output, other->output, bytes)))
+            (output != other->output && overlap(output, other->output, bytes)) ||
+            meets_other_input(link, call, rank, output, bytes, true))
             return rank;
     }
     return OPF_NO_RANK;
 }
 
-static void post_buffers(const opf_link *link, const opf_call *call) {
+static void post_buffers(opf_link *link, const opf_call *call) {
     opf_post *post = opf_next_post(link);
     post->input = call->input_views[0].data;
     post->output = call->output_views[0].data;
+    for (size_t i = 0; i < other_input_count(call); i++) {
+        const opf_view *view = &call->input_views[i + 1];
+        const span input = {view->data, view->elements * view->element_size};
+        span *posted = &((thread_member *)link)->other_inputs[link->steps & 1][i];
+        if (posted->data != input.data ||
+            posted->bytes != input.bytes) /* else peers keep their copy */
+            *posted = input;
+    }
 }
 
 /* Each rank checks its own output, and posts what it found in place of a digest. */
 static opf_status check_buffers(opf_link *link, const opf_call *call, const opf_step *step,
                                 size_t bytes, opf_error *error) {
-    const int found = first_overlapped_in_part(link, call->output_views[0].data, bytes);
+    const int found = first_overlapped_in_part(link, call, bytes);
     post_buffers(link, call);
     opf_next_post(link)->digest = (uint64_t)(found - OPF_NO_RANK);
     OPF_TRY(opf_link_step(link, step, error));
@@ -98,7 +136,7 @@ static void merge_block(const slice *own, size_t begin, size_t end) {
     for (int rank = 0; rank < link->group.size; rank++) {
         const opf_post *post = opf_last_post(link, rank);
         if (own->streams && post->output != post->input)
-            opf_stream_copy(post->output + start, sum, bytes);
+            opf_copy_past_cache(post->output + start, sum, bytes);
         else
             memcpy(post->output + start, sum, bytes);
     }

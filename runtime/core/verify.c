@@ -31,10 +31,10 @@ opf_status opf_refuse_channels(const opf_call *call, size_t input, opf_error *er
         opf_phrase_add(
             &axis, " in %s",
             opf_attr_phrase(&op->attrs[op->layout.attr], call->attrs[op->layout.attr]).text);
-    return OPF_REFUSE(error,
-                      "%s: %s has %" PRId64 " elements, but %s %s has %" PRId64 " channels (%s)",
-                      op->name, name_of(call, input), tensor->shape[0], name_of(call, op->primary),
-                      opf_shape_of(opf_primary_of(call)).text, opf_channel_count(call), axis.text);
+    return OPF_REFUSE(
+        error, "%s: %s has %" PRId64 " elements, but %s %s has %" PRId64 " channels (%s)", op->name,
+        name_of(call, input), tensor->shape[0], name_of(call, op->primary),
+        opf_shape_of(opf_primary_of(call)).text, opf_call_channel_count(call), axis.text);
 }
 
 typedef struct integers {

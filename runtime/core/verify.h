@@ -20,7 +20,7 @@ static inline const opf_tensor *opf_primary_of(const opf_call *call) {
     return call->inputs[call->op->primary];
 }
 
-static inline int64_t opf_channel_count(const opf_call *call) {
+static inline int64_t opf_call_channel_count(const opf_call *call) {
     const opf_tensor *primary = opf_primary_of(call);
     return primary->rank == OPF_UNKNOWN ? OPF_UNKNOWN : primary->shape[opf_call_channel_axis(call)];
 }
@@ -54,7 +54,8 @@ static inline opf_status opf_require_per_channel(const opf_call *call, size_t in
                                                  opf_error *error) {
     const opf_tensor *tensor = call->inputs[input];
     OPF_TRY(opf_require_rank(call, input, 1, error));
-    if (tensor->rank == OPF_UNKNOWN || opf_may_be_equal(tensor->shape[0], opf_channel_count(call)))
+    if (tensor->rank == OPF_UNKNOWN ||
+        opf_may_be_equal(tensor->shape[0], opf_call_channel_count(call)))
         return OPF_OK;
     return opf_refuse_channels(call, input, error);
 }
@@ -68,7 +69,7 @@ static inline void opf_infer_same_shape(const opf_call *call, opf_result_shape *
 
 static inline void opf_infer_per_channel(const opf_call *call, opf_result_shape *result) {
     result->rank = 1;
-    result->sizes[0] = opf_channel_count(call);
+    result->sizes[0] = opf_call_channel_count(call);
 }
 
 /* The integers in a list attribute, or in an i32 or i64 input on the host. */

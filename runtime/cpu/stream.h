@@ -21,7 +21,7 @@ static inline void opf_end_streaming(void) {
 }
 
 /* memcpy, streaming the whole cache lines. Arm cores do that by themselves. */
-static inline void opf_stream_copy(char *to, const char *from, size_t bytes) {
+static inline void opf_copy_past_cache(char *to, const char *from, size_t bytes) {
     size_t at = 0;
 #ifdef __x86_64__
     at = opf_lesser(-(uintptr_t)to % OPF_CACHE_LINE, bytes);

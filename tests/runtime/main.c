@@ -7,10 +7,15 @@
 #include <stdio.h>
 
 static const suite suites[] = {
-    {"api", suite_api},           {"collectives", suite_collectives},
-    {"dispatch", suite_dispatch}, {"kernels", suite_kernels},
-    {"large", suite_large},       {"oracle", suite_oracle},
-    {"threads", suite_threads},   {"functions", suite_functions},
+    {"api", suite_api},
+    {"collectives", suite_collectives},
+    {"stack", suite_stack},
+    {"dispatch", suite_dispatch},
+    {"kernels", suite_kernels},
+    {"large", suite_large},
+    {"oracle", suite_oracle},
+    {"threads", suite_threads},
+    {"functions", suite_functions},
     {"fuse", suite_fuse},
 };
 

@@ -61,7 +61,7 @@ def test_kernels(suite, isa):
 
 
 @pytest.mark.xdist_group("plain")
-@pytest.mark.parametrize("suite", ["api", "threads", "collectives", "fuse"])
+@pytest.mark.parametrize("suite", ["api", "threads", "collectives", "stack", "fuse"])
 def test_runtime(suite):
     run_suites("plain", "", suite)
 

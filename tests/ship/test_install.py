@@ -122,8 +122,11 @@ def test_ninja_builds_own_specs_for_the_command_and_python(shipped, tmp_path):
     assert "ScaleShiftLeaky (" in run(
         [command, "ops", "--load=libmy_ops.so"], project / "build/lib"
     )
+    (project / "stale.c").write_text("void opf_gone(void);\nvoid use(void) { opf_gone(); }\n")
+    run("cc -shared -fPIC stale.c -o stale.so", project)
     for library, said in [
         ("none.so", "cannot load the op library"),
+        ("stale.so", "regenerate and rebuild it"),
         (shipped.prefix / "lib/libopforge.so", "is no op library"),
     ]:
         assert said in run([command, "ops", "--load", library], project, succeeds=False)

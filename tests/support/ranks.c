@@ -37,13 +37,18 @@ static void *enter(void *argument) {
 void team_run(team *all, rank_body *body, void *argument) {
     start starts[MAX_RANKS];
     const int size = all->size;
+    pthread_attr_t options;
+    pthread_attr_init(&options);
+    if (all->stack_bytes) /* AArch64 refuses under 128 KiB, and the default stands */
+        pthread_attr_setstacksize(&options, all->stack_bytes);
     for (int rank = 0; rank < size; rank++) {
         all->errors[rank] = (opf_error){OPF_OK, "(no error)"};
         starts[rank] = (start){.all = all, .rank = rank, .body = body, .argument = argument};
-        assert_int_equal(pthread_create(&starts[rank].thread, NULL, enter, &starts[rank]), 0);
+        assert_int_equal(pthread_create(&starts[rank].thread, &options, enter, &starts[rank]), 0);
     }
     for (int rank = 0; rank < size; rank++)
         pthread_join(starts[rank].thread, NULL);
+    pthread_attr_destroy(&options);
 }
 
 void team_free(team *all) {

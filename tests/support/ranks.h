@@ -8,6 +8,7 @@ enum { MAX_RANKS = 40 };
 
 typedef struct team {
     int size;
+    size_t stack_bytes; /* of each thread, or 0 for the default */
     opf_group *groups[MAX_RANKS];
     opf_context *contexts[MAX_RANKS];
     opf_error errors[MAX_RANKS]; /* for the body to use; each starts a run as OPF_OK */
