@@ -28,7 +28,8 @@ static void bias_add_f16_by_column(const opf_map_block *given) {
 static void bias_add_f16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
         const vf32 bias = vf32_splat(opf_f16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
@@ -84,7 +85,8 @@ static void bias_add_bf16_by_column(const opf_map_block *given) {
 static void bias_add_bf16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
         const vf32 bias = vf32_splat(opf_bf16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
@@ -138,7 +140,8 @@ static void bias_add_f32_by_column(const opf_map_block *given) {
 static void bias_add_f32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const float *value = OPF_INPUT_ROW(float, block, 0, row);
         const vf32 bias = vf32_splat(OPF_INPUT_ROW(float, block, 1, 0)[channel]);
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
@@ -177,7 +180,8 @@ static void bias_add_f64_by_column(const opf_map_block *given) {
 static void bias_add_f64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const double *value = OPF_INPUT_ROW(double, block, 0, row);
         const vf64 bias = vf64_splat(OPF_INPUT_ROW(double, block, 1, 0)[channel]);
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
@@ -216,7 +220,8 @@ static void bias_add_i8_by_column(const opf_map_block *given) {
 static void bias_add_i8_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const int8_t *value = OPF_INPUT_ROW(int8_t, block, 0, row);
         const vi8 bias = vi8_splat(OPF_INPUT_ROW(int8_t, block, 1, 0)[channel]);
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
@@ -255,7 +260,8 @@ static void bias_add_i16_by_column(const opf_map_block *given) {
 static void bias_add_i16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const int16_t *value = OPF_INPUT_ROW(int16_t, block, 0, row);
         const vi16 bias = vi16_splat(OPF_INPUT_ROW(int16_t, block, 1, 0)[channel]);
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
@@ -294,7 +300,8 @@ static void bias_add_i32_by_column(const opf_map_block *given) {
 static void bias_add_i32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const int32_t *value = OPF_INPUT_ROW(int32_t, block, 0, row);
         const vi32 bias = vi32_splat(OPF_INPUT_ROW(int32_t, block, 1, 0)[channel]);
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
@@ -333,7 +340,8 @@ static void bias_add_i64_by_column(const opf_map_block *given) {
 static void bias_add_i64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const int64_t *value = OPF_INPUT_ROW(int64_t, block, 0, row);
         const vi64 bias = vi64_splat(OPF_INPUT_ROW(int64_t, block, 1, 0)[channel]);
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
@@ -372,7 +380,8 @@ static void bias_add_c64_by_column(const opf_map_block *given) {
 static void bias_add_c64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC64_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const opf_c64 *value = OPF_INPUT_ROW(opf_c64, block, 0, row);
         const vc64 bias = vc64_splat_pair(OPF_INPUT_ROW(opf_c64, block, 1, 0)[channel]);
         opf_c64 *output = OPF_OUTPUT_ROW(opf_c64, block, 0, row);
@@ -411,7 +420,8 @@ static void bias_add_c128_by_column(const opf_map_block *given) {
 static void bias_add_c128_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VC128_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const opf_c128 *value = OPF_INPUT_ROW(opf_c128, block, 0, row);
         const vc128 bias = vc128_splat_pair(OPF_INPUT_ROW(opf_c128, block, 1, 0)[channel]);
         opf_c128 *output = OPF_OUTPUT_ROW(opf_c128, block, 0, row);
@@ -430,22 +440,34 @@ const opf_cpu_kernels OPF_ISA(opf_bias_add_kernels)[] = {
      .by_tile = bias_add_f16_by_tile, .tile_columns = OPF_TILE_COLUMNS(float, 1)},
     {.lanes = VF32_LANES, .by_column = bias_add_bf16_by_column, .by_row = bias_add_bf16_by_row,
      .by_tile = bias_add_bf16_by_tile, .tile_columns = OPF_TILE_COLUMNS(float, 1)},
-    {.lanes = VF32_LANES, .by_column = bias_add_f32_by_column, .by_row = bias_add_f32_by_row},
-    {.lanes = VF64_LANES, .by_column = bias_add_f64_by_column, .by_row = bias_add_f64_by_row},
-    {.lanes = VI8_LANES, .by_column = bias_add_i8_by_column, .by_row = bias_add_i8_by_row},
-    {.lanes = VI16_LANES, .by_column = bias_add_i16_by_column, .by_row = bias_add_i16_by_row},
-    {.lanes = VI32_LANES, .by_column = bias_add_i32_by_column, .by_row = bias_add_i32_by_row},
-    {.lanes = VI64_LANES, .by_column = bias_add_i64_by_column, .by_row = bias_add_i64_by_row},
+    {.lanes = VF32_LANES, .by_column = bias_add_f32_by_column, .by_row = bias_add_f32_by_row,
+     .is_light = true},
+    {.lanes = VF64_LANES, .by_column = bias_add_f64_by_column, .by_row = bias_add_f64_by_row,
+     .is_light = true},
+    {.lanes = VI8_LANES, .by_column = bias_add_i8_by_column, .by_row = bias_add_i8_by_row,
+     .is_light = true},
+    {.lanes = VI16_LANES, .by_column = bias_add_i16_by_column, .by_row = bias_add_i16_by_row,
+     .is_light = true},
+    {.lanes = VI32_LANES, .by_column = bias_add_i32_by_column, .by_row = bias_add_i32_by_row,
+     .is_light = true},
+    {.lanes = VI64_LANES, .by_column = bias_add_i64_by_column, .by_row = bias_add_i64_by_row,
+     .is_light = true},
     /* bias_add_u8 computes the same bits as bias_add_i8. */
-    {.lanes = VI8_LANES, .by_column = bias_add_i8_by_column, .by_row = bias_add_i8_by_row},
+    {.lanes = VI8_LANES, .by_column = bias_add_i8_by_column, .by_row = bias_add_i8_by_row,
+     .is_light = true},
     /* bias_add_u16 computes the same bits as bias_add_i16. */
-    {.lanes = VI16_LANES, .by_column = bias_add_i16_by_column, .by_row = bias_add_i16_by_row},
+    {.lanes = VI16_LANES, .by_column = bias_add_i16_by_column, .by_row = bias_add_i16_by_row,
+     .is_light = true},
     /* bias_add_u32 computes the same bits as bias_add_i32. */
-    {.lanes = VI32_LANES, .by_column = bias_add_i32_by_column, .by_row = bias_add_i32_by_row},
+    {.lanes = VI32_LANES, .by_column = bias_add_i32_by_column, .by_row = bias_add_i32_by_row,
+     .is_light = true},
     /* bias_add_u64 computes the same bits as bias_add_i64. */
-    {.lanes = VI64_LANES, .by_column = bias_add_i64_by_column, .by_row = bias_add_i64_by_row},
-    {.lanes = VC64_LANES, .by_column = bias_add_c64_by_column, .by_row = bias_add_c64_by_row},
-    {.lanes = VC128_LANES, .by_column = bias_add_c128_by_column, .by_row = bias_add_c128_by_row},
+    {.lanes = VI64_LANES, .by_column = bias_add_i64_by_column, .by_row = bias_add_i64_by_row,
+     .is_light = true},
+    {.lanes = VC64_LANES, .by_column = bias_add_c64_by_column, .by_row = bias_add_c64_by_row,
+     .is_light = true},
+    {.lanes = VC128_LANES, .by_column = bias_add_c128_by_column, .by_row = bias_add_c128_by_row,
+     .is_light = true},
 };
 
 #endif

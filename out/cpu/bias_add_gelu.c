@@ -34,7 +34,8 @@ static void bias_add_gelu_f16_by_column(const opf_map_block *given) {
 static void bias_add_gelu_f16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
         const vf32 bias = vf32_splat(opf_f16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
@@ -90,7 +91,8 @@ static void bias_add_gelu_bf16_by_column(const opf_map_block *given) {
 static void bias_add_gelu_bf16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
         const vf32 bias = vf32_splat(opf_bf16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
@@ -144,7 +146,8 @@ static void bias_add_gelu_f32_by_column(const opf_map_block *given) {
 static void bias_add_gelu_f32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const float *value = OPF_INPUT_ROW(float, block, 0, row);
         const vf32 bias = vf32_splat(OPF_INPUT_ROW(float, block, 1, 0)[channel]);
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
@@ -187,7 +190,8 @@ static void bias_add_gelu_f64_by_column(const opf_map_block *given) {
 static void bias_add_gelu_f64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const double *value = OPF_INPUT_ROW(double, block, 0, row);
         const vf64 bias = vf64_splat(OPF_INPUT_ROW(double, block, 1, 0)[channel]);
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);

@@ -30,7 +30,8 @@ static void bias_add_relu_f16_by_column(const opf_map_block *given) {
 static void bias_add_relu_f16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
         const vf32 bias = vf32_splat(opf_f16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
@@ -86,7 +87,8 @@ static void bias_add_relu_bf16_by_column(const opf_map_block *given) {
 static void bias_add_relu_bf16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
         const vf32 bias = vf32_splat(opf_bf16_get(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]));
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
@@ -140,7 +142,8 @@ static void bias_add_relu_f32_by_column(const opf_map_block *given) {
 static void bias_add_relu_f32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const float *value = OPF_INPUT_ROW(float, block, 0, row);
         const vf32 bias = vf32_splat(OPF_INPUT_ROW(float, block, 1, 0)[channel]);
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
@@ -179,7 +182,8 @@ static void bias_add_relu_f64_by_column(const opf_map_block *given) {
 static void bias_add_relu_f64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const double *value = OPF_INPUT_ROW(double, block, 0, row);
         const vf64 bias = vf64_splat(OPF_INPUT_ROW(double, block, 1, 0)[channel]);
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
@@ -218,7 +222,8 @@ static void bias_add_relu_i8_by_column(const opf_map_block *given) {
 static void bias_add_relu_i8_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI8_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const int8_t *value = OPF_INPUT_ROW(int8_t, block, 0, row);
         const vi8 bias = vi8_splat(OPF_INPUT_ROW(int8_t, block, 1, 0)[channel]);
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
@@ -257,7 +262,8 @@ static void bias_add_relu_i16_by_column(const opf_map_block *given) {
 static void bias_add_relu_i16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI16_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const int16_t *value = OPF_INPUT_ROW(int16_t, block, 0, row);
         const vi16 bias = vi16_splat(OPF_INPUT_ROW(int16_t, block, 1, 0)[channel]);
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
@@ -296,7 +302,8 @@ static void bias_add_relu_i32_by_column(const opf_map_block *given) {
 static void bias_add_relu_i32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const int32_t *value = OPF_INPUT_ROW(int32_t, block, 0, row);
         const vi32 bias = vi32_splat(OPF_INPUT_ROW(int32_t, block, 1, 0)[channel]);
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
@@ -335,7 +342,8 @@ static void bias_add_relu_i64_by_column(const opf_map_block *given) {
 static void bias_add_relu_i64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const int64_t *value = OPF_INPUT_ROW(int64_t, block, 0, row);
         const vi64 bias = vi64_splat(OPF_INPUT_ROW(int64_t, block, 1, 0)[channel]);
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
@@ -374,7 +382,8 @@ static void bias_add_relu_u8_by_column(const opf_map_block *given) {
 static void bias_add_relu_u8_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU8_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint8_t *value = OPF_INPUT_ROW(uint8_t, block, 0, row);
         const vu8 bias = vu8_splat(OPF_INPUT_ROW(uint8_t, block, 1, 0)[channel]);
         uint8_t *output = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
@@ -413,7 +422,8 @@ static void bias_add_relu_u16_by_column(const opf_map_block *given) {
 static void bias_add_relu_u16_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU16_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint16_t *value = OPF_INPUT_ROW(uint16_t, block, 0, row);
         const vu16 bias = vu16_splat(OPF_INPUT_ROW(uint16_t, block, 1, 0)[channel]);
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
@@ -452,7 +462,8 @@ static void bias_add_relu_u32_by_column(const opf_map_block *given) {
 static void bias_add_relu_u32_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU32_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint32_t *value = OPF_INPUT_ROW(uint32_t, block, 0, row);
         const vu32 bias = vu32_splat(OPF_INPUT_ROW(uint32_t, block, 1, 0)[channel]);
         uint32_t *output = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
@@ -491,7 +502,8 @@ static void bias_add_relu_u64_by_column(const opf_map_block *given) {
 static void bias_add_relu_u64_by_row(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VU64_LANES;
-    for (size_t row = 0, channel = block->channel; row < block->rows; OPF_NEXT_PLANE(row, channel)) {
+    size_t channel = block->channel;
+    for (size_t row = 0; row < block->rows; row++, channel = opf_next_channel(block, channel)) {
         const uint64_t *value = OPF_INPUT_ROW(uint64_t, block, 0, row);
         const vu64 bias = vu64_splat(OPF_INPUT_ROW(uint64_t, block, 1, 0)[channel]);
         uint64_t *output = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
@@ -513,25 +525,25 @@ const opf_cpu_kernels OPF_ISA(opf_bias_add_relu_kernels)[] = {
      .by_row = bias_add_relu_bf16_by_row, .by_tile = bias_add_relu_bf16_by_tile,
      .tile_columns = OPF_TILE_COLUMNS(float, 1)},
     {.lanes = VF32_LANES, .by_column = bias_add_relu_f32_by_column,
-     .by_row = bias_add_relu_f32_by_row},
+     .by_row = bias_add_relu_f32_by_row, .is_light = true},
     {.lanes = VF64_LANES, .by_column = bias_add_relu_f64_by_column,
-     .by_row = bias_add_relu_f64_by_row},
-    {.lanes = VI8_LANES, .by_column = bias_add_relu_i8_by_column,
-     .by_row = bias_add_relu_i8_by_row},
+     .by_row = bias_add_relu_f64_by_row, .is_light = true},
+    {.lanes = VI8_LANES, .by_column = bias_add_relu_i8_by_column, .by_row = bias_add_relu_i8_by_row,
+     .is_light = true},
     {.lanes = VI16_LANES, .by_column = bias_add_relu_i16_by_column,
-     .by_row = bias_add_relu_i16_by_row},
+     .by_row = bias_add_relu_i16_by_row, .is_light = true},
     {.lanes = VI32_LANES, .by_column = bias_add_relu_i32_by_column,
-     .by_row = bias_add_relu_i32_by_row},
+     .by_row = bias_add_relu_i32_by_row, .is_light = true},
     {.lanes = VI64_LANES, .by_column = bias_add_relu_i64_by_column,
-     .by_row = bias_add_relu_i64_by_row},
-    {.lanes = VU8_LANES, .by_column = bias_add_relu_u8_by_column,
-     .by_row = bias_add_relu_u8_by_row},
+     .by_row = bias_add_relu_i64_by_row, .is_light = true},
+    {.lanes = VU8_LANES, .by_column = bias_add_relu_u8_by_column, .by_row = bias_add_relu_u8_by_row,
+     .is_light = true},
     {.lanes = VU16_LANES, .by_column = bias_add_relu_u16_by_column,
-     .by_row = bias_add_relu_u16_by_row},
+     .by_row = bias_add_relu_u16_by_row, .is_light = true},
     {.lanes = VU32_LANES, .by_column = bias_add_relu_u32_by_column,
-     .by_row = bias_add_relu_u32_by_row},
+     .by_row = bias_add_relu_u32_by_row, .is_light = true},
     {.lanes = VU64_LANES, .by_column = bias_add_relu_u64_by_column,
-     .by_row = bias_add_relu_u64_by_row},
+     .by_row = bias_add_relu_u64_by_row, .is_light = true},
 };
 
 #endif

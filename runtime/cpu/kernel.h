@@ -24,8 +24,10 @@ typedef struct opf_map_block {
     const void *input[OPF_MAX_INPUTS];
     void *output[OPF_MAX_OUTPUTS];
     size_t input_stride[OPF_MAX_INPUTS], output_stride[OPF_MAX_OUTPUTS];
-    /* For by_row: the first row's channel. Each row takes the next, and 0 follows the last. */
-    size_t channel, channels;
+    /* For by_row: the first row's channel, and how far on the next row's is, counted in a circle.
+     */
+    size_t channel, channel_step, channels;
+    bool rows_share_channels;    /* which by_tile needs */
     const opf_fold_block *terms; /* for a reduce's finish: one row */
     /* For all_reduce: each rank's part, laid out alike. input[0] points into parts[0]. */
     const void *const *parts;
@@ -43,8 +45,10 @@ typedef struct opf_map_block {
 #define OPF_TERM_ROW(type, block, index, row) \
     ((const type *)(block)->input[index] + (row) * (block)->stride)
 
-#define OPF_NEXT_PLANE(row, channel) \
-    (row)++, (channel) = (channel) + 1 == block->channels ? 0 : (channel) + 1
+static inline size_t opf_next_channel(const opf_map_block *block, size_t channel) {
+    channel += block->channel_step;
+    return channel < block->channels ? channel : channel - block->channels;
+}
 
 /* How many columns a by_tile kernel holds, for that many inputs, without crowding the L1 cache. */
 #define OPF_TILE_COLUMNS(type, inputs) (16384 / sizeof(type) / (inputs) / 64 * 64)
@@ -79,6 +83,7 @@ typedef struct opf_cpu_kernels {
     opf_map_kernel *by_row;    /* per-channel inputs give one value to a whole row */
     opf_map_kernel *by_tile;   /* by_column, converting them once for all rows; or NULL */
     size_t tile_columns;       /* the most that by_tile takes */
+    bool is_light;             /* a map whose arithmetic costs little beside its loads and stores */
     size_t sum_size;           /* bytes of the compute type */
     opf_fold_kernels fold_terms, fold_sums;
 } opf_cpu_kernels;

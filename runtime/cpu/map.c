@@ -1,98 +1,15 @@
 #include "cpu/map.h"
 
-#include "cpu/parallel.h"
+#include "cpu/map_block.h"
 #include "cpu/stream.h"
 #include "cpu/tile.h"
 
 enum {
-    /* Streaming an unaligned row costs two more kernel calls, which only a long row repays. */
-    STREAM_ROW_BYTES = 4096,
-    /* Converting per-channel inputs ahead of the rows pays from this many on. */
-    WIDENED_ROWS = 6,
     /* How many rows share the filling of one window of a tile. */
     WINDOW_ROWS = 64,
     /* Threads divide the elements at multiples of this. */
     THREAD_GRAIN = 1024
 };
-
-/* ---- Running one block */
-
-static inline void call_kernel(const opf_map_plan *plan, const opf_map_block *block) {
-    const opf_cpu_kernels *kernels =
-        opf_kernels_for(plan->call->op->cpu, plan->call->variant, plan->level, block->columns);
-    if (plan->mode == OPF_BY_ROW)
-        kernels->by_row(block);
-    else if (block->rows >= WIDENED_ROWS && block->columns <= kernels->tile_columns &&
-             (plan->mode == OPF_TILED || block->columns == plan->channels))
-        kernels->by_tile(block);
-    else
-        kernels->by_column(block);
-}
-
-static bool lies_on_lines(const opf_call *call, const opf_map_block *block) {
-    uintptr_t bits = 0;
-    for (size_t i = 0; i < call->op->output_count; i++) {
-        const size_t counts = block->columns | (block->rows > 1 ? block->output_stride[i] : 0);
-        bits |= (uintptr_t)block->output[i] | counts * call->output_views[i].element_size;
-    }
-    return bits % OPF_CACHE_LINE == 0;
-}
-
-/* How many elements of the first output lie before a cache line starts. */
-static size_t lead_of(const opf_call *call, const void *output) {
-    return -(uintptr_t)output % OPF_CACHE_LINE / call->output_views[0].element_size;
-}
-
-static void run_part_of_row(const opf_map_plan *plan, const opf_map_block *block, size_t row,
-                            size_t begin, size_t end) {
-    const opf_call *call = plan->call;
-    opf_map_block part = {.rows = 1, .columns = end - begin, .attrs = block->attrs};
-    if (plan->mode == OPF_BY_ROW) {
-        part.channel = (block->channel + row) % block->channels;
-        part.channels = block->channels;
-    }
-    // NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): the counts do not change
-    for (size_t i = 0; i < call->op->input_count; i++) {
-        const bool fixed = plan->mode == OPF_BY_ROW && call->op->inputs[i].per_channel;
-        const size_t offset = row * block->input_stride[i] + (fixed ? 0 : begin);
-        part.input[i] = (const char *)block->input[i] + offset * call->input_views[i].element_size;
-    }
-    for (size_t i = 0; i < call->op->output_count; i++) {
-        const size_t offset = row * block->output_stride[i] + begin;
-        part.output[i] = (char *)block->output[i] + offset * call->output_views[i].element_size;
-    }
-    // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
-    part.stream = lies_on_lines(call, &part);
-    if (begin < end)
-        call_kernel(plan, &part);
-}
-
-static void stream_block(const opf_map_plan *plan, opf_map_block *block) {
-    const size_t size = plan->call->output_views[0].element_size;
-    block->stream = lies_on_lines(plan->call, block);
-    if (block->stream || block->columns * size < STREAM_ROW_BYTES) {
-        call_kernel(plan, block);
-        return;
-    }
-    for (size_t row = 0; row < block->rows; row++) {
-        const char *start = (char *)block->output[0] + row * block->output_stride[0] * size;
-        const size_t lead = lead_of(plan->call, start);
-        const size_t end = block->columns - (block->columns - lead) % (OPF_CACHE_LINE / size);
-        run_part_of_row(plan, block, row, 0, lead);
-        run_part_of_row(plan, block, row, lead, end);
-        run_part_of_row(plan, block, row, end, block->columns);
-    }
-}
-
-static inline void run_block(const opf_map_plan *plan, opf_map_block *block) {
-    block->stream = false;
-    if (plan->stream)
-        stream_block(plan, block);
-    else
-        call_kernel(plan, block);
-}
-
-/* ---- Cutting a range into blocks */
 
 static size_t row_stride(const opf_map_plan *plan, const opf_view *view) {
     return view->run == plan->width ? view->stride : plan->width;
@@ -107,6 +24,8 @@ static inline __attribute__((always_inline)) void aim_block(const opf_map_plan *
     const size_t channel = has_channel ? first / plan->plane % plan->channels : 0;
     const bool takes_turns = plan->mode == OPF_BY_ROW && plan->width == plan->plane;
     block->channel = takes_turns ? channel : 0;
+    block->rows_share_channels = plan->mode == OPF_TILED || plan->width == plan->channels;
+    block->channel_step = takes_turns && plan->channels > 1;
     block->channels = takes_turns ? plan->channels : 1;
     for (size_t i = 0; i < call->op->input_count; i++) {
         const opf_view *view = &call->input_views[i];
@@ -165,7 +84,7 @@ static void run_direct(const opf_map_plan *plan, const opf_merge_parts *merge, s
                          ? 1
                          : regular_span(plan, begin, end - begin) / plan->width;
         aim_block(plan, merge, begin, &block);
-        run_block(plan, &block);
+        opf_run_block(plan, &block);
         begin += block.rows * block.columns;
     }
 }
@@ -188,7 +107,7 @@ static void run_tiled_rows(const opf_map_plan *plan, const opf_merge_parts *merg
             block.input[i] = tile;
             tile += plan->tile_width * call->input_views[i].element_size;
         }
-        run_block(plan, &block);
+        opf_run_block(plan, &block);
     }
 }
 
@@ -196,7 +115,7 @@ static void run_tiled(const opf_map_plan *plan, const opf_merge_parts *merge, si
                       size_t end) {
     if (plan->stream) {
         const void *start = opf_view_at(&plan->call->output_views[0], begin);
-        const size_t lead = opf_lesser(lead_of(plan->call, start), end - begin);
+        const size_t lead = opf_lesser(opf_lead_to_line(plan->call, start), end - begin);
         run_tiled_rows(plan, merge, begin, 1, lead);
         begin += lead;
     }
@@ -211,7 +130,7 @@ static void run_whole(const opf_map_plan *plan, const opf_merge_parts *merge) {
     block.columns = plan->width;
     block.rows = plan->width == plan->elements ? 1 : plan->elements / plan->width;
     aim_block(plan, merge, 0, &block);
-    run_block(plan, &block);
+    opf_run_block(plan, &block);
 }
 
 void opf_map_range(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,

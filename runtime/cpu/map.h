@@ -24,6 +24,7 @@ typedef struct opf_map_plan {
     size_t width;           /* elements per row */
     size_t tile_width;      /* the most elements that a tile holds */
     bool strided, stream;
+    bool takes_turns; /* among several places in memory, as map_stream.c describes */
 } opf_map_plan;
 
 opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error);

@@ -110,6 +110,10 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
         /* Streaming saves reading the output's lines, but in place they have just been read. */
         .stream = output_bytes >= OPF_STREAM_BYTES && op->pattern == OPF_MAP && !is_in_place(call)};
     OPF_TRY(opf_isa_level(&plan->level, error));
+    /* More operands or more threads are in several places already. */
+    plan->takes_turns = plan->stream && op->cpu->tables[plan->level][call->variant].is_light &&
+                        op->output_count == 1 && input_bytes == output_bytes &&
+                        opf_context_threads(call->context) == 1;
     if (tile_element_bytes && elements)
         plan_channels(plan, tile_element_bytes);
     return OPF_OK;

@@ -43,11 +43,12 @@ static void check_bias_add(const int64_t *shape, placement where, int threads, b
 /* The first three are ggml-org/llama.cpp#16742: an axis longer than 65,535. */
 static void bias_add_is_right_at_every_alignment(void **state) {
     (void)state;
-    const int64_t shapes[][3] = {{262144, 64, 1}, {70000, 2, 3},  {1, 70000, 3},  {330000, 10, 1},
-                                 {3200, 1001, 1}, {640, 5003, 1}, {130, 512, 49}, {16, 64, 3136},
-                                 {7, 3, 150001},  {500, 1700, 4}};
+    const int64_t shapes[][3] = {{262144, 64, 1}, {70000, 2, 3},   {1, 70000, 3},  {330000, 10, 1},
+                                 {3200, 1001, 1}, {640, 5003, 1},  {130, 512, 49}, {17, 61, 3136},
+                                 {803, 4112, 1},  {1, 1, 3200001}, {7, 3, 150001}, {500, 1700, 4}};
     for (size_t i = 0; i < COUNT(shapes); i++) {
         check_bias_add(shapes[i], AFTER_GUARD_PAGE, 1, false);
+        check_bias_add(shapes[i], AT_ODD_OFFSET, 1, false);
         check_bias_add(shapes[i], AT_ODD_OFFSET, 3, false);
         check_bias_add(shapes[i], BEFORE_GUARD_PAGE, 2, true);
     }
