@@ -38,11 +38,12 @@ static bool has_poor_rows(const opf_map_plan *plan, size_t outer, size_t element
     /* Filling a tile with planes is slow, so it must be used often, or save much. */
     if (plan->plane < TINY_PLANE || bytes < 32)
         return true;
-    const bool is_ragged = plan->plane < 8 * TINY_PLANE && plan->plane % TINY_PLANE != 0;
+    if (plan->plane >= 8 * TINY_PLANE || outer < 2 * TILE_USES)
+        return false;
     /* Windows of a tile jump about in memory, which only a kernel bound by arithmetic can afford.
      */
-    return is_ragged && outer >= 2 * TILE_USES &&
-           (converted_columns(plan) || plan->channels * bytes <= OPF_TILE_BYTES / 4);
+    return plan->channels * bytes <= OPF_TILE_BYTES / 4 ||
+           (converted_columns(plan) && plan->plane % TINY_PLANE != 0);
 }
 
 static void plan_tiles(opf_map_plan *plan, size_t tile_element_bytes, size_t element_size,
