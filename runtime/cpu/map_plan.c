@@ -9,7 +9,8 @@ enum {
     TILE_USES = 8,
     /* What one step of the widest kernels covers. */
     VECTOR_BYTES = 128,
-    TINY_PLANE = 16
+    TINY_PLANE = 16,
+    PAGE_BYTES = 4096
 };
 
 /* 0 unless the kernel converts per-channel inputs. */
@@ -63,14 +64,6 @@ static void plan_tiles(opf_map_plan *plan, size_t tile_element_bytes, size_t ele
     }
 }
 
-static bool is_in_place(const opf_call *call) {
-    for (size_t output = 0; output < call->op->output_count; output++)
-        for (size_t input = 0; input < call->op->input_count; input++)
-            if (call->input_views[input].data == call->output_views[output].data)
-                return true;
-    return false;
-}
-
 static void plan_channels(opf_map_plan *plan, size_t tile_element_bytes) {
     opf_channel_split split = opf_call_split(plan->call);
     if (split.channels == 1 && plan->call->op->layout.kind == OPF_LAYOUT_SENSITIVE)
@@ -83,6 +76,38 @@ static void plan_channels(opf_map_plan *plan, size_t tile_element_bytes) {
     const bool is_poor = has_poor_rows(plan, split.outer, element_size);
     if (!plan->strided && (is_poor || plan->stream))
         plan_tiles(plan, tile_element_bytes, element_size, is_poor);
+}
+
+static bool is_in_place(const opf_call *call) {
+    for (size_t output = 0; output < call->op->output_count; output++)
+        for (size_t input = 0; input < call->op->input_count; input++)
+            if (call->input_views[input].data == call->output_views[output].data)
+                return true;
+    return false;
+}
+
+/* A load waits for an earlier store to the same place in any page. If an output lies just ahead of
+ * an input in that sense, each step waits for the last one's slow streaming store. */
+static bool stores_hold_up_loads(const opf_call *call) {
+    for (size_t output = 0; output < call->op->output_count; output++)
+        for (size_t input = 0; input < call->op->input_count; input++) {
+            const opf_view *from = &call->input_views[input], *to = &call->output_views[output];
+            const size_t ahead = ((uintptr_t)to->data - (uintptr_t)from->data) % PAGE_BYTES;
+            if (!call->op->inputs[input].per_channel && from->element_size == to->element_size &&
+                ahead > 0 && ahead < 2 * OPF_CACHE_LINE)
+                return true;
+        }
+    return false;
+}
+
+/* Streaming saves reading the output's lines, but in place they have just been read. */
+static void plan_streaming(opf_map_plan *plan, bool has_one_input) {
+    const opf_call *call = plan->call;
+    const bool is_light = call->op->cpu->tables[plan->level][call->variant].is_light;
+    plan->stream = !is_in_place(call) && (is_light || !stores_hold_up_loads(call));
+    /* More operands or more threads are in several places already. */
+    plan->takes_turns = plan->stream && is_light && has_one_input && call->op->output_count == 1 &&
+                        opf_context_threads(call->context) == 1;
 }
 
 opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error) {
@@ -102,19 +127,14 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
             width = opf_lesser(width, view->run);
         }
     }
-    *plan = (opf_map_plan){
-        .call = call,
-        .elements = elements,
-        .bytes = input_bytes + output_bytes,
-        .width = width,
-        .strided = width < elements,
-        /* Streaming saves reading the output's lines, but in place they have just been read. */
-        .stream = output_bytes >= OPF_STREAM_BYTES && op->pattern == OPF_MAP && !is_in_place(call)};
+    *plan = (opf_map_plan){.call = call,
+                           .elements = elements,
+                           .bytes = input_bytes + output_bytes,
+                           .width = width,
+                           .strided = width < elements};
     OPF_TRY(opf_isa_level(&plan->level, error));
-    /* More operands or more threads are in several places already. */
-    plan->takes_turns = plan->stream && op->cpu->tables[plan->level][call->variant].is_light &&
-                        op->output_count == 1 && input_bytes == output_bytes &&
-                        opf_context_threads(call->context) == 1;
+    if (output_bytes >= OPF_STREAM_BYTES && op->pattern == OPF_MAP)
+        plan_streaming(plan, input_bytes == output_bytes);
     if (tile_element_bytes && elements)
         plan_channels(plan, tile_element_bytes);
     return OPF_OK;

@@ -45,7 +45,8 @@ class Case:
     layout: str
     shape: tuple[int, ...]
     threads: int = 1
-    offset: int = 0  # elements from a cache line to the start of each buffer
+    # Elements from a page's start to the inputs'. The output is twice as far in, the worst place.
+    offset: int = 0
 
     @property
     def split(self) -> tuple[int, int, int]:
@@ -72,15 +73,16 @@ class Buffers:
     def __init__(self, case: Case) -> None:
         self.case = case
         outer, channels, plane = case.split
-        self.value = self._filled(outer * channels * plane).reshape(case.split)
-        self.bias = self._filled(channels)
-        self.output = self._filled(channels if case.op == "BiasAddGrad" else self.value.size)
+        self.value = self._filled(outer * channels * plane, case.offset).reshape(case.split)
+        self.bias = self._filled(channels, case.offset)
+        results = channels if case.op == "BiasAddGrad" else self.value.size
+        self.output = self._filled(results, 2 * case.offset)
         self.wanted, self.tolerance = self._reference()
 
-    def _filled(self, count: int) -> Array:
+    def _filled(self, count: int, offset: int) -> Array:
         # The slack is for alignment, and for peers that read past the end.
-        memory = np.zeros(count + 2048 + self.case.offset, STORED[self.case.dtype])
-        start = -memory.ctypes.data % 64 // memory.itemsize + self.case.offset
+        memory = np.zeros(count + 4096 + offset, STORED[self.case.dtype])
+        start = -memory.ctypes.data % 4096 // memory.itemsize + offset
         values = np.resize(np.random.default_rng(count).standard_normal(4099, np.float32), count)
         is_bf16 = self.case.dtype == "bf16"
         memory[start : start + count] = values.view(np.uint32) >> 16 if is_bf16 else values
