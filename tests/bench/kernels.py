@@ -3,6 +3,7 @@
 import ctypes
 import math
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -33,6 +34,7 @@ STORED = {"f16": np.float16, "bf16": np.uint16, "f32": np.float32}
 EPSILON = {"f16": 2.0**-10, "bf16": 2.0**-7, "f32": 2.0**-20}
 # For about 2 ms after a slow candidate, the next one runs up to 30% below its own speed.
 WARM_UP_NS = 3e6
+ORDER = random.Random(0)
 
 Array = Any
 Timer = Callable[[int], float]  # makes that many calls, and returns nanoseconds per call
@@ -245,8 +247,9 @@ def measure(candidates: Candidates, case: Case, batches: int, batch_ns: float) -
                 raise SystemExit(f"opforge gives a wrong result for {case}")
             else:
                 print(f"left out: one form of {name} is too inexact for {case}", file=sys.stderr)
-        for _ in range(batches):
-            for _, timer, samples in timed:
+        for batch in range(batches):
+            # Each leaves the caches and the cores in its own state, so none keeps a fixed place.
+            for _, timer, samples in ORDER.sample(timed, len(timed)) if batch else timed:
                 # A candidate that takes 30 times our time is not worth a second batch.
                 if samples and samples[0] > 30 * timed[0][2][0] and samples[0] > batch_ns:
                     continue
