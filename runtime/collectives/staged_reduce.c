@@ -49,11 +49,17 @@ static size_t find_block(const progress *r, chunk in, int rank, size_t offset, s
     return opf_lesser(opf_lesser(in.piece - offset, r->bytes - *at), BLOCK_BYTES);
 }
 
+/* Knowing that a block is short, gcc would put `rep movsq` here, which is half as fast. */
+static void copy_block(void *to, const void *from, size_t length) {
+    __asm__("" : "+r"(length));
+    memcpy(to, from, length);
+}
+
 static void deliver(const progress *r, size_t at, const char *sum, size_t length) {
     if (r->streams)
         opf_copy_past_cache(r->output + at, sum, length);
     else
-        memcpy(r->output + at, sum, length);
+        copy_block(r->output + at, sum, length);
 }
 
 /* In shared memory the new part goes over the sum just read, whose lines this core now holds. */
@@ -64,7 +70,7 @@ static void trade_block(const progress *r, int peer, size_t offset) {
         deliver(r, at, (char *)opf_place(side->sums_in, peer) + offset, length);
     length = find_block(r, r->sent, peer, offset, &at);
     if (length)
-        memcpy((char *)opf_place(side->parts_out, peer) + offset, r->input + at, length);
+        copy_block((char *)opf_place(side->parts_out, peer) + offset, r->input + at, length);
 }
 
 /* Likewise the sum goes over the parts just read. */
@@ -80,7 +86,7 @@ static void merge_block(const progress *r, size_t offset) {
     const char *sum = (char *)r->merge.result + offset;
     for (int peer = 0; sums.stride && peer < group->size; peer++)
         if (peer != group->rank && opf_place(sums, peer) != r->merge.result)
-            memcpy((char *)opf_place(sums, peer) + offset, sum, length);
+            copy_block((char *)opf_place(sums, peer) + offset, sum, length);
     deliver(r, at, sum, length);
 }
 

@@ -23,7 +23,7 @@ static inline size_t opf_lead_to_line(const opf_call *call, const void *output) 
 }
 
 /* Streams as much of the block as lies on whole cache lines. */
-void opf_stream_block(const opf_map_plan *plan, const opf_map_block *block);
+void opf_stream_block(const opf_map_plan *plan, opf_map_block *block);
 
 static inline void opf_run_block(const opf_map_plan *plan, opf_map_block *block) {
     block->stream = false;

@@ -33,14 +33,13 @@ static size_t channel_of_row(const opf_map_block *block, size_t row) {
     return block->channel_step ? (block->channel + row) % block->channels : block->channel;
 }
 
-/* The columns from begin up to end, of that many rows from row on. */
-static opf_map_block part_of(const opf_map_plan *plan, const opf_map_block *block, size_t row,
-                             size_t rows, size_t begin, size_t end) {
-    opf_map_block part = *block;
-    part.rows = rows;
-    part.columns = end - begin;
-    part.channel = channel_of_row(block, row);
-    aim_part(plan, block, row, begin, &part);
+/* Makes part, which began as a copy of block, the columns from begin up to end of some rows. */
+static opf_map_block *cut(const opf_map_plan *plan, const opf_map_block *block, size_t row,
+                          size_t rows, size_t begin, size_t end, opf_map_block *part) {
+    part->rows = rows;
+    part->columns = end - begin;
+    part->channel = channel_of_row(block, row);
+    aim_part(plan, block, row, begin, part);
     return part;
 }
 
@@ -57,10 +56,10 @@ static bool lies_on_lines(const opf_call *call, const opf_map_block *block) {
     return bits % OPF_CACHE_LINE == 0;
 }
 
-static void run_in_order(const opf_map_plan *plan, opf_map_block block) {
-    block.stream = lies_on_lines(plan->call, &block);
-    if (block.rows > 0 && block.columns > 0)
-        opf_kernel_of_block(plan, &block)(&block);
+static void run_in_order(const opf_map_plan *plan, opf_map_block *block) {
+    block->stream = lies_on_lines(plan->call, block);
+    if (block->rows > 0 && block->columns > 0)
+        opf_kernel_of_block(plan, block)(block);
 }
 
 /* Cuts the rows into STACKS stacks of that height, and takes turns among them. */
@@ -88,7 +87,8 @@ static void run_stacks(const opf_map_plan *plan, const opf_map_block *block, siz
 /* A single row is folded into one for each stack. */
 static void run_folded(const opf_map_plan *plan, const opf_map_block *block) {
     const size_t width = block->columns / STACKS / TURN_BYTES * TURN_BYTES;
-    opf_map_block folded = part_of(plan, block, 0, STACKS, 0, width);
+    opf_map_block folded = *block, rest = *block;
+    folded.columns = width;
     folded.channel_step = 0;
     folded.rows_share_channels = false;
     for (size_t i = 0; i < plan->call->op->input_count; i++)
@@ -96,47 +96,44 @@ static void run_folded(const opf_map_plan *plan, const opf_map_block *block) {
     for (size_t i = 0; i < plan->call->op->output_count; i++)
         folded.output_stride[i] = width;
     run_stacks(plan, &folded, 1);
-    run_in_order(plan, part_of(plan, block, 0, 1, STACKS * width, block->columns));
+    run_in_order(plan, cut(plan, block, 0, 1, STACKS * width, block->columns, &rest));
 }
 
-static void run_lines(const opf_map_plan *plan, opf_map_block block) {
-    const opf_call *call = plan->call;
-    const size_t row_bytes = block.columns * output_size(plan), height = block.rows / STACKS;
-    const bool takes_turns =
-        plan->takes_turns && row_bytes >= TURN_BYTES && lies_on_lines(call, &block);
-    if (takes_turns && height * row_bytes >= LEAST_STACK_BYTES) {
-        run_stacks(plan, &block, height);
-        run_in_order(plan,
-                     part_of(plan, &block, height * STACKS, block.rows % STACKS, 0, block.columns));
-    } else if (takes_turns && row_bytes / STACKS >= LEAST_STACK_BYTES) {
-        for (size_t row = 0; row < block.rows; row++) {
-            const opf_map_block one = part_of(plan, &block, row, 1, 0, block.columns);
-            run_folded(plan, &one);
-        }
-    } else {
+static void run_lines(const opf_map_plan *plan, opf_map_block *block) {
+    const size_t columns = block->columns, height = block->rows / STACKS;
+    const size_t row_bytes = columns * output_size(plan);
+    const bool has_tall_stacks = height * row_bytes >= LEAST_STACK_BYTES && row_bytes >= TURN_BYTES;
+    if (!plan->takes_turns || !lies_on_lines(plan->call, block) ||
+        !(has_tall_stacks || row_bytes / STACKS >= LEAST_STACK_BYTES)) {
         run_in_order(plan, block);
+        return;
+    }
+    opf_map_block part = *block;
+    if (has_tall_stacks) {
+        run_stacks(plan, block, height);
+        run_in_order(plan,
+                     cut(plan, block, height * STACKS, block->rows % STACKS, 0, columns, &part));
+    } else {
+        for (size_t row = 0; row < block->rows; row++)
+            run_folded(plan, cut(plan, block, row, 1, 0, columns, &part));
     }
 }
 
-/* For long rows that all start equally far from a cache line. */
-static void run_trimmed(const opf_map_plan *plan, const opf_map_block *block, size_t row,
-                        size_t rows) {
+void opf_stream_block(const opf_map_plan *plan, opf_map_block *block) {
     const size_t size = output_size(plan), columns = block->columns;
-    const char *start = (char *)block->output[0] + row * block->output_stride[0] * size;
-    const size_t lead = opf_lead_to_line(plan->call, start);
-    const size_t end = columns - (columns - lead) % (OPF_CACHE_LINE / size);
-    run_in_order(plan, part_of(plan, block, row, rows, 0, lead));
-    run_lines(plan, part_of(plan, block, row, rows, lead, end));
-    run_in_order(plan, part_of(plan, block, row, rows, end, columns));
-}
-
-void opf_stream_block(const opf_map_plan *plan, const opf_map_block *block) {
-    const size_t size = output_size(plan);
-    if (lies_on_lines(plan->call, block) || block->columns * size < UNALIGNED_ROW_BYTES)
-        run_lines(plan, *block);
-    else if (block->output_stride[0] * size % OPF_CACHE_LINE == 0)
-        run_trimmed(plan, block, 0, block->rows);
-    else
-        for (size_t row = 0; row < block->rows; row++)
-            run_trimmed(plan, block, row, 1);
+    if (lies_on_lines(plan->call, block) || columns * size < UNALIGNED_ROW_BYTES) {
+        run_lines(plan, block);
+        return;
+    }
+    /* Rows that start equally far from a cache line are trimmed together. */
+    const size_t rows = block->output_stride[0] * size % OPF_CACHE_LINE == 0 ? block->rows : 1;
+    opf_map_block part = *block;
+    for (size_t row = 0; row < block->rows; row += rows) {
+        const char *start = (char *)block->output[0] + row * block->output_stride[0] * size;
+        const size_t lead = opf_lead_to_line(plan->call, start);
+        const size_t end = columns - (columns - lead) % (OPF_CACHE_LINE / size);
+        run_in_order(plan, cut(plan, block, row, rows, 0, lead, &part));
+        run_lines(plan, cut(plan, block, row, rows, lead, end, &part));
+        run_in_order(plan, cut(plan, block, row, rows, end, columns, &part));
+    }
 }
