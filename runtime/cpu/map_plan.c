@@ -34,8 +34,11 @@ static bool has_poor_rows(const opf_map_plan *plan, size_t outer, size_t element
     if (plan->call->op->pattern ==
         OPF_ALL_REDUCE) /* it merges too little at a time to repay a tile */
         return bytes < (plan->plane == 1 ? VECTOR_BYTES : 32);
-    if (plan->plane == 1)
-        return outer >= 2 * TILE_USES && bytes < LONG_ROW_BYTES / 2;
+    if (plan->plane == 1) {
+        const bool is_whole_lines = bytes > VECTOR_BYTES && bytes % OPF_CACHE_LINE == 0;
+        return outer >= 2 * TILE_USES && bytes < LONG_ROW_BYTES / 2 &&
+               (!is_whole_lines || converted_columns(plan));
+    }
     /* Filling a tile with planes is slow, so it must be used often, or save much. */
     if (plan->plane < TINY_PLANE || bytes < 32)
         return true;
