@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from report import Row
+from report import YARDSTICKS, Row
 
 # Idle OpenMP workers spin for 200 ms by default, on the core that the next candidate needs.
 os.environ.setdefault("KMP_BLOCKTIME", "2")
@@ -171,6 +171,13 @@ class Candidates:
             if prepared := library.candidate_prepare(ctypes.byref(struct)):
                 cleanup.callback(library.candidate_release, prepared)
                 yield name.split("-")[0], self._native_timer(library, prepared)
+        if case.op == "BiasAddRelu":
+            alone, ours = CaseStruct.from_buffer_copy(struct), self.libraries["opforge"]
+            alone.op = OPS.index("BiasAdd")
+            cleanup.callback(lambda: alone)
+            prepared = ours.candidate_prepare(ctypes.byref(alone))
+            cleanup.callback(ours.candidate_release, prepared)
+            yield "biasadd", self._native_timer(ours, prepared)
         for call in self._torch_calls(buffers) if self.torch else []:
             yield "pytorch", self._python_timer(call)
 
@@ -241,7 +248,7 @@ def measure(candidates: Candidates, case: Case, batches: int, batch_ns: float) -
     with ExitStack() as cleanup:
         timed: list[tuple[str, Timer, list[float]]] = []
         for name, timer in candidates.timers(buffers, cleanup):
-            if name == "limit" or buffers.is_right_after(timer):
+            if name in ("limit", *YARDSTICKS) or buffers.is_right_after(timer):
                 timed.append((name, timer, []))
             elif name == "opforge":
                 raise SystemExit(f"opforge gives a wrong result for {case}")

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 COLUMNS = ("op", "dtype", "layout", "shape", "threads", "impl", "ns")
-# A second yardstick for all-reduce, which is printed but is no implementation.
-HAND_OVER = "handover"
+# Further yardsticks, which are printed beside a case but are no implementations of it.
+YARDSTICKS = {"handover": "a hand-over", "biasadd": "BiasAdd alone"}
 
 
 class Row(NamedTuple):
@@ -51,13 +51,13 @@ def write_table(times: Times, path: Path) -> None:
         (*key, impl, f"{ns:.0f}")
         for key in times
         for impl, ns in times[key].items()
-        if impl != HAND_OVER
+        if impl not in YARDSTICKS
     ]
     path.write_text("".join("\t".join(map(str, line)) + "\n" for line in lines))
 
 
 def best_peer(impls: dict[str, float], among: tuple[str, ...] = ("",)) -> str | None:
-    own = ("opforge", "limit", HAND_OVER)
+    own = ("opforge", "limit", *YARDSTICKS)
     peers = [name for name in impls if name not in own and name.startswith(among)]
     return min(peers, key=impls.__getitem__, default=None)
 
@@ -75,7 +75,9 @@ def case_lines(rows: list[Row]) -> Iterable[str]:
             f"{key.op:<31}{key.dtype:<5}{key.layout:<8}{key.shape:<14}x{key.threads:<4}"
             f"{ours / 1e3:>10.2f}{spread:>8}{limit:>9}"
             + (f"{impls[peer] / ours:>8.2f} {peer}" if peer else "")
-            + (f"; {ours / impls[HAND_OVER]:.2f} of a hand-over" if HAND_OVER in impls else "")
+            + "".join(
+                f"; {ours / impls[n]:.2f} of {YARDSTICKS[n]}" for n in YARDSTICKS if n in impls
+            )
         )
 
 
