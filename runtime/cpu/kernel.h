@@ -24,8 +24,7 @@ typedef struct opf_map_block {
     const void *input[OPF_MAX_INPUTS];
     void *output[OPF_MAX_OUTPUTS];
     size_t input_stride[OPF_MAX_INPUTS], output_stride[OPF_MAX_OUTPUTS];
-    /* For by_row: the first row's channel, and how far on the next row's is, counted in a circle.
-     */
+    /* For by_row: the first row's channel, and the step to the next row's, which wraps. */
     size_t channel, channel_step, channels;
     bool rows_share_channels;    /* which by_tile needs */
     const opf_fold_block *terms; /* for a reduce's finish: one row */

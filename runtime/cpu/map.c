@@ -22,11 +22,11 @@ static inline __attribute__((always_inline)) void aim_block(const opf_map_plan *
     const opf_call *call = plan->call;
     const bool has_channel = first && (plan->mode == OPF_BY_COLUMN || plan->mode == OPF_BY_ROW);
     const size_t channel = has_channel ? first / plan->plane % plan->channels : 0;
-    const bool takes_turns = plan->mode == OPF_BY_ROW && plan->width == plan->plane;
-    block->channel = takes_turns ? channel : 0;
+    const bool rows_are_planes = plan->mode == OPF_BY_ROW && plan->width == plan->plane;
+    block->channel = rows_are_planes ? channel : 0;
     block->rows_share_channels = plan->mode == OPF_TILED || plan->width == plan->channels;
-    block->channel_step = takes_turns && plan->channels > 1;
-    block->channels = takes_turns ? plan->channels : 1;
+    block->channel_step = rows_are_planes && plan->channels > 1;
+    block->channels = rows_are_planes ? plan->channels : 1;
     for (size_t i = 0; i < call->op->input_count; i++) {
         const opf_view *view = &call->input_views[i];
         if (call->op->inputs[i].per_channel) {
@@ -152,8 +152,7 @@ static void run_grains(const void *job, size_t begin, size_t end) {
     opf_map_range(plan, NULL, begin * THREAD_GRAIN, opf_lesser(end * THREAD_GRAIN, plan->elements));
 }
 
-/* An item is one window of the tile, over a stack of rows, so that threads share out the filling.
- */
+/* An item is one window of the tile over many rows, so that threads share out the filling. */
 static void run_windows(const void *job, size_t begin, size_t end) {
     const opf_map_plan *plan = job;
     const size_t windows = opf_divide_up(plan->width, plan->tile_width);

@@ -31,8 +31,8 @@ static size_t tiled_width(const opf_map_plan *plan, size_t period, size_t elemen
 /* Whether the rows, as they are, would waste much on their ends or on unaligned vectors. */
 static bool has_poor_rows(const opf_map_plan *plan, size_t outer, size_t element_size) {
     const size_t bytes = plan->width * element_size;
-    if (plan->call->op->pattern ==
-        OPF_ALL_REDUCE) /* it merges too little at a time to repay a tile */
+    /* An all_reduce merges too little at a time to repay a tile that it can do without. */
+    if (plan->call->op->pattern == OPF_ALL_REDUCE)
         return bytes < (plan->plane == 1 ? VECTOR_BYTES : 32);
     if (plan->plane == 1) {
         const bool is_whole_lines = bytes > VECTOR_BYTES && bytes % OPF_CACHE_LINE == 0;
@@ -44,14 +44,13 @@ static bool has_poor_rows(const opf_map_plan *plan, size_t outer, size_t element
         return true;
     if (plan->plane >= 8 * TINY_PLANE || outer < 2 * TILE_USES)
         return false;
-    /* Windows of a tile jump about in memory, which only a kernel bound by arithmetic can afford.
-     */
+    /* Windows of a tile jump about in memory, which only a converting kernel can afford. */
     return plan->channels * bytes <= OPF_TILE_BYTES / 4 ||
            (converted_columns(plan) && plan->plane % TINY_PLANE != 0);
 }
 
 static void plan_tiles(opf_map_plan *plan, size_t tile_element_bytes, size_t element_size,
-                       bool has_poor_rows) {
+                       bool is_poor) {
     /* From memory, long rows matter more than a crowded L1 cache or a conversion. */
     const bool is_cached = plan->bytes < OPF_STREAM_BYTES;
     const size_t room = is_cached ? OPF_TILE_BYTES / 2 : OPF_TILE_BYTES;
@@ -61,7 +60,7 @@ static void plan_tiles(opf_map_plan *plan, size_t tile_element_bytes, size_t ele
     const size_t width = tiled_width(plan, plan->channels * plan->plane, element_size);
     /* A tile lets rows start anywhere, so it also lines unaligned outputs up for streaming. */
     const bool aligns = plan->stream && width <= plan->tile_width;
-    if (aligns || (width > plan->width && has_poor_rows)) {
+    if (aligns || (width > plan->width && is_poor)) {
         plan->mode = OPF_TILED;
         plan->width = width;
     }

@@ -9,6 +9,7 @@
 static const suite suites[] = {
     {"api", suite_api},
     {"collectives", suite_collectives},
+    {"buffers", suite_thread_buffers},
     {"stack", suite_stack},
     {"dispatch", suite_dispatch},
     {"kernels", suite_kernels},

@@ -4,6 +4,7 @@
 
 int suite_api(void);
 int suite_collectives(void);
+int suite_thread_buffers(void);
 int suite_stack(void);
 int suite_dispatch(void);
 int suite_functions(void);

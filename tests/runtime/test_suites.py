@@ -61,7 +61,7 @@ def test_kernels(suite, isa):
 
 
 @pytest.mark.xdist_group("plain")
-@pytest.mark.parametrize("suite", ["api", "threads", "collectives", "stack", "fuse"])
+@pytest.mark.parametrize("suite", ["api", "threads", "collectives", "buffers", "stack", "fuse"])
 def test_runtime(suite):
     run_suites("plain", "", suite)
 
@@ -76,12 +76,12 @@ def test_kernels_under_asan_and_ubsan(isa):
 
 @pytest.mark.xdist_group("asan")
 def test_runtime_under_asan_and_ubsan():
-    run_suites("asan", "", "api", "threads", "collectives", "fuse", "large")
+    run_suites("asan", "", "api", "threads", "collectives", "buffers", "fuse", "large")
 
 
 @pytest.mark.xdist_group("tsan")
 def test_threads_under_tsan():
-    run_suites("tsan", "", "threads", "collectives", TSAN_OPTIONS="die_after_fork=0")
+    run_suites("tsan", "", "threads", "collectives", "buffers", TSAN_OPTIONS="die_after_fork=0")
 
 
 @pytest.mark.skipif(not ON_X86, reason="NEON runs natively here")
