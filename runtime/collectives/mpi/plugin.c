@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { REQUESTS_PER_PEER = 8 };
@@ -54,10 +55,21 @@ static void finalise_at_exit(void) {
         MPI_Finalize();
 }
 
+/* Over TCP, MPICH 4.0 hangs if a rank that is still polling answers a peer's disconnection: the
+ * peer goes on to a barrier, where it no longer answers in turn (pmodels/mpich#6596). */
+static void let_peers_stop_polling(void) {
+#ifdef MPICH
+    struct timespec left = {0, 250000000};
+    while (nanosleep(&left, &left) != 0)
+        continue;
+#endif
+}
+
 /* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. */
 static int on_finalise(MPI_Comm communicator, int key, void *value, void *extra) {
     (void)communicator, (void)key, (void)value, (void)extra;
     end_channels();
+    let_peers_stop_polling();
     return MPI_SUCCESS;
 }
 
