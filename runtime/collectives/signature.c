@@ -17,7 +17,7 @@ static opf_phrase float_mode_phrase(int64_t mode) {
 }
 
 void opf_signature_of(const opf_call *call, opf_signature *signature) {
-    const opf_tensor *input = call->inputs[call->op->primary];
+    const opf_tensor *input = opf_primary_of(call);
     *signature =
         (opf_signature){.rank = input->rank, .float_mode = opf_call_float_mode(call->op, call)};
     signature->device_type = call->device.type;

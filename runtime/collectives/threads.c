@@ -30,8 +30,7 @@ typedef struct thread_member {
 /* ---- Buffers that ranks share */
 
 static bool overlap(const char *a, const char *b, size_t bytes) {
-    const uintptr_t x = (uintptr_t)a, y = (uintptr_t)b;
-    return (x < y ? y - x : x - y) < bytes;
+    return opf_bytes_overlap(a, bytes, b, bytes);
 }
 
 static size_t other_input_count(const opf_call *call) {
@@ -47,9 +46,8 @@ static bool meets_other_input(const opf_link *link, const opf_call *call, int ra
         if (may_coincide && input.data == output && input.bytes == bytes &&
             !call->op->inputs[i + 1].per_channel)
             continue;
-        if ((uintptr_t)input.data - (uintptr_t)output < bytes ||
-            (uintptr_t)output - (uintptr_t)input.data < input.bytes)
-            return bytes > 0;
+        if (opf_bytes_overlap(output, bytes, input.data, input.bytes))
+            return true;
     }
     return false;
 }
@@ -92,8 +90,8 @@ static void post_buffers(opf_link *link, const opf_call *call) {
         const opf_view *view = &call->input_views[i + 1];
         const span input = {view->data, view->elements * view->element_size};
         span *posted = &((thread_member *)link)->other_inputs[link->steps & 1][i];
-        if (posted->data != input.data ||
-            posted->bytes != input.bytes) /* else peers keep their copy */
+        /* Left unwritten, the line stays in the peers' caches. */
+        if (posted->data != input.data || posted->bytes != input.bytes)
             *posted = input;
     }
 }

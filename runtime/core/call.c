@@ -23,7 +23,7 @@ opf_status opf_call_verify(opf_call *call, opf_result_shape *results, opf_error 
 static inline opf_status check_outputs(const opf_call *call, const opf_result_shape *results,
                                        const opf_device_ops **device, opf_error *error) {
     OPF_TRY(call->op->checks->outputs(call, results, error));
-    *device = &opf_cpu_device;
+    *device = &opf_cpu_device; /* asking for it would show in a small call */
     if (opf_same_device(call->device, (opf_device){OPF_CPU, 0}))
         return OPF_OK;
     return opf_device_find(call->device, device, error);
@@ -112,6 +112,7 @@ opf_status opf_call_run_allocating(opf_call *call, opf_tensor **results, opf_err
     return status;
 }
 
+/* opf_call_run is spelled out again here, which saves a small call a frame. */
 static inline opf_status run_typed(opf_call *call, const void *attrs, opf_error *error) {
     const opf_device_ops *device = NULL;
     opf_error why;

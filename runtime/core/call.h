@@ -76,6 +76,10 @@ static inline opf_dtype opf_operand_dtype(const opf_call *call, const opf_operan
     return operand->dtype ? operand->dtype : (opf_dtype)call->attrs[operand->type_attr].integer;
 }
 
+static inline const opf_tensor *opf_primary_of(const opf_call *call) {
+    return call->inputs[call->op->primary];
+}
+
 /* The primary input, seen as [outer, channels, inner]. */
 typedef struct opf_channel_split {
     size_t outer, channels, inner;
@@ -86,11 +90,11 @@ static inline int opf_call_channel_axis(const opf_call *call) {
     const opf_layout_info *layout = &call->op->layout;
     if (layout->channels_first && call->attrs[layout->attr].integer == layout->channels_first)
         return 1;
-    return call->inputs[call->op->primary]->rank - 1;
+    return opf_primary_of(call)->rank - 1;
 }
 
 static inline opf_channel_split opf_call_split(const opf_call *call) {
-    const opf_tensor *primary = call->inputs[call->op->primary];
+    const opf_tensor *primary = opf_primary_of(call);
     const int channel_axis = opf_call_channel_axis(call);
     opf_channel_split split = {1, (size_t)primary->shape[channel_axis], 1};
     for (int axis = 0; axis < channel_axis; axis++)

@@ -16,10 +16,6 @@ static inline bool opf_may_be_equal(int64_t a, int64_t b) {
     return a == b || a == OPF_UNKNOWN || b == OPF_UNKNOWN;
 }
 
-static inline const opf_tensor *opf_primary_of(const opf_call *call) {
-    return call->inputs[call->op->primary];
-}
-
 static inline int64_t opf_call_channel_count(const opf_call *call) {
     const opf_tensor *primary = opf_primary_of(call);
     return primary->rank == OPF_UNKNOWN ? OPF_UNKNOWN : primary->shape[opf_call_channel_axis(call)];

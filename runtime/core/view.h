@@ -95,15 +95,19 @@ static inline bool opf_views_coincide(const opf_view *a, const opf_view *b) {
            a->run == b->run && a->stride == b->stride;
 }
 
+static inline bool opf_bytes_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
+    return ((uintptr_t)b - (uintptr_t)a < a_bytes || (uintptr_t)a - (uintptr_t)b < b_bytes) &&
+           a_bytes && b_bytes;
+}
+
 OPF_API bool opf_strided_views_overlap(const opf_view *a, const opf_view *b);
 
 /* Whether they share a byte. The two halves of each row of one tensor do not. */
 static inline bool opf_views_overlap(const opf_view *a, const opf_view *b) {
     if (!opf_view_is_dense(a) || !opf_view_is_dense(b))
         return a->elements && b->elements && opf_strided_views_overlap(a, b);
-    return ((uintptr_t)b->data - (uintptr_t)a->data < a->elements * a->element_size ||
-            (uintptr_t)a->data - (uintptr_t)b->data < b->elements * b->element_size) &&
-           a->elements && b->elements;
+    return opf_bytes_overlap(a->data, a->elements * a->element_size, b->data,
+                             b->elements * b->element_size);
 }
 
 OPF_END_C

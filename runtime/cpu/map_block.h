@@ -19,7 +19,7 @@ static inline opf_map_kernel *opf_kernel_of_block(const opf_map_plan *plan,
 
 /* How many elements of the first output lie before a cache line starts. */
 static inline size_t opf_lead_to_line(const opf_call *call, const void *output) {
-    return -(uintptr_t)output % OPF_CACHE_LINE / call->output_views[0].element_size;
+    return opf_bytes_before_line(output) / call->output_views[0].element_size;
 }
 
 /* Streams as much of the block as lies on whole cache lines. */

@@ -33,6 +33,11 @@ size_t opf_context_threads(const opf_context *context) {
     return threads;
 }
 
+size_t opf_threads_for(const opf_context *context, size_t bytes) {
+    const size_t repaid = bytes / OPF_BYTES_PER_THREAD;
+    return repaid > 1 ? opf_lesser(repaid, opf_context_threads(context)) : 1;
+}
+
 /* Rounding and flushing. The control register alone is far quicker to switch than an fenv_t. */
 #if defined(__x86_64__)
 typedef unsigned float_mode;
@@ -71,9 +76,7 @@ static void run_task(void *argument, size_t index) {
 
 void opf_divide_among_threads(const opf_context *context, size_t count, size_t bytes,
                               opf_range_work *work, const void *job) {
-    size_t threads = opf_lesser(bytes / OPF_BYTES_PER_THREAD, count);
-    if (threads > 1)
-        threads = opf_lesser(threads, opf_context_threads(context));
+    const size_t threads = opf_lesser(opf_threads_for(context, bytes), count);
     if (threads <= 1) {
         work(job, 0, count);
         return;

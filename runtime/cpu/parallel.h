@@ -14,6 +14,10 @@ static inline size_t opf_divide_up(size_t a, size_t b) {
     return (a + b - 1) / b;
 }
 
+static inline size_t opf_bytes_before_line(const void *address) {
+    return -(uintptr_t)address % OPF_CACHE_LINE;
+}
+
 /* Where piece index starts, when count items are cut into nearly equal pieces. */
 static inline size_t opf_piece_start(size_t count, size_t pieces, size_t index) {
     return count / pieces * index + opf_lesser(index, count % pieces);
@@ -26,6 +30,9 @@ typedef void opf_range_work(const void *job, size_t begin, size_t end);
 
 /* Below this, handing work to a thread costs more than the work. */
 #define OPF_BYTES_PER_THREAD ((size_t)128 << 10)
+
+/* How many threads a job that touches that much memory repays, and the context allows. */
+size_t opf_threads_for(const opf_context *context, size_t bytes);
 
 OPF_API void opf_divide_among_threads(const opf_context *context, size_t count, size_t bytes,
                                       opf_range_work *work, const void *job);

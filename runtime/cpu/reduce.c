@@ -226,8 +226,7 @@ static void fold_rows(const void *job, size_t begin, size_t end) {
 
 /* Columns are summed apart, so narrower strips give more threads work and the same bits. */
 static void narrow_strips(pass *p, size_t bytes) {
-    const size_t threads =
-        opf_lesser(opf_context_threads(p->call->context), bytes / OPF_BYTES_PER_THREAD);
+    const size_t threads = opf_threads_for(p->call->context, bytes);
     if (p->slabs * p->cuts >= threads)
         return;
     const size_t narrowest = NARROW_STRIP_BYTES / term_size(p);

@@ -24,7 +24,7 @@ static inline void opf_end_streaming(void) {
 static inline void opf_copy_past_cache(char *to, const char *from, size_t bytes) {
     size_t at = 0;
 #ifdef __x86_64__
-    at = opf_lesser(-(uintptr_t)to % OPF_CACHE_LINE, bytes);
+    at = opf_lesser(opf_bytes_before_line(to), bytes);
     memcpy(to, from, at);
     for (; bytes - at >= OPF_CACHE_LINE; at += OPF_CACHE_LINE)
 #pragma GCC unroll 4

@@ -74,9 +74,7 @@ static opf_status gather(const opf_nccl_turn *turn, const opf_cuda_notice *own,
 
 opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
     uint64_t *slot = slot_of(turn->member, digest);
-    bool is_capturing = false;
-    OPF_TRY(opf_cuda_is_capturing(&turn->queue, &is_capturing, error));
-    turn->is_first = slot && !*slot && !is_capturing;
+    turn->is_first = slot && !*slot && !turn->is_capturing;
     opf_cuda_notice own = {.digest = digest, .is_waiting = turn->is_first};
     opf_signature_of(turn->call, &own.signature);
 
@@ -85,7 +83,7 @@ opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error
     OPF_TRY(opf_cuda_take_scratch(&turn->queue, bytes, &notices, error));
     const opf_status status = gather(turn, &own, notices, error);
     opf_cuda_return_scratch(&turn->queue);
-    if (status == OPF_OK && slot && !is_capturing)
+    if (status == OPF_OK && slot && !turn->is_capturing)
         *slot = digest;
     return status;
 }

@@ -12,7 +12,6 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_collective *collectiv
                             const opf_device_work *work, opf_error *error) {
     opf_nccl_member *self = turn->member;
     const opf_call *call = collective->call;
-    bool is_capturing = false;
     OPF_TRY(opf_nccl_report(self, call->op->name, error));
     if (!work || call->device.index != self->gpu)
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
@@ -25,8 +24,8 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_collective *collectiv
                         "%s: the stream is cudaStreamPerThread, but an NCCL group needs one that "
                         "any thread can name",
                         call->op->name);
-    OPF_TRY(opf_cuda_is_capturing(&turn->queue, &is_capturing, error));
-    opf_nccl_note_pending(turn, is_capturing);
+    OPF_TRY(opf_cuda_is_capturing(&turn->queue, &turn->is_capturing, error));
+    opf_nccl_note_pending(turn);
     OPF_TRY(opf_nccl_agree(turn, collective->digest + opf_nccl_is_hinted(call), error));
     return work->queue_own(turn, work->argument, error);
 }

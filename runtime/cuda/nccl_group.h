@@ -35,6 +35,7 @@ typedef struct opf_nccl_turn {
     const opf_call *call;
     opf_cuda_queue queue;
     double start, timeout;
+    bool is_capturing; /* the stream is recording a CUDA graph */
 
     /* No such call has been made, so it waits for the others. A kernel's first launch loads it,
      * which may wait for the GPU without a timeout. This call therefore launches each of its
@@ -53,7 +54,7 @@ void opf_nccl_enlist(opf_nccl_member *self);
 void opf_nccl_delist(opf_nccl_member *self);
 
 /* Notes that the turn's work may be in its stream, for later waits. */
-void opf_nccl_note_pending(const opf_nccl_turn *turn, bool is_capturing);
+void opf_nccl_note_pending(const opf_nccl_turn *turn);
 
 /* The transport's fail, and the failure that a member has had, if any. */
 void opf_nccl_fail(opf_group *group, const opf_error *why);

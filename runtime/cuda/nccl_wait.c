@@ -28,11 +28,11 @@ void opf_nccl_delist(opf_nccl_member *self) {
     pthread_mutex_unlock(&listed);
 }
 
-void opf_nccl_note_pending(const opf_nccl_turn *turn, bool is_capturing) {
+void opf_nccl_note_pending(const opf_nccl_turn *turn) {
     opf_nccl_member *self = turn->member;
     pthread_mutex_lock(&listed);
     self->is_pending = true;
-    self->was_captured |= is_capturing;
+    self->was_captured |= turn->is_capturing;
     self->stream = turn->queue.target.stream;
     self->timeout = turn->timeout;
     pthread_mutex_unlock(&listed);

@@ -13,9 +13,10 @@ local LOCAL_PATTERNS = { "^t%d+$", "^[vm][fiuc]%d+", "^V[FIUC]%d+", "^reg_" }
 local Kernel = {}
 Kernel.__index = Kernel
 
-local function is_all_bf16(variant)
+-- Whether every operand has that type.
+local function is_all(variant, wanted)
   for _, dtype in pairs(variant.dtypes) do
-    if dtype ~= "bf16" then return false end
+    if dtype ~= wanted then return false end
   end
   return true
 end
@@ -29,7 +30,7 @@ local function new_kernel(op, variant, shared)
     vector = "v" .. variant.compute,
     lanes = ("V%s_LANES"):format(variant.compute:upper()),
     lane = c.stored(variant.compute),
-    is_split = op.pattern ~= "reduce" and is_all_bf16(variant),
+    is_split = op.pattern ~= "reduce" and is_all(variant, "bf16"),
     name_of = shared.name_of,
     selectors_of = shared.selectors_of,
     first_time = shared.first_time,
@@ -57,7 +58,7 @@ function Kernel:identity()
   local variant = self.variant
   local compute = dtypes[variant.compute]
   local is_shared = (compute.kind == "int" or compute.kind == "uint") and (not variant.init or variant.init.value == 0)
-  for _, dtype in pairs(variant.dtypes) do is_shared = is_shared and dtype == compute.name end
+  is_shared = is_shared and is_all(variant, compute.name)
   local formulas = list.map(expression.STAGES[self.op.pattern], function(stage)
     for _, node in ipairs(variant[stage].nodes) do is_shared = is_shared and IGNORES_SIGN[node.op] end
     return expression.stage_formula(self.op, variant, stage)
@@ -96,7 +97,7 @@ end
 
 -- The same kernel, keeping even and odd elements apart to the end if all its operands allow that.
 function Kernel:splitting()
-  return setmetatable({ is_split = is_all_bf16(self.variant) }, { __index = self })
+  return setmetatable({ is_split = is_all(self.variant, "bf16") }, { __index = self })
 end
 
 -- The per-channel inputs of a map that are converted as they are loaded. A tile does that only once.
@@ -178,9 +179,7 @@ local COSTLY = { div = true, sqrt = true, exp = true, tanh = true }
 
 -- Whether a map is a few cheap steps that convert nothing, and so waits only for memory.
 function Kernel:is_light()
-  for _, dtype in pairs(self.variant.dtypes) do
-    if dtype ~= self.variant.compute then return false end
-  end
+  if not is_all(self.variant, self.variant.compute) then return false end
   local steps = list.filter(self.variant.map.nodes, function(node) return #node.args > 0 end)
   return #steps <= 6 and #list.filter(steps, function(node) return COSTLY[node.op] end) == 0
 end
