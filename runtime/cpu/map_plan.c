@@ -52,7 +52,7 @@ static bool has_poor_rows(const opf_map_plan *plan, size_t outer, size_t element
 static void plan_tiles(opf_map_plan *plan, size_t tile_element_bytes, size_t element_size,
                        bool is_poor) {
     /* From memory, long rows matter more than a crowded L1 cache or a conversion. */
-    const bool is_cached = plan->bytes < OPF_STREAM_BYTES;
+    const bool is_cached = !opf_outgrows_cache(plan->bytes);
     const size_t room = is_cached ? OPF_TILE_BYTES / 2 : OPF_TILE_BYTES;
     plan->tile_width = room / tile_element_bytes / OPF_CACHE_LINE * OPF_CACHE_LINE;
     if (is_cached && converted_columns(plan))
@@ -135,7 +135,7 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
                            .width = width,
                            .strided = width < elements};
     OPF_TRY(opf_isa_level(&plan->level, error));
-    if (output_bytes >= OPF_STREAM_BYTES && op->pattern == OPF_MAP)
+    if (opf_outgrows_cache(output_bytes) && op->pattern == OPF_MAP)
         plan_streaming(plan, input_bytes == output_bytes);
     if (tile_element_bytes && elements)
         plan_channels(plan, tile_element_bytes);

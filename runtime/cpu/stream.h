@@ -4,6 +4,7 @@
 
 #include "cpu/parallel.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #ifdef __x86_64__
@@ -12,6 +13,8 @@
 
 /* Outputs this large would push their own inputs out of the last-level cache. */
 #define OPF_STREAM_BYTES ((size_t)12 << 20)
+
+bool opf_outgrows_cache(size_t bytes);
 
 /* Streaming stores are not ordered before later ones without this. */
 static inline void opf_end_streaming(void) {
