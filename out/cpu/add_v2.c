@@ -228,22 +228,22 @@ static void add_v2_c128_kernel(const opf_map_block *given) {
 const opf_cpu_kernels OPF_ISA(opf_add_v2_kernels)[] = {
     {.lanes = VF32_LANES, .by_column = add_v2_f16_kernel},
     {.lanes = VF32_LANES, .by_column = add_v2_bf16_kernel},
-    {.lanes = VF32_LANES, .by_column = add_v2_f32_kernel, .is_light = true},
-    {.lanes = VF64_LANES, .by_column = add_v2_f64_kernel, .is_light = true},
-    {.lanes = VI8_LANES, .by_column = add_v2_i8_kernel, .is_light = true},
-    {.lanes = VI16_LANES, .by_column = add_v2_i16_kernel, .is_light = true},
-    {.lanes = VI32_LANES, .by_column = add_v2_i32_kernel, .is_light = true},
-    {.lanes = VI64_LANES, .by_column = add_v2_i64_kernel, .is_light = true},
+    {.lanes = VF32_LANES, .by_column = add_v2_f32_kernel},
+    {.lanes = VF64_LANES, .by_column = add_v2_f64_kernel},
+    {.lanes = VI8_LANES, .by_column = add_v2_i8_kernel},
+    {.lanes = VI16_LANES, .by_column = add_v2_i16_kernel},
+    {.lanes = VI32_LANES, .by_column = add_v2_i32_kernel},
+    {.lanes = VI64_LANES, .by_column = add_v2_i64_kernel},
     /* add_v2_u8 computes the same bits as add_v2_i8. */
-    {.lanes = VI8_LANES, .by_column = add_v2_i8_kernel, .is_light = true},
+    {.lanes = VI8_LANES, .by_column = add_v2_i8_kernel},
     /* add_v2_u16 computes the same bits as add_v2_i16. */
-    {.lanes = VI16_LANES, .by_column = add_v2_i16_kernel, .is_light = true},
+    {.lanes = VI16_LANES, .by_column = add_v2_i16_kernel},
     /* add_v2_u32 computes the same bits as add_v2_i32. */
-    {.lanes = VI32_LANES, .by_column = add_v2_i32_kernel, .is_light = true},
+    {.lanes = VI32_LANES, .by_column = add_v2_i32_kernel},
     /* add_v2_u64 computes the same bits as add_v2_i64. */
-    {.lanes = VI64_LANES, .by_column = add_v2_i64_kernel, .is_light = true},
-    {.lanes = VC64_LANES, .by_column = add_v2_c64_kernel, .is_light = true},
-    {.lanes = VC128_LANES, .by_column = add_v2_c128_kernel, .is_light = true},
+    {.lanes = VI64_LANES, .by_column = add_v2_i64_kernel},
+    {.lanes = VC64_LANES, .by_column = add_v2_c64_kernel},
+    {.lanes = VC128_LANES, .by_column = add_v2_c128_kernel},
 };
 
 #endif

@@ -248,16 +248,16 @@ static void relu_u64_kernel(const opf_map_block *given) {
 const opf_cpu_kernels OPF_ISA(opf_relu_kernels)[] = {
     {.lanes = VF32_LANES, .by_column = relu_f16_kernel},
     {.lanes = VF32_LANES, .by_column = relu_bf16_kernel},
-    {.lanes = VF32_LANES, .by_column = relu_f32_kernel, .is_light = true},
-    {.lanes = VF64_LANES, .by_column = relu_f64_kernel, .is_light = true},
-    {.lanes = VI8_LANES, .by_column = relu_i8_kernel, .is_light = true},
-    {.lanes = VI16_LANES, .by_column = relu_i16_kernel, .is_light = true},
-    {.lanes = VI32_LANES, .by_column = relu_i32_kernel, .is_light = true},
-    {.lanes = VI64_LANES, .by_column = relu_i64_kernel, .is_light = true},
-    {.lanes = VU8_LANES, .by_column = relu_u8_kernel, .is_light = true},
-    {.lanes = VU16_LANES, .by_column = relu_u16_kernel, .is_light = true},
-    {.lanes = VU32_LANES, .by_column = relu_u32_kernel, .is_light = true},
-    {.lanes = VU64_LANES, .by_column = relu_u64_kernel, .is_light = true},
+    {.lanes = VF32_LANES, .by_column = relu_f32_kernel},
+    {.lanes = VF64_LANES, .by_column = relu_f64_kernel},
+    {.lanes = VI8_LANES, .by_column = relu_i8_kernel},
+    {.lanes = VI16_LANES, .by_column = relu_i16_kernel},
+    {.lanes = VI32_LANES, .by_column = relu_i32_kernel},
+    {.lanes = VI64_LANES, .by_column = relu_i64_kernel},
+    {.lanes = VU8_LANES, .by_column = relu_u8_kernel},
+    {.lanes = VU16_LANES, .by_column = relu_u16_kernel},
+    {.lanes = VU32_LANES, .by_column = relu_u32_kernel},
+    {.lanes = VU64_LANES, .by_column = relu_u64_kernel},
 };
 
 #endif

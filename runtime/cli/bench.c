@@ -133,9 +133,9 @@ static opf_status time_first_rank(const request *r, const char *layout, caller *
     char *from = memory + -(uintptr_t)memory % 64;
     memset(from, 1, bytes); /* untouched pages would all be one page */
     memory_limit limit = {c->context, from, only_reads ? NULL : from + (bytes + 63) / 64 * 64,
-                          bytes};
-    candidate pair[] = {{next_call, c, 0}, {run_memory_limit, &limit, 0}};
-    time_in_turn(pair);
+                          bytes, 0};
+    candidate ours = {next_call, c, 0};
+    const double limit_ns = time_beside_limit(&ours, &limit);
     free(memory);
     OPF_TRY(c->error.status);
 
@@ -148,7 +148,7 @@ static opf_status time_first_rank(const request *r, const char *layout, caller *
         printf("%s\t%s\t%s\t%s\t%d\t%s\t%.0f\n", r->op->name,
                shown ? opf_dtype_name(shown->dtype) : "-", r->op->collective ? "threads" : layout,
                shape.text[0] ? shape.text : "-", r->op->collective ? r->ranks : r->threads,
-               i ? "limit" : "opforge", pair[i].ns);
+               i ? "limit" : "opforge", i ? limit_ns : ours.ns);
     return OPF_OK;
 }
 

@@ -22,10 +22,15 @@ void time_in_turn(candidate pair[2]);
 typedef struct memory_limit {
     const opf_context *context;
     const char *from;
-    char *to; /* for memcpy; NULL for a plain read */
+    char *to; /* for a copy; NULL for a read */
     size_t bytes;
+    size_t way; /* from 0 up, for as long as limit_name has a name for it */
 } memory_limit;
 
+const char *limit_name(const memory_limit *limit);
 void run_memory_limit(void *limit);
+
+/* Times a candidate in turn with every way. Returns the fastest way's time, and leaves it chosen. */
+double time_beside_limit(candidate *timed, memory_limit *limit);
 
 #endif

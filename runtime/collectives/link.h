@@ -111,7 +111,7 @@ void opf_link_parallel(const opf_link *link, const opf_call *call, size_t count,
 
 /* Whether outputs of this size are better streamed. Ranks share the last-level cache. */
 static inline bool opf_link_outgrows_cache(const opf_link *link, size_t bytes) {
-    return bytes >= OPF_STREAM_BYTES / (link->group.size > 1 ? 2 : 1);
+    return opf_outgrows_cache(bytes * (link->group.size > 1 ? 4 : 2));
 }
 
 /* An all-reduce in two halves, between which a transport may change its mind. */

@@ -1,18 +1,8 @@
 #include "core/call.h"
 
-static void begin(opf_call *call, const opf_op *op, opf_context *context,
-                  const opf_tensor *const *inputs, const opf_tensor *const *outputs) {
-    call->op = op;
-    call->context = context;
-    call->inputs = inputs;
-    call->input_count = op->input_count;
-    call->outputs = outputs;
-    call->state = NULL;
-}
-
 void opf_call_init(opf_call *call, const opf_op *op, opf_context *context,
                    const opf_tensor *const *inputs, const opf_tensor *const *outputs) {
-    begin(call, op, context, inputs, outputs);
+    opf_call_begin(call, op, context, inputs, outputs);
     op->checks->attrs(call, NULL, NULL);
 }
 
@@ -127,7 +117,7 @@ opf_status opf_call_typed(const opf_op *op, opf_context *context, const opf_tens
     if (op->abi != OPF_LIBRARY_ABI)
         return opf_check_abi(op->abi, op->name, error);
     opf_call call;
-    begin(&call, op, context, inputs, outputs);
+    opf_call_begin(&call, op, context, inputs, outputs);
     return run_typed(&call, attrs, error);
 }
 
@@ -138,7 +128,7 @@ opf_status opf_call_typed_open(const opf_op *op, opf_context *context,
     OPF_TRY(opf_check_abi(op->abi, op->name, error));
     const opf_tensor *all[OPF_MAX_INPUTS] = {NULL};
     opf_call call;
-    begin(&call, op, context, all, outputs);
+    opf_call_begin(&call, op, context, all, outputs);
     const size_t least = opf_least_inputs(op);
     while (call.input_count > least && !inputs[call.input_count - 1])
         call.input_count--;

@@ -35,6 +35,16 @@ struct opf_call {
     opf_view input_views[OPF_MAX_INPUTS], output_views[OPF_MAX_OUTPUTS];
 };
 
+static inline void opf_call_begin(opf_call *call, const opf_op *op, opf_context *context,
+                  const opf_tensor *const *inputs, const opf_tensor *const *outputs) {
+    call->op = op;
+    call->context = context;
+    call->inputs = inputs;
+    call->input_count = op->input_count;
+    call->outputs = outputs;
+    call->state = NULL;
+}
+
 /* Starts a call with default attributes. Type attributes are left to be inferred. */
 OPF_API void opf_call_init(opf_call *call, const opf_op *op, opf_context *context,
                            const opf_tensor *const *inputs, const opf_tensor *const *outputs);
@@ -60,7 +70,7 @@ OPF_API opf_status opf_call_run_planned(opf_call *call, const opf_result_shape *
 /* Gives up on a call for the reason in why, which it copies to error. */
 OPF_API opf_status opf_call_abandon(const opf_call *call, const opf_error *why, opf_error *error);
 
-/* The body of every typed function. attrs is the op's struct, or NULL. */
+/* A typed function, for any operands. attrs is the op's struct, or NULL. */
 OPF_API opf_status opf_call_typed(const opf_op *op, opf_context *context,
                                   const opf_tensor *const *inputs, const void *attrs,
                                   const opf_tensor *const *outputs, opf_error *error);

@@ -61,12 +61,16 @@ OPF_API opf_status opf_check_description(const char *owner, const char *name,
 OPF_API opf_status opf_view_of_any(const char *owner, const char *name, const opf_tensor *tensor,
                                    opf_view *view, opf_error *error);
 
+/* Whether it has a type, aligned data, a shape and no strides. The sizes are not looked at. */
+static inline bool opf_is_plainly_described(const opf_tensor *tensor) {
+    return !tensor->strides && tensor->shape && tensor->data && opf_dtype_exists(tensor->dtype) &&
+           !((uintptr_t)tensor->data & (opf_dtypes[tensor->dtype].alignment - 1U));
+}
+
 /* The element count of a tensor that is well described, dense and not empty. Otherwise 0. */
 static inline size_t opf_plain_elements(const opf_tensor *tensor) {
     enum { LARGEST_ELEMENT = 16 };
-    if (!tensor || tensor->strides || !tensor->shape || !tensor->data ||
-        !opf_dtype_exists(tensor->dtype) || (unsigned)tensor->rank > OPF_MAX_RANK ||
-        (uintptr_t)tensor->data & (opf_dtypes[tensor->dtype].alignment - 1U))
+    if (!tensor || !opf_is_plainly_described(tensor) || (unsigned)tensor->rank > OPF_MAX_RANK)
         return 0;
     int64_t elements = 1;
     for (int axis = 0; axis < tensor->rank; axis++)

@@ -1,6 +1,7 @@
 #include "cpu/isa.h"
 
-#include "core/error.h"
+#include "core/op.h"
+#include "cpu/tuning.h"
 #include "opforge/device.h"
 
 #include <stdbool.h>
@@ -71,8 +72,13 @@ int opf_settled_isa_level = -1;
 
 opf_status opf_settle_isa_level(int *level, opf_error *error) {
     OPF_TRY(choose_level(level, error));
-    __atomic_store_n(&opf_settled_isa_level, *level, __ATOMIC_RELAXED);
+    OPF_TRY(opf_settle_tuning(error));
+    __atomic_store_n(&opf_settled_isa_level, *level, __ATOMIC_RELEASE);
     return OPF_OK;
+}
+
+int opf_isa_level_for(int abi) {
+    return abi == OPF_LIBRARY_ABI ? __atomic_load_n(&opf_settled_isa_level, __ATOMIC_ACQUIRE) : -1;
 }
 
 opf_status opf_cpu_isa(const char **name, opf_error *error) {

@@ -25,11 +25,14 @@
 extern int opf_settled_isa_level; /* or -1 */
 opf_status opf_settle_isa_level(int *level, opf_error *error);
 
-/* The level in use. It is settled by the first call that succeeds. */
+/* The level in use. It is settled, with cpu/tuning.h, by the first call that succeeds. */
 static inline opf_status opf_isa_level(int *level, opf_error *error) {
-    *level = __atomic_load_n(&opf_settled_isa_level, __ATOMIC_RELAXED);
+    *level = __atomic_load_n(&opf_settled_isa_level, __ATOMIC_ACQUIRE);
     return *level >= 0 ? OPF_OK : opf_settle_isa_level(level, error);
 }
+
+/* For code in an op library: the level, or -1 if none is settled or the library is of another ABI. */
+OPF_API int opf_isa_level_for(int abi);
 
 typedef struct opf_x86_features {
     uint32_t leaf1_ecx, leaf7_ebx; /* from cpuid: what the CPU has */

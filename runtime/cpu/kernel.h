@@ -82,7 +82,7 @@ typedef struct opf_cpu_kernels {
     opf_map_kernel *by_row;    /* per-channel inputs give one value to a whole row */
     opf_map_kernel *by_tile;   /* by_column, converting them once for all rows; or NULL */
     size_t tile_columns;       /* the most that by_tile takes */
-    bool is_light;             /* a map whose arithmetic costs little beside its loads and stores */
+    bool is_light;             /* ignored; copies of the first release's templates set it */
     size_t sum_size;           /* bytes of the compute type */
     opf_fold_kernels fold_terms, fold_sums;
 } opf_cpu_kernels;

@@ -1,6 +1,7 @@
 #include "cpu/map.h"
 
 #include "cpu/map_block.h"
+#include "cpu/one_row.h"
 #include "cpu/stream.h"
 #include "cpu/tile.h"
 
@@ -164,16 +165,31 @@ static void run_windows(const void *job, size_t begin, size_t end) {
     }
 }
 
-opf_status opf_cpu_map(const opf_call *call, opf_error *error) {
+static void run_divided(const opf_map_plan *plan) {
+    const opf_lap lap = opf_middling_lap_begin(plan->call, plan->bytes, plan->mode);
+    const size_t shared_bytes = lap.way == OPF_MIDDLING_ALONE ? 0 : plan->bytes;
+    const opf_context *context = plan->call->context;
+    if (plan->mode == OPF_TILED && plan->width > plan->tile_width && !plan->stream) {
+        const size_t stacks = opf_divide_up(plan->elements / plan->width, WINDOW_ROWS);
+        opf_parallel_ranges(context, stacks * opf_divide_up(plan->width, plan->tile_width),
+                            shared_bytes, run_windows, plan);
+    } else {
+        opf_parallel_ranges(context, opf_divide_up(plan->elements, THREAD_GRAIN), shared_bytes,
+                            run_grains, plan);
+    }
+    opf_lap_end(&lap);
+}
+
+static __attribute__((noinline)) opf_status run_planned(const opf_call *call, opf_error *error) {
     opf_map_plan plan;
     OPF_TRY(opf_map_plan_init(&plan, call, error));
-    if (plan.mode == OPF_TILED && plan.width > plan.tile_width && !plan.stream) {
-        const size_t stacks = opf_divide_up(plan.elements / plan.width, WINDOW_ROWS);
-        opf_parallel_ranges(call->context, stacks * opf_divide_up(plan.width, plan.tile_width),
-                            plan.bytes, run_windows, &plan);
-    } else {
-        opf_parallel_ranges(call->context, opf_divide_up(plan.elements, THREAD_GRAIN), plan.bytes,
-                            run_grains, &plan);
-    }
+    run_divided(&plan);
+    opf_lap_end(&plan.lap);
     return OPF_OK;
+}
+
+opf_status opf_cpu_map(const opf_call *call, opf_error *error) {
+    int level = 0;
+    OPF_TRY(opf_isa_level(&level, error));
+    return opf_map_one_row(call->op, call, level) ? OPF_OK : run_planned(call, error);
 }

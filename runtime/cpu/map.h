@@ -4,6 +4,7 @@
 
 #include "core/call.h"
 #include "cpu/kernel.h"
+#include "cpu/race.h"
 
 /* The stack that all the tiles of a call may take together. */
 #define OPF_TILE_BYTES 16384
@@ -25,6 +26,7 @@ typedef struct opf_map_plan {
     size_t tile_width;      /* the most elements that a tile holds */
     bool strided, stream;
     bool takes_turns; /* among several places in memory, as map_stream.c describes */
+    opf_lap lap;      /* of a large map, whose stores it chose */
 } opf_map_plan;
 
 opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error);

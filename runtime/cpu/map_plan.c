@@ -89,7 +89,7 @@ static bool is_in_place(const opf_call *call) {
 }
 
 /* A load waits for an earlier store to the same place in any page. If an output lies just ahead of
- * an input in that sense, each step waits for the last one's slow streaming store. */
+ * an input in that sense, each step waits for the last one's store, and another way may win. */
 static bool stores_hold_up_loads(const opf_call *call) {
     for (size_t output = 0; output < call->op->output_count; output++)
         for (size_t input = 0; input < call->op->input_count; input++) {
@@ -103,13 +103,19 @@ static bool stores_hold_up_loads(const opf_call *call) {
 }
 
 /* Streaming saves reading the output's lines, but in place they have just been read. */
-static void plan_streaming(opf_map_plan *plan, bool has_one_input) {
+static void plan_stores(opf_map_plan *plan, bool has_one_input) {
     const opf_call *call = plan->call;
-    const bool is_light = call->op->cpu->tables[plan->level][call->variant].is_light;
-    plan->stream = !is_in_place(call) && (is_light || !stores_hold_up_loads(call));
+    if (is_in_place(call))
+        return;
     /* More operands or more threads are in several places already. */
-    plan->takes_turns = plan->stream && is_light && has_one_input && call->op->output_count == 1 &&
-                        opf_context_threads(call->context) == 1;
+    const bool may_take_turns =
+        has_one_input && call->op->output_count == 1 && opf_context_threads(call->context) == 1;
+    plan->lap.way = opf_settled_tuning.stores;
+    if (plan->lap.way == OPF_TIMED)
+        plan->lap = opf_lap_begin(call, plan->bytes, stores_hold_up_loads(call),
+                                  may_take_turns ? OPF_STORE_WAYS : OPF_STORES_IN_TURNS);
+    plan->stream = plan->lap.way != OPF_STORES_CACHED;
+    plan->takes_turns = plan->lap.way == OPF_STORES_IN_TURNS && may_take_turns;
 }
 
 opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error) {
@@ -129,14 +135,19 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
             width = opf_lesser(width, view->run);
         }
     }
-    *plan = (opf_map_plan){.call = call,
-                           .elements = elements,
-                           .bytes = input_bytes + output_bytes,
-                           .width = width,
-                           .strided = width < elements};
+    /* An initialiser of this size becomes a string instruction, which is slow to start. */
+    plan->call = call;
+    plan->mode = OPF_NO_CHANNELS;
+    plan->elements = elements;
+    plan->bytes = input_bytes + output_bytes;
+    plan->channels = plan->plane = plan->tile_width = 0;
+    plan->width = width;
+    plan->strided = width < elements;
+    plan->stream = plan->takes_turns = false;
+    plan->lap.race = NULL;
     OPF_TRY(opf_isa_level(&plan->level, error));
-    if (opf_outgrows_cache(output_bytes) && op->pattern == OPF_MAP)
-        plan_streaming(plan, input_bytes == output_bytes);
+    if (opf_outgrows_cache(plan->bytes) && op->pattern == OPF_MAP)
+        plan_stores(plan, input_bytes == output_bytes);
     if (tile_element_bytes && elements)
         plan_channels(plan, tile_element_bytes);
     return OPF_OK;

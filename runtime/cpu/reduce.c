@@ -1,5 +1,6 @@
 /* Running the passes of a reduction, in the order that reduce_order.h fixes. */
 #include "core/workspace.h"
+#include "cpu/race.h"
 #include "cpu/reduce_order.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
 typedef struct pass {
     const opf_call *call;
     int level;
+    bool is_alone; /* on the calling thread */
     size_t sum_size;
     opf_channel_split shape;
     const char *earlier_sums; /* what the pass reads; NULL for the call's inputs */
@@ -22,6 +24,10 @@ typedef struct pass {
 
 static size_t term_size(const pass *p) {
     return p->earlier_sums ? p->sum_size : p->call->input_views[p->call->op->primary].element_size;
+}
+
+static size_t term_bytes(const pass *p) {
+    return opf_split_elements(p->shape) * term_size(p);
 }
 
 static void plan_pass(pass *p) {
@@ -183,7 +189,7 @@ static void narrow_strips(pass *p, size_t bytes) {
 
 static void run_pass(pass *p) {
     const opf_context *context = p->call->context;
-    const size_t bytes = opf_split_elements(p->shape) * term_size(p);
+    const size_t bytes = p->is_alone ? 0 : term_bytes(p);
     if (p->order.along_rows) {
         opf_parallel_ranges(context, p->order.rows * p->cuts, bytes, fold_rows, p);
         if (is_last(p))
@@ -217,11 +223,12 @@ static size_t sum_bytes(const pass *p) {
     return opf_divide_up(bytes, OPF_CACHE_LINE) * OPF_CACHE_LINE;
 }
 
-opf_status opf_cpu_reduce(const opf_call *call, opf_error *error) {
+static __attribute__((noinline)) opf_status run_planned(const opf_call *call, opf_error *error) {
     pass first;
     first.call = call;
     first.shape = opf_first_terms(call);
     first.earlier_sums = NULL;
+    first.is_alone = false;
     OPF_TRY(opf_isa_level(&first.level, error));
     if (first.shape.channels == 0)
         return OPF_OK;
@@ -241,8 +248,28 @@ opf_status opf_cpu_reduce(const opf_call *call, opf_error *error) {
     if (!scratch)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "%s: cannot allocate %zu bytes of workspace",
                         call->op->name, bytes);
+    const opf_lap lap = opf_middling_lap_begin(call, term_bytes(&first), first.order.along_rows);
+    first.is_alone = lap.way == OPF_MIDDLING_ALONE;
     run_passes(&first, (char *[]){scratch, scratch + sum_bytes(&first)});
+    opf_lap_end(&lap);
     if (scratch != small)
         opf_workspace_return(call->context, scratch);
+    return OPF_OK;
+}
+
+/* A call with one term for each of a few channels would spend half its time on a plan. */
+opf_status opf_cpu_reduce(const opf_call *call, opf_error *error) {
+    const opf_view *primary = &call->input_views[call->op->primary];
+    const size_t columns = primary->elements;
+    if (columns != call->output_views[0].elements || columns == 0 ||
+        columns * primary->element_size >= 2 * OPF_BYTES_PER_THREAD)
+        return run_planned(call, error);
+    pass only;
+    only.call = call;
+    only.earlier_sums = NULL;
+    OPF_TRY(opf_isa_level(&only.level, error));
+    opf_fold_block terms;
+    aim(&only, 0, 1, columns, columns, &terms);
+    finish(call, kernels_of(&only, columns)->fold_terms.finish, &terms, 0);
     return OPF_OK;
 }

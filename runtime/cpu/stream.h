@@ -3,18 +3,13 @@
 #define OPF_CPU_STREAM_H
 
 #include "cpu/parallel.h"
+#include "cpu/tuning.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #ifdef __x86_64__
 #include <emmintrin.h>
 #endif
-
-/* Outputs this large would push their own inputs out of the last-level cache. */
-#define OPF_STREAM_BYTES ((size_t)12 << 20)
-
-bool opf_outgrows_cache(size_t bytes);
 
 /* Streaming stores are not ordered before later ones without this. */
 static inline void opf_end_streaming(void) {

@@ -175,15 +175,6 @@ function Kernel:lower(stage)
   end)
 end
 
-local COSTLY = { div = true, sqrt = true, exp = true, tanh = true }
-
--- Whether a map is a few cheap steps that convert nothing, and so waits only for memory.
-function Kernel:is_light()
-  if not is_all(self.variant, self.variant.compute) then return false end
-  local steps = list.filter(self.variant.map.nodes, function(node) return #node.args > 0 end)
-  return #steps <= 6 and #list.filter(steps, function(node) return COSTLY[node.op] end) == 0
-end
-
 function Kernel:result_type(stage)
   if #self.variant[stage].results == 1 then return self.vector end
   return ("%s_%s_outputs"):format(self.op.c_name, self.vector)

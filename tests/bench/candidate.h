@@ -16,6 +16,7 @@ typedef struct bench_case {
     int64_t shape[4];
     int64_t outer, channels, plane; /* the same shape, around its channel axis */
     void *value, *bias, *output;
+    int way; /* which of the limit's, from 0 up */
 } bench_case;
 
 /* Does all that a careful user would do ahead of time. NULL if the candidate lacks the case. */

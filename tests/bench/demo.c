@@ -104,14 +104,14 @@ static void show_speed(void) {
     must(opf_context_new(call.value->device, &call.context, &error), &error);
     must(opf_context_set_threads(call.context, 1, &error), &error);
     memory_limit copy = {call.context, call.value->data, call.output->data,
-                         opf_tensor_elements(call.value) * sizeof(float)};
-    candidate pair[] = {{add_bias, &call, 0}, {run_memory_limit, &copy, 0}};
-    time_in_turn(pair);
+                         opf_tensor_elements(call.value) * sizeof(float), 0};
+    candidate ours = {add_bias, &call, 0};
+    const double limit_ns = time_beside_limit(&ours, &copy);
     printf("Speed on f32 [32,56,56,64], one thread\n");
-    for (size_t i = 0; i < 2; i++)
-        printf("  %-8s%7.0f us %6.1f GB/s\n", i ? "memcpy" : "BiasAdd", pair[i].ns / 1e3,
-               (double)copy.bytes / pair[i].ns);
-    printf("  BiasAdd takes %.2f times as long as memcpy\n", pair[0].ns / pair[1].ns);
+    printf("  BiasAdd  %7.0f us %6.1f GB/s\n", ours.ns / 1e3, (double)copy.bytes / ours.ns);
+    printf("  The limit%7.0f us %6.1f GB/s, by %s\n", limit_ns / 1e3, (double)copy.bytes / limit_ns,
+           limit_name(&copy));
+    printf("  BiasAdd takes %.2f times as long as the limit\n", ours.ns / limit_ns);
     opf_tensor_free(call.value);
     opf_tensor_free(call.bias);
     opf_tensor_free(call.output);

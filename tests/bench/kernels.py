@@ -1,9 +1,11 @@
 """Times the CPU kernels beside their peers: in one process, on the same buffers, in turn."""
 
 import ctypes
+import itertools
 import math
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -13,6 +15,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from report import YARDSTICKS, Row
@@ -50,6 +53,10 @@ class Case:
     # Elements from a page's start to the inputs'. The output is twice as far in, the worst place.
     offset: int = 0
 
+    def __str__(self) -> str:
+        sizes = "x".join(map(str, self.shape))
+        return f"{self.op} {self.dtype} {self.layout} {sizes} x{self.threads}"
+
     @property
     def split(self) -> tuple[int, int, int]:
         axis = 1 if self.layout == "NCHW" else len(self.shape) - 1
@@ -62,6 +69,7 @@ class CaseStruct(ctypes.Structure):
         ("shape", ctypes.c_int64 * 4),
         *((name, ctypes.c_int64) for name in ("outer", "channels", "plane")),
         *((name, ctypes.c_void_p) for name in ("value", "bias", "output")),
+        ("way", ctypes.c_int),
     ]
 
 
@@ -111,9 +119,12 @@ class Buffers:
 class Candidates:
     """The implementations that this machine has. `absent` says why it lacks the others."""
 
-    def __init__(self) -> None:
+    def __init__(self, beside: list[str]) -> None:
         self.absent: dict[str, str] = {}
         self.libraries = {"opforge": self._load("ours"), "limit": self._load("limit")}
+        for index, other in enumerate(beside):
+            YARDSTICKS[f"beside{index}"] = other
+            self.libraries[f"beside{index}"] = self._load_beside(f"beside{index}", other)
         self._time = self.libraries["limit"].candidate_time
         self._time.restype = ctypes.c_double
         self._time.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_long]
@@ -141,6 +152,17 @@ class Candidates:
         library.candidate_prepare.restype = ctypes.c_void_p
         library.candidate_release.argtypes = [ctypes.c_void_p]
         library.candidate_version.restype = ctypes.c_char_p
+        return library
+
+    def _load_beside(self, name: str, other: str) -> ctypes.CDLL:
+        """A second copy of ours: another build's, or this one's with choices forced."""
+        is_tuning = "=" in other
+        shutil.copy(BUILT / "bench-ours.so" if is_tuning else other, BUILT / f"bench-{name}.so")
+        library = self._load(name)
+        with mock.patch.dict(os.environ, {"OPF_TUNING": other} if is_tuning else {}):
+            # The first call reads the variable.
+            if library.candidate_version() == b"no usable ISA":
+                raise SystemExit(f"--beside {other}: not a value of OPF_TUNING")
         return library
 
     def _build_peer(self, name: str, *flags: str) -> None:
@@ -171,6 +193,12 @@ class Candidates:
             if prepared := library.candidate_prepare(ctypes.byref(struct)):
                 cleanup.callback(library.candidate_release, prepared)
                 yield name.split("-")[0], self._native_timer(library, prepared)
+        for way in itertools.count(1):
+            struct.way, limit = way, self.libraries["limit"]
+            if not (prepared := limit.candidate_prepare(ctypes.byref(struct))):
+                break
+            cleanup.callback(limit.candidate_release, prepared)
+            yield "limit", self._native_timer(limit, prepared)
         if case.op == "BiasAddRelu":
             alone, ours = CaseStruct.from_buffer_copy(struct), self.libraries["opforge"]
             alone.op = OPS.index("BiasAdd")

@@ -1,4 +1,4 @@
-/* The limit: memcpy of the same bytes, or for the gradient a plain read of them. */
+/* The limit: a copy of the same bytes, or for the gradient a read of them, in each of its ways. */
 #include "candidate.h"
 #include "cli/timing.h"
 
@@ -12,7 +12,7 @@ double candidate_time(timed_call *run, void *prepared, long calls) {
 }
 
 const char *candidate_version(void) {
-    return "the C library's memcpy";
+    return "the fastest copy, or read";
 }
 
 void *candidate_prepare(const bench_case *wanted) {
@@ -24,8 +24,11 @@ void *candidate_prepare(const bench_case *wanted) {
     const size_t elements = (size_t)(wanted->outer * wanted->channels * wanted->plane);
     *limit =
         (memory_limit){context, wanted->value, wanted->op == BIAS_ADD_GRAD ? NULL : wanted->output,
-                       elements * opf_dtype_size(wanted->dtype)};
-    return limit;
+                       elements * opf_dtype_size(wanted->dtype), (size_t)wanted->way};
+    if (limit_name(limit))
+        return limit;
+    candidate_release(limit);
+    return NULL;
 }
 
 void candidate_run(void *prepared) {

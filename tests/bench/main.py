@@ -58,12 +58,22 @@ def main() -> None:
         "--runs", type=int, help="medians of this many runs (default: 5 if full, else 1)"
     )
     parser.add_argument(
-        "--only", default="", metavar="REGEX", help="only the ops whose names match"
+        "--only",
+        default="",
+        metavar="REGEX",
+        help="only the cases that match, each written like 'BiasAdd f32 NHWC 1x4096 x1'",
+    )
+    parser.add_argument(
+        "--beside",
+        action="append",
+        default=[],
+        metavar="OTHER",
+        help="also time ours under that value of OPF_TUNING, or another build's bench-ours.so",
     )
     options = parser.parse_args()
     is_full = options.form == "full"
 
-    candidates = Candidates()
+    candidates = Candidates(options.beside)
     wants_all_reduce = options.form != "sweep" and re.search(options.only, "CollectiveReduce")
     all_reduce = AllReduce(sys.executable) if wants_all_reduce else None
     print(f"CPU: {cpu_name()}")
@@ -73,7 +83,7 @@ def main() -> None:
         print(f"{name}: NOT MEASURED ({reason})")
 
     cases = sweep_cases() if options.form == "sweep" else standard_cases(not is_full)
-    chosen = [case for case in cases if re.search(options.only, case.op)]
+    chosen = [case for case in cases if re.search(options.only, str(case))]
     rows: list[report.Row] = []
     for run in range(options.runs or (5 if is_full else 1)):
         print(f"run {run + 1}: {len(chosen)} cases", flush=True)

@@ -1,0 +1,63 @@
+#include "cpu/race.h"
+
+#include "core/wait.h"
+
+#include <math.h>
+
+enum {
+    /* A heat lasts until the caches have filled and the workers have woken. */
+    HEAT_BYTES = 16 << 20,
+    LEAST_HEAT_CALLS = 3,
+    /* A winner that keeps winning is questioned less often. */
+    LEAST_REST = 16,
+    MOST_REST = 256,
+    KIND_BITS = 6
+};
+
+opf_lap opf_race_next(opf_race *race, int ways, uint32_t heat_calls) {
+    const uint32_t trial_calls = (uint32_t)ways * heat_calls;
+    if (race->calls == trial_calls) {
+        const bool repeats = race->rest && race->leader == race->winner;
+        race->rest = repeats ? (uint16_t)opf_lesser((size_t)race->rest * 4, MOST_REST) : LEAST_REST;
+        race->winner = race->leader;
+    } else if (race->calls == trial_calls + race->rest * heat_calls) {
+        race->calls = 0;
+    }
+    if (race->calls == 0)
+        race->best_cost = INFINITY;
+    const uint32_t call = race->calls++;
+    if (call >= trial_calls)
+        return (opf_lap){.way = race->winner};
+    return (opf_lap){.way = (int)(race->winner + call / heat_calls) % ways, .race = race};
+}
+
+/* A way's best call counts, since whatever disturbs a call only slows it. */
+void opf_race_record(const opf_lap *lap, float cost) {
+    if (cost < lap->race->best_cost) {
+        lap->race->best_cost = cost;
+        lap->race->leader = (uint8_t)lap->way;
+    }
+}
+
+opf_lap opf_lap_begin(const opf_call *call, size_t bytes, unsigned detail, int ways) {
+    static _Thread_local opf_race races[1 << KIND_BITS];
+    const size_t size_class = 63 - (size_t)__builtin_clzll(bytes);
+    const uint64_t parts[] = {
+        (uintptr_t)call->op, call->variant, opf_context_threads(call->context), size_class, detail,
+        (uint64_t)ways};
+    uint64_t kind = 0;
+    for (size_t i = 0; i < OPF_COUNT(parts); i++)
+        kind = (kind ^ kind >> 32 ^ parts[i]) * 0x9E3779B97F4A7C15;
+    /* Two kinds that keep taking a place from each other both stay with way 0. */
+    opf_race *race = &races[kind >> (64 - KIND_BITS)];
+    if (race->kind != kind)
+        *race = (opf_race){.kind = kind};
+    opf_lap lap = opf_race_next(race, ways, LEAST_HEAT_CALLS + ((size_t)HEAT_BYTES >> size_class) / 2);
+    lap.bytes = bytes;
+    lap.start = lap.race ? opf_now() : 0;
+    return lap;
+}
+
+void opf_lap_record(const opf_lap *lap) {
+    opf_race_record(lap, (float)((opf_now() - lap->start) / (double)lap->bytes));
+}

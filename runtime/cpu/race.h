@@ -1,0 +1,54 @@
+/* Finding the fastest way to run a kind of call, by timing the calls that the program makes anyway.
+ * Each way gets a heat of a few calls. The winner then runs untimed, until the next trial. */
+#ifndef OPF_CPU_RACE_H
+#define OPF_CPU_RACE_H
+
+#include "core/call.h"
+#include "cpu/parallel.h"
+#include "cpu/tuning.h"
+
+typedef struct opf_race {
+    uint64_t kind;
+    uint32_t calls;  /* since the trial began */
+    uint16_t rest;   /* how many heats the winner runs before the next trial */
+    uint8_t winner, leader;
+    float best_cost; /* the leader's, in this trial */
+} opf_race;
+
+/* One call's part in a race. */
+typedef struct opf_lap {
+    int way;
+    opf_race *race; /* NULL unless the call is timed */
+    double start;
+    size_t bytes;
+} opf_lap;
+
+/* The schedule alone. Until a trial has ended, way 0 counts as the winner. */
+opf_lap opf_race_next(opf_race *race, int ways, uint32_t heat_calls);
+void opf_race_record(const opf_lap *lap, float cost);
+
+/* Calls are of one kind if they agree in variant, threads and detail, and about in bytes. Each
+ * thread keeps its own races. */
+opf_lap opf_lap_begin(const opf_call *call, size_t bytes, unsigned detail, int ways);
+void opf_lap_record(const opf_lap *lap);
+
+static inline void opf_lap_end(const opf_lap *lap) {
+    if (lap->race)
+        opf_lap_record(lap);
+}
+
+/* Handing a call to threads costs from a fraction of a microsecond to tens, according to where the
+ * cores lie and whether they sleep. Calls below this size take about as long. */
+#define OPF_MIDDLING_BYTES ((size_t)4 << 20)
+
+/* Its way is OPF_MIDDLING_ALONE if the call should keep to its own thread. */
+static inline opf_lap opf_middling_lap_begin(const opf_call *call, size_t bytes, unsigned detail) {
+    if (bytes < 2 * OPF_BYTES_PER_THREAD || bytes >= OPF_MIDDLING_BYTES ||
+        opf_context_threads(call->context) == 1)
+        return (opf_lap){.way = OPF_MIDDLING_SHARED};
+    if (opf_settled_tuning.middling != OPF_TIMED)
+        return (opf_lap){.way = opf_settled_tuning.middling};
+    return opf_lap_begin(call, bytes, detail, OPF_MIDDLING_WAYS);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* The choices that differ from one CPU to the next. None changes a result's bits. Each follows from
+ * what the system reports, or is timed on the program's own calls. OPF_TUNING forces them. */
+#ifndef OPF_CPU_TUNING_H
+#define OPF_CPU_TUNING_H
+
+#include "opforge/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* How a large output is written. */
+enum { OPF_STORES_STREAMED, OPF_STORES_CACHED, OPF_STORES_IN_TURNS, OPF_STORE_WAYS };
+/* Who runs a call that is large enough for threads, but may not repay them. */
+enum { OPF_MIDDLING_SHARED, OPF_MIDDLING_ALONE, OPF_MIDDLING_WAYS };
+/* In place of a way: the race decides. */
+enum { OPF_TIMED = -1 };
+
+typedef struct opf_tuning {
+    size_t large_bytes; /* a call that touches this much cannot count on the cache */
+    int stores, middling;
+} opf_tuning;
+
+/* Holds once opf_isa_level has succeeded. */
+extern opf_tuning opf_settled_tuning;
+opf_status opf_settle_tuning(opf_error *error);
+
+/* The parts of that. cpu_folder is laid out like /sys/devices/system/cpu/cpu0. */
+opf_tuning opf_tuning_of_cpu(const char *cpu_folder);
+opf_status opf_force_tuning(opf_tuning *tuning, const char *text, opf_error *error);
+
+static inline bool opf_outgrows_cache(size_t bytes) {
+    return bytes >= opf_settled_tuning.large_bytes;
+}
+
+#endif
