@@ -9,6 +9,7 @@ return op "Gelu" {
   kernel = map(function(v)
     local x = v.features
     local inner = x * fma(x * x, 0.044715 * ROOT_TWO_OVER_PI, ROOT_TWO_OVER_PI)
-    return 0.5 * x * (1 + tanh(inner))
+    -- Far to the left the last factor is 0, which minus infinity would turn into NaN.
+    return 0.5 * max(x, -100) * (1 + tanh(inner))
   end),
 }

@@ -17,8 +17,8 @@ static void add_v2_f16_kernel(const opf_map_block *given) {
         uint16_t *z = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = add_v2_vf32(vf32_load_f16(x + last), vf32_load_f16(y + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(x + i, VF32_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VF32_LANES * sizeof *y);
+            opf_prefetch(x + i, VF32_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VF32_LANES * sizeof *y, block->ahead);
             const vf32 result = add_v2_vf32(vf32_load_f16(x + i), vf32_load_f16(y + i));
             vf32_store_f16(z + i, result, block->stream);
         }
@@ -36,8 +36,8 @@ static void add_v2_bf16_kernel(const opf_map_block *given) {
         const vf32 tail = add_v2_vf32(vf32_load_bf16_split(x + last),
                                       vf32_load_bf16_split(y + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(x + i, VF32_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VF32_LANES * sizeof *y);
+            opf_prefetch(x + i, VF32_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VF32_LANES * sizeof *y, block->ahead);
             const vf32 result = add_v2_vf32(vf32_load_bf16_split(x + i),
                                             vf32_load_bf16_split(y + i));
             vf32_store_bf16_split(z + i, result, block->stream);
@@ -55,8 +55,8 @@ static void add_v2_f32_kernel(const opf_map_block *given) {
         float *z = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = add_v2_vf32(vf32_load(x + last), vf32_load(y + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(x + i, VF32_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VF32_LANES * sizeof *y);
+            opf_prefetch(x + i, VF32_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VF32_LANES * sizeof *y, block->ahead);
             const vf32 result = add_v2_vf32(vf32_load(x + i), vf32_load(y + i));
             vf32_store(z + i, result, block->stream);
         }
@@ -78,8 +78,8 @@ static void add_v2_f64_kernel(const opf_map_block *given) {
         double *z = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = add_v2_vf64(vf64_load(x + last), vf64_load(y + last));
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            opf_prefetch_ahead(x + i, VF64_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VF64_LANES * sizeof *y);
+            opf_prefetch(x + i, VF64_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VF64_LANES * sizeof *y, block->ahead);
             const vf64 result = add_v2_vf64(vf64_load(x + i), vf64_load(y + i));
             vf64_store(z + i, result, block->stream);
         }
@@ -101,8 +101,8 @@ static void add_v2_i8_kernel(const opf_map_block *given) {
         int8_t *z = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = add_v2_vi8(vi8_load(x + last), vi8_load(y + last));
         for (size_t i = 0; i < last; i += VI8_LANES) {
-            opf_prefetch_ahead(x + i, VI8_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VI8_LANES * sizeof *y);
+            opf_prefetch(x + i, VI8_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VI8_LANES * sizeof *y, block->ahead);
             const vi8 result = add_v2_vi8(vi8_load(x + i), vi8_load(y + i));
             vi8_store(z + i, result, block->stream);
         }
@@ -124,8 +124,8 @@ static void add_v2_i16_kernel(const opf_map_block *given) {
         int16_t *z = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = add_v2_vi16(vi16_load(x + last), vi16_load(y + last));
         for (size_t i = 0; i < last; i += VI16_LANES) {
-            opf_prefetch_ahead(x + i, VI16_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VI16_LANES * sizeof *y);
+            opf_prefetch(x + i, VI16_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VI16_LANES * sizeof *y, block->ahead);
             const vi16 result = add_v2_vi16(vi16_load(x + i), vi16_load(y + i));
             vi16_store(z + i, result, block->stream);
         }
@@ -147,8 +147,8 @@ static void add_v2_i32_kernel(const opf_map_block *given) {
         int32_t *z = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = add_v2_vi32(vi32_load(x + last), vi32_load(y + last));
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            opf_prefetch_ahead(x + i, VI32_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VI32_LANES * sizeof *y);
+            opf_prefetch(x + i, VI32_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VI32_LANES * sizeof *y, block->ahead);
             const vi32 result = add_v2_vi32(vi32_load(x + i), vi32_load(y + i));
             vi32_store(z + i, result, block->stream);
         }
@@ -170,8 +170,8 @@ static void add_v2_i64_kernel(const opf_map_block *given) {
         int64_t *z = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = add_v2_vi64(vi64_load(x + last), vi64_load(y + last));
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            opf_prefetch_ahead(x + i, VI64_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VI64_LANES * sizeof *y);
+            opf_prefetch(x + i, VI64_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VI64_LANES * sizeof *y, block->ahead);
             const vi64 result = add_v2_vi64(vi64_load(x + i), vi64_load(y + i));
             vi64_store(z + i, result, block->stream);
         }
@@ -193,8 +193,8 @@ static void add_v2_c64_kernel(const opf_map_block *given) {
         opf_c64 *z = OPF_OUTPUT_ROW(opf_c64, block, 0, row);
         const vc64 tail = add_v2_vc64(vc64_load(x + last), vc64_load(y + last));
         for (size_t i = 0; i < last; i += VC64_LANES) {
-            opf_prefetch_ahead(x + i, VC64_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VC64_LANES * sizeof *y);
+            opf_prefetch(x + i, VC64_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VC64_LANES * sizeof *y, block->ahead);
             const vc64 result = add_v2_vc64(vc64_load(x + i), vc64_load(y + i));
             vc64_store(z + i, result, block->stream);
         }
@@ -216,8 +216,8 @@ static void add_v2_c128_kernel(const opf_map_block *given) {
         opf_c128 *z = OPF_OUTPUT_ROW(opf_c128, block, 0, row);
         const vc128 tail = add_v2_vc128(vc128_load(x + last), vc128_load(y + last));
         for (size_t i = 0; i < last; i += VC128_LANES) {
-            opf_prefetch_ahead(x + i, VC128_LANES * sizeof *x);
-            opf_prefetch_ahead(y + i, VC128_LANES * sizeof *y);
+            opf_prefetch(x + i, VC128_LANES * sizeof *x, block->ahead);
+            opf_prefetch(y + i, VC128_LANES * sizeof *y, block->ahead);
             const vc128 result = add_v2_vc128(vc128_load(x + i), vc128_load(y + i));
             vc128_store(z + i, result, block->stream);
         }

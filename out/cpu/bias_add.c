@@ -17,7 +17,7 @@ static void bias_add_f16_by_column(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load_f16(value + last), vf32_load_f16(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_vf32(vf32_load_f16(value + i), vf32_load_f16(bias + i));
             vf32_store_f16(output + i, result, block->stream);
         }
@@ -35,7 +35,7 @@ static void bias_add_f16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load_f16(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_vf32(vf32_load_f16(value + i), bias);
             vf32_store_f16(output + i, result, block->stream);
         }
@@ -55,7 +55,7 @@ static void bias_add_f16_by_tile(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load_f16(value + last), bias[steps]);
         for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_vf32(vf32_load_f16(value + i), bias[step]);
             vf32_store_f16(output + i, result, block->stream);
         }
@@ -73,7 +73,7 @@ static void bias_add_bf16_by_column(const opf_map_block *given) {
         const vf32 tail = bias_add_vf32(vf32_load_bf16_split(value + last),
                                         vf32_load_bf16_split(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_vf32(vf32_load_bf16_split(value + i),
                                               vf32_load_bf16_split(bias + i));
             vf32_store_bf16_split(output + i, result, block->stream);
@@ -92,7 +92,7 @@ static void bias_add_bf16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load_bf16_split(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_vf32(vf32_load_bf16_split(value + i), bias);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
@@ -112,7 +112,7 @@ static void bias_add_bf16_by_tile(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load_bf16_split(value + last), bias[steps]);
         for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_vf32(vf32_load_bf16_split(value + i), bias[step]);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
@@ -129,7 +129,7 @@ static void bias_add_f32_by_column(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load(value + last), vf32_load(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_vf32(vf32_load(value + i), vf32_load(bias + i));
             vf32_store(output + i, result, block->stream);
         }
@@ -147,7 +147,7 @@ static void bias_add_f32_by_row(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_vf32(vf32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_vf32(vf32_load(value + i), bias);
             vf32_store(output + i, result, block->stream);
         }
@@ -169,7 +169,7 @@ static void bias_add_f64_by_column(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_vf64(vf64_load(value + last), vf64_load(bias + last));
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
+            opf_prefetch(value + i, VF64_LANES * sizeof *value, block->ahead);
             const vf64 result = bias_add_vf64(vf64_load(value + i), vf64_load(bias + i));
             vf64_store(output + i, result, block->stream);
         }
@@ -187,7 +187,7 @@ static void bias_add_f64_by_row(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_vf64(vf64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
+            opf_prefetch(value + i, VF64_LANES * sizeof *value, block->ahead);
             const vf64 result = bias_add_vf64(vf64_load(value + i), bias);
             vf64_store(output + i, result, block->stream);
         }
@@ -209,7 +209,7 @@ static void bias_add_i8_by_column(const opf_map_block *given) {
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = bias_add_vi8(vi8_load(value + last), vi8_load(bias + last));
         for (size_t i = 0; i < last; i += VI8_LANES) {
-            opf_prefetch_ahead(value + i, VI8_LANES * sizeof *value);
+            opf_prefetch(value + i, VI8_LANES * sizeof *value, block->ahead);
             const vi8 result = bias_add_vi8(vi8_load(value + i), vi8_load(bias + i));
             vi8_store(output + i, result, block->stream);
         }
@@ -227,7 +227,7 @@ static void bias_add_i8_by_row(const opf_map_block *given) {
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = bias_add_vi8(vi8_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI8_LANES) {
-            opf_prefetch_ahead(value + i, VI8_LANES * sizeof *value);
+            opf_prefetch(value + i, VI8_LANES * sizeof *value, block->ahead);
             const vi8 result = bias_add_vi8(vi8_load(value + i), bias);
             vi8_store(output + i, result, block->stream);
         }
@@ -249,7 +249,7 @@ static void bias_add_i16_by_column(const opf_map_block *given) {
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = bias_add_vi16(vi16_load(value + last), vi16_load(bias + last));
         for (size_t i = 0; i < last; i += VI16_LANES) {
-            opf_prefetch_ahead(value + i, VI16_LANES * sizeof *value);
+            opf_prefetch(value + i, VI16_LANES * sizeof *value, block->ahead);
             const vi16 result = bias_add_vi16(vi16_load(value + i), vi16_load(bias + i));
             vi16_store(output + i, result, block->stream);
         }
@@ -267,7 +267,7 @@ static void bias_add_i16_by_row(const opf_map_block *given) {
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = bias_add_vi16(vi16_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI16_LANES) {
-            opf_prefetch_ahead(value + i, VI16_LANES * sizeof *value);
+            opf_prefetch(value + i, VI16_LANES * sizeof *value, block->ahead);
             const vi16 result = bias_add_vi16(vi16_load(value + i), bias);
             vi16_store(output + i, result, block->stream);
         }
@@ -289,7 +289,7 @@ static void bias_add_i32_by_column(const opf_map_block *given) {
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = bias_add_vi32(vi32_load(value + last), vi32_load(bias + last));
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            opf_prefetch_ahead(value + i, VI32_LANES * sizeof *value);
+            opf_prefetch(value + i, VI32_LANES * sizeof *value, block->ahead);
             const vi32 result = bias_add_vi32(vi32_load(value + i), vi32_load(bias + i));
             vi32_store(output + i, result, block->stream);
         }
@@ -307,7 +307,7 @@ static void bias_add_i32_by_row(const opf_map_block *given) {
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = bias_add_vi32(vi32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            opf_prefetch_ahead(value + i, VI32_LANES * sizeof *value);
+            opf_prefetch(value + i, VI32_LANES * sizeof *value, block->ahead);
             const vi32 result = bias_add_vi32(vi32_load(value + i), bias);
             vi32_store(output + i, result, block->stream);
         }
@@ -329,7 +329,7 @@ static void bias_add_i64_by_column(const opf_map_block *given) {
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = bias_add_vi64(vi64_load(value + last), vi64_load(bias + last));
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            opf_prefetch_ahead(value + i, VI64_LANES * sizeof *value);
+            opf_prefetch(value + i, VI64_LANES * sizeof *value, block->ahead);
             const vi64 result = bias_add_vi64(vi64_load(value + i), vi64_load(bias + i));
             vi64_store(output + i, result, block->stream);
         }
@@ -347,7 +347,7 @@ static void bias_add_i64_by_row(const opf_map_block *given) {
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = bias_add_vi64(vi64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            opf_prefetch_ahead(value + i, VI64_LANES * sizeof *value);
+            opf_prefetch(value + i, VI64_LANES * sizeof *value, block->ahead);
             const vi64 result = bias_add_vi64(vi64_load(value + i), bias);
             vi64_store(output + i, result, block->stream);
         }
@@ -369,7 +369,7 @@ static void bias_add_c64_by_column(const opf_map_block *given) {
         opf_c64 *output = OPF_OUTPUT_ROW(opf_c64, block, 0, row);
         const vc64 tail = bias_add_vc64(vc64_load(value + last), vc64_load(bias + last));
         for (size_t i = 0; i < last; i += VC64_LANES) {
-            opf_prefetch_ahead(value + i, VC64_LANES * sizeof *value);
+            opf_prefetch(value + i, VC64_LANES * sizeof *value, block->ahead);
             const vc64 result = bias_add_vc64(vc64_load(value + i), vc64_load(bias + i));
             vc64_store(output + i, result, block->stream);
         }
@@ -387,7 +387,7 @@ static void bias_add_c64_by_row(const opf_map_block *given) {
         opf_c64 *output = OPF_OUTPUT_ROW(opf_c64, block, 0, row);
         const vc64 tail = bias_add_vc64(vc64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VC64_LANES) {
-            opf_prefetch_ahead(value + i, VC64_LANES * sizeof *value);
+            opf_prefetch(value + i, VC64_LANES * sizeof *value, block->ahead);
             const vc64 result = bias_add_vc64(vc64_load(value + i), bias);
             vc64_store(output + i, result, block->stream);
         }
@@ -409,7 +409,7 @@ static void bias_add_c128_by_column(const opf_map_block *given) {
         opf_c128 *output = OPF_OUTPUT_ROW(opf_c128, block, 0, row);
         const vc128 tail = bias_add_vc128(vc128_load(value + last), vc128_load(bias + last));
         for (size_t i = 0; i < last; i += VC128_LANES) {
-            opf_prefetch_ahead(value + i, VC128_LANES * sizeof *value);
+            opf_prefetch(value + i, VC128_LANES * sizeof *value, block->ahead);
             const vc128 result = bias_add_vc128(vc128_load(value + i), vc128_load(bias + i));
             vc128_store(output + i, result, block->stream);
         }
@@ -427,7 +427,7 @@ static void bias_add_c128_by_row(const opf_map_block *given) {
         opf_c128 *output = OPF_OUTPUT_ROW(opf_c128, block, 0, row);
         const vc128 tail = bias_add_vc128(vc128_load(value + last), bias);
         for (size_t i = 0; i < last; i += VC128_LANES) {
-            opf_prefetch_ahead(value + i, VC128_LANES * sizeof *value);
+            opf_prefetch(value + i, VC128_LANES * sizeof *value, block->ahead);
             const vc128 result = bias_add_vc128(vc128_load(value + i), bias);
             vc128_store(output + i, result, block->stream);
         }

@@ -4,12 +4,13 @@
 #ifdef OPF_ISA
 
 /* t1 = value + bias; t2 = fma(t1 * t1, 0.035677408136300125, 0.7978845608028654); output = 0.5 *
- * t1 * (1 + tanh(t1 * t2)) */
+ * max(t1, -100) * (1 + tanh(t1 * t2)) */
 OPF_INLINE vf32 bias_add_gelu_vf32(vf32 value, vf32 bias) {
     const vf32 t1 = vf32_add(value, bias);
     const vf32 t2 = vf32_fma(vf32_mul(t1, t1), vf32_splat((float)0.035677408136300125), vf32_splat((float)0.7978845608028654));
-    const vf32 t3 = vf32_add(vf32_splat(1.0), vf32_tanh(vf32_mul(t1, t2)));
-    return vf32_mul(vf32_mul(vf32_splat((float)0.5), t1), t3);
+    const vf32 t3 = vf32_mul(vf32_splat((float)0.5), vf32_at_least(t1, vf32_splat(-100.0)));
+    const vf32 t4 = vf32_add(vf32_splat(1.0), vf32_tanh(vf32_mul(t1, t2)));
+    return vf32_mul(t3, t4);
 }
 
 static void bias_add_gelu_f16_by_column(const opf_map_block *given) {
@@ -22,7 +23,7 @@ static void bias_add_gelu_f16_by_column(const opf_map_block *given) {
         const vf32 tail = bias_add_gelu_vf32(vf32_load_f16(value + last),
                                              vf32_load_f16(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_gelu_vf32(vf32_load_f16(value + i),
                                                    vf32_load_f16(bias + i));
             vf32_store_f16(output + i, result, block->stream);
@@ -41,7 +42,7 @@ static void bias_add_gelu_f16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load_f16(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_gelu_vf32(vf32_load_f16(value + i), bias);
             vf32_store_f16(output + i, result, block->stream);
         }
@@ -61,7 +62,7 @@ static void bias_add_gelu_f16_by_tile(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load_f16(value + last), bias[steps]);
         for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_gelu_vf32(vf32_load_f16(value + i), bias[step]);
             vf32_store_f16(output + i, result, block->stream);
         }
@@ -79,7 +80,7 @@ static void bias_add_gelu_bf16_by_column(const opf_map_block *given) {
         const vf32 tail = bias_add_gelu_vf32(vf32_load_bf16_split(value + last),
                                              vf32_load_bf16_split(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_gelu_vf32(vf32_load_bf16_split(value + i),
                                                    vf32_load_bf16_split(bias + i));
             vf32_store_bf16_split(output + i, result, block->stream);
@@ -98,7 +99,7 @@ static void bias_add_gelu_bf16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load_bf16_split(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_gelu_vf32(vf32_load_bf16_split(value + i), bias);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
@@ -118,7 +119,7 @@ static void bias_add_gelu_bf16_by_tile(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load_bf16_split(value + last), bias[steps]);
         for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_gelu_vf32(vf32_load_bf16_split(value + i), bias[step]);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
@@ -135,7 +136,7 @@ static void bias_add_gelu_f32_by_column(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load(value + last), vf32_load(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_gelu_vf32(vf32_load(value + i), vf32_load(bias + i));
             vf32_store(output + i, result, block->stream);
         }
@@ -153,7 +154,7 @@ static void bias_add_gelu_f32_by_row(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_gelu_vf32(vf32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_gelu_vf32(vf32_load(value + i), bias);
             vf32_store(output + i, result, block->stream);
         }
@@ -162,12 +163,13 @@ static void bias_add_gelu_f32_by_row(const opf_map_block *given) {
 }
 
 /* t1 = value + bias; t2 = fma(t1 * t1, 0.035677408136300125, 0.7978845608028654); output = 0.5 *
- * t1 * (1 + tanh(t1 * t2)) */
+ * max(t1, -100) * (1 + tanh(t1 * t2)) */
 OPF_INLINE vf64 bias_add_gelu_vf64(vf64 value, vf64 bias) {
     const vf64 t1 = vf64_add(value, bias);
     const vf64 t2 = vf64_fma(vf64_mul(t1, t1), vf64_splat(0.035677408136300125), vf64_splat(0.7978845608028654));
-    const vf64 t3 = vf64_add(vf64_splat(1.0), vf64_tanh(vf64_mul(t1, t2)));
-    return vf64_mul(vf64_mul(vf64_splat(0.5), t1), t3);
+    const vf64 t3 = vf64_mul(vf64_splat(0.5), vf64_at_least(t1, vf64_splat(-100.0)));
+    const vf64 t4 = vf64_add(vf64_splat(1.0), vf64_tanh(vf64_mul(t1, t2)));
+    return vf64_mul(t3, t4);
 }
 
 static void bias_add_gelu_f64_by_column(const opf_map_block *given) {
@@ -179,7 +181,7 @@ static void bias_add_gelu_f64_by_column(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_gelu_vf64(vf64_load(value + last), vf64_load(bias + last));
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
+            opf_prefetch(value + i, VF64_LANES * sizeof *value, block->ahead);
             const vf64 result = bias_add_gelu_vf64(vf64_load(value + i), vf64_load(bias + i));
             vf64_store(output + i, result, block->stream);
         }
@@ -197,7 +199,7 @@ static void bias_add_gelu_f64_by_row(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_gelu_vf64(vf64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
+            opf_prefetch(value + i, VF64_LANES * sizeof *value, block->ahead);
             const vf64 result = bias_add_gelu_vf64(vf64_load(value + i), bias);
             vf64_store(output + i, result, block->stream);
         }

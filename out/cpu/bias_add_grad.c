@@ -51,7 +51,7 @@ OPF_INLINE float bias_add_grad_fold_f16_in_f32_row(const opf_fold_block *block, 
         sums[step] = vf32_splat(0.0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VF32_LANES; i += STEPS * VF32_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VF32_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VF32_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vf32(sums[step],
                                                   vf32_load_f16(at + i + step * VF32_LANES));
@@ -133,7 +133,7 @@ OPF_INLINE float bias_add_grad_fold_f32_row(const opf_fold_block *block, size_t 
         sums[step] = vf32_splat(0.0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VF32_LANES; i += STEPS * VF32_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VF32_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VF32_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vf32(sums[step],
                                                   vf32_load(at + i + step * VF32_LANES));
@@ -215,7 +215,7 @@ OPF_INLINE float bias_add_grad_fold_bf16_in_f32_row(const opf_fold_block *block,
         sums[step] = vf32_splat(0.0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VF32_LANES; i += STEPS * VF32_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VF32_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VF32_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vf32(sums[step],
                                                   vf32_load_bf16_split(at + i + step * VF32_LANES));
@@ -249,9 +249,9 @@ static void bias_add_grad_bf16_finish_terms(const opf_map_block *given) {
         const vf32 tail = bias_add_grad_fold_bf16_in_f32_group(terms, 0, 1, last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
             const vf32 result = bias_add_grad_fold_bf16_in_f32_group(terms, 0, 1, i);
-            vf32_store_bf16_split(output + i, result, block->stream);
+            vf32_store_bf16_split_exact(output + i, result, block->stream);
         }
-        vf32_store_bf16_split(output + last, tail, block->stream);
+        vf32_store_bf16_split_exact(output + last, tail, block->stream);
     }
 }
 
@@ -333,7 +333,7 @@ OPF_INLINE double bias_add_grad_fold_f64_row(const opf_fold_block *block, size_t
         sums[step] = vf64_splat(0.0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VF64_LANES; i += STEPS * VF64_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VF64_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VF64_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vf64(sums[step],
                                                   vf64_load(at + i + step * VF64_LANES));
@@ -420,7 +420,7 @@ OPF_INLINE int8_t bias_add_grad_fold_i8_row(const opf_fold_block *block, size_t 
         sums[step] = vi8_splat(0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VI8_LANES; i += STEPS * VI8_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VI8_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VI8_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vi8(sums[step], vi8_load(at + i + step * VI8_LANES));
     }
@@ -506,7 +506,7 @@ OPF_INLINE int16_t bias_add_grad_fold_i16_row(const opf_fold_block *block, size_
         sums[step] = vi16_splat(0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VI16_LANES; i += STEPS * VI16_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VI16_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VI16_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vi16(sums[step],
                                                   vi16_load(at + i + step * VI16_LANES));
@@ -593,7 +593,7 @@ OPF_INLINE int32_t bias_add_grad_fold_i32_row(const opf_fold_block *block, size_
         sums[step] = vi32_splat(0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VI32_LANES; i += STEPS * VI32_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VI32_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VI32_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vi32(sums[step],
                                                   vi32_load(at + i + step * VI32_LANES));
@@ -680,7 +680,7 @@ OPF_INLINE int64_t bias_add_grad_fold_i64_row(const opf_fold_block *block, size_
         sums[step] = vi64_splat(0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VI64_LANES; i += STEPS * VI64_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VI64_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VI64_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vi64(sums[step],
                                                   vi64_load(at + i + step * VI64_LANES));
@@ -767,7 +767,7 @@ OPF_INLINE opf_c64 bias_add_grad_fold_c64_row(const opf_fold_block *block, size_
         sums[step] = vc64_splat(0.0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VC64_LANES; i += STEPS * VC64_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VC64_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VC64_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vc64(sums[step],
                                                   vc64_load(at + i + step * VC64_LANES));
@@ -854,7 +854,7 @@ OPF_INLINE opf_c128 bias_add_grad_fold_c128_row(const opf_fold_block *block, siz
         sums[step] = vc128_splat(0.0);
     size_t i = 0;
     for (; block->columns - i >= STEPS * VC128_LANES; i += STEPS * VC128_LANES) {
-        opf_prefetch_ahead(at + i, STEPS * VC128_LANES * sizeof *at);
+        opf_prefetch(at + i, STEPS * VC128_LANES * sizeof *at, block->ahead);
         OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
             sums[step] = bias_add_grad_merge_vc128(sums[step],
                                                    vc128_load(at + i + step * VC128_LANES));

@@ -18,7 +18,7 @@ static void bias_add_relu_f16_by_column(const opf_map_block *given) {
         const vf32 tail = bias_add_relu_vf32(vf32_load_f16(value + last),
                                              vf32_load_f16(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_relu_vf32(vf32_load_f16(value + i),
                                                    vf32_load_f16(bias + i));
             vf32_store_f16(output + i, result, block->stream);
@@ -37,7 +37,7 @@ static void bias_add_relu_f16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load_f16(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_relu_vf32(vf32_load_f16(value + i), bias);
             vf32_store_f16(output + i, result, block->stream);
         }
@@ -57,7 +57,7 @@ static void bias_add_relu_f16_by_tile(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load_f16(value + last), bias[steps]);
         for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_relu_vf32(vf32_load_f16(value + i), bias[step]);
             vf32_store_f16(output + i, result, block->stream);
         }
@@ -75,7 +75,7 @@ static void bias_add_relu_bf16_by_column(const opf_map_block *given) {
         const vf32 tail = bias_add_relu_vf32(vf32_load_bf16_split(value + last),
                                              vf32_load_bf16_split(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_relu_vf32(vf32_load_bf16_split(value + i),
                                                    vf32_load_bf16_split(bias + i));
             vf32_store_bf16_split(output + i, result, block->stream);
@@ -94,7 +94,7 @@ static void bias_add_relu_bf16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load_bf16_split(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_relu_vf32(vf32_load_bf16_split(value + i), bias);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
@@ -114,7 +114,7 @@ static void bias_add_relu_bf16_by_tile(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load_bf16_split(value + last), bias[steps]);
         for (size_t step = 0, i = 0; i < last; step++, i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_relu_vf32(vf32_load_bf16_split(value + i), bias[step]);
             vf32_store_bf16_split(output + i, result, block->stream);
         }
@@ -131,7 +131,7 @@ static void bias_add_relu_f32_by_column(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load(value + last), vf32_load(bias + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_relu_vf32(vf32_load(value + i), vf32_load(bias + i));
             vf32_store(output + i, result, block->stream);
         }
@@ -149,7 +149,7 @@ static void bias_add_relu_f32_by_row(const opf_map_block *given) {
         float *output = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = bias_add_relu_vf32(vf32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(value + i, VF32_LANES * sizeof *value);
+            opf_prefetch(value + i, VF32_LANES * sizeof *value, block->ahead);
             const vf32 result = bias_add_relu_vf32(vf32_load(value + i), bias);
             vf32_store(output + i, result, block->stream);
         }
@@ -171,7 +171,7 @@ static void bias_add_relu_f64_by_column(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_relu_vf64(vf64_load(value + last), vf64_load(bias + last));
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
+            opf_prefetch(value + i, VF64_LANES * sizeof *value, block->ahead);
             const vf64 result = bias_add_relu_vf64(vf64_load(value + i), vf64_load(bias + i));
             vf64_store(output + i, result, block->stream);
         }
@@ -189,7 +189,7 @@ static void bias_add_relu_f64_by_row(const opf_map_block *given) {
         double *output = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = bias_add_relu_vf64(vf64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            opf_prefetch_ahead(value + i, VF64_LANES * sizeof *value);
+            opf_prefetch(value + i, VF64_LANES * sizeof *value, block->ahead);
             const vf64 result = bias_add_relu_vf64(vf64_load(value + i), bias);
             vf64_store(output + i, result, block->stream);
         }
@@ -211,7 +211,7 @@ static void bias_add_relu_i8_by_column(const opf_map_block *given) {
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = bias_add_relu_vi8(vi8_load(value + last), vi8_load(bias + last));
         for (size_t i = 0; i < last; i += VI8_LANES) {
-            opf_prefetch_ahead(value + i, VI8_LANES * sizeof *value);
+            opf_prefetch(value + i, VI8_LANES * sizeof *value, block->ahead);
             const vi8 result = bias_add_relu_vi8(vi8_load(value + i), vi8_load(bias + i));
             vi8_store(output + i, result, block->stream);
         }
@@ -229,7 +229,7 @@ static void bias_add_relu_i8_by_row(const opf_map_block *given) {
         int8_t *output = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = bias_add_relu_vi8(vi8_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI8_LANES) {
-            opf_prefetch_ahead(value + i, VI8_LANES * sizeof *value);
+            opf_prefetch(value + i, VI8_LANES * sizeof *value, block->ahead);
             const vi8 result = bias_add_relu_vi8(vi8_load(value + i), bias);
             vi8_store(output + i, result, block->stream);
         }
@@ -251,7 +251,7 @@ static void bias_add_relu_i16_by_column(const opf_map_block *given) {
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = bias_add_relu_vi16(vi16_load(value + last), vi16_load(bias + last));
         for (size_t i = 0; i < last; i += VI16_LANES) {
-            opf_prefetch_ahead(value + i, VI16_LANES * sizeof *value);
+            opf_prefetch(value + i, VI16_LANES * sizeof *value, block->ahead);
             const vi16 result = bias_add_relu_vi16(vi16_load(value + i), vi16_load(bias + i));
             vi16_store(output + i, result, block->stream);
         }
@@ -269,7 +269,7 @@ static void bias_add_relu_i16_by_row(const opf_map_block *given) {
         int16_t *output = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = bias_add_relu_vi16(vi16_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI16_LANES) {
-            opf_prefetch_ahead(value + i, VI16_LANES * sizeof *value);
+            opf_prefetch(value + i, VI16_LANES * sizeof *value, block->ahead);
             const vi16 result = bias_add_relu_vi16(vi16_load(value + i), bias);
             vi16_store(output + i, result, block->stream);
         }
@@ -291,7 +291,7 @@ static void bias_add_relu_i32_by_column(const opf_map_block *given) {
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = bias_add_relu_vi32(vi32_load(value + last), vi32_load(bias + last));
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            opf_prefetch_ahead(value + i, VI32_LANES * sizeof *value);
+            opf_prefetch(value + i, VI32_LANES * sizeof *value, block->ahead);
             const vi32 result = bias_add_relu_vi32(vi32_load(value + i), vi32_load(bias + i));
             vi32_store(output + i, result, block->stream);
         }
@@ -309,7 +309,7 @@ static void bias_add_relu_i32_by_row(const opf_map_block *given) {
         int32_t *output = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = bias_add_relu_vi32(vi32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            opf_prefetch_ahead(value + i, VI32_LANES * sizeof *value);
+            opf_prefetch(value + i, VI32_LANES * sizeof *value, block->ahead);
             const vi32 result = bias_add_relu_vi32(vi32_load(value + i), bias);
             vi32_store(output + i, result, block->stream);
         }
@@ -331,7 +331,7 @@ static void bias_add_relu_i64_by_column(const opf_map_block *given) {
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = bias_add_relu_vi64(vi64_load(value + last), vi64_load(bias + last));
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            opf_prefetch_ahead(value + i, VI64_LANES * sizeof *value);
+            opf_prefetch(value + i, VI64_LANES * sizeof *value, block->ahead);
             const vi64 result = bias_add_relu_vi64(vi64_load(value + i), vi64_load(bias + i));
             vi64_store(output + i, result, block->stream);
         }
@@ -349,7 +349,7 @@ static void bias_add_relu_i64_by_row(const opf_map_block *given) {
         int64_t *output = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = bias_add_relu_vi64(vi64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            opf_prefetch_ahead(value + i, VI64_LANES * sizeof *value);
+            opf_prefetch(value + i, VI64_LANES * sizeof *value, block->ahead);
             const vi64 result = bias_add_relu_vi64(vi64_load(value + i), bias);
             vi64_store(output + i, result, block->stream);
         }
@@ -371,7 +371,7 @@ static void bias_add_relu_u8_by_column(const opf_map_block *given) {
         uint8_t *output = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
         const vu8 tail = bias_add_relu_vu8(vu8_load(value + last), vu8_load(bias + last));
         for (size_t i = 0; i < last; i += VU8_LANES) {
-            opf_prefetch_ahead(value + i, VU8_LANES * sizeof *value);
+            opf_prefetch(value + i, VU8_LANES * sizeof *value, block->ahead);
             const vu8 result = bias_add_relu_vu8(vu8_load(value + i), vu8_load(bias + i));
             vu8_store(output + i, result, block->stream);
         }
@@ -389,7 +389,7 @@ static void bias_add_relu_u8_by_row(const opf_map_block *given) {
         uint8_t *output = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
         const vu8 tail = bias_add_relu_vu8(vu8_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU8_LANES) {
-            opf_prefetch_ahead(value + i, VU8_LANES * sizeof *value);
+            opf_prefetch(value + i, VU8_LANES * sizeof *value, block->ahead);
             const vu8 result = bias_add_relu_vu8(vu8_load(value + i), bias);
             vu8_store(output + i, result, block->stream);
         }
@@ -411,7 +411,7 @@ static void bias_add_relu_u16_by_column(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vu16 tail = bias_add_relu_vu16(vu16_load(value + last), vu16_load(bias + last));
         for (size_t i = 0; i < last; i += VU16_LANES) {
-            opf_prefetch_ahead(value + i, VU16_LANES * sizeof *value);
+            opf_prefetch(value + i, VU16_LANES * sizeof *value, block->ahead);
             const vu16 result = bias_add_relu_vu16(vu16_load(value + i), vu16_load(bias + i));
             vu16_store(output + i, result, block->stream);
         }
@@ -429,7 +429,7 @@ static void bias_add_relu_u16_by_row(const opf_map_block *given) {
         uint16_t *output = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vu16 tail = bias_add_relu_vu16(vu16_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU16_LANES) {
-            opf_prefetch_ahead(value + i, VU16_LANES * sizeof *value);
+            opf_prefetch(value + i, VU16_LANES * sizeof *value, block->ahead);
             const vu16 result = bias_add_relu_vu16(vu16_load(value + i), bias);
             vu16_store(output + i, result, block->stream);
         }
@@ -451,7 +451,7 @@ static void bias_add_relu_u32_by_column(const opf_map_block *given) {
         uint32_t *output = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
         const vu32 tail = bias_add_relu_vu32(vu32_load(value + last), vu32_load(bias + last));
         for (size_t i = 0; i < last; i += VU32_LANES) {
-            opf_prefetch_ahead(value + i, VU32_LANES * sizeof *value);
+            opf_prefetch(value + i, VU32_LANES * sizeof *value, block->ahead);
             const vu32 result = bias_add_relu_vu32(vu32_load(value + i), vu32_load(bias + i));
             vu32_store(output + i, result, block->stream);
         }
@@ -469,7 +469,7 @@ static void bias_add_relu_u32_by_row(const opf_map_block *given) {
         uint32_t *output = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
         const vu32 tail = bias_add_relu_vu32(vu32_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU32_LANES) {
-            opf_prefetch_ahead(value + i, VU32_LANES * sizeof *value);
+            opf_prefetch(value + i, VU32_LANES * sizeof *value, block->ahead);
             const vu32 result = bias_add_relu_vu32(vu32_load(value + i), bias);
             vu32_store(output + i, result, block->stream);
         }
@@ -491,7 +491,7 @@ static void bias_add_relu_u64_by_column(const opf_map_block *given) {
         uint64_t *output = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
         const vu64 tail = bias_add_relu_vu64(vu64_load(value + last), vu64_load(bias + last));
         for (size_t i = 0; i < last; i += VU64_LANES) {
-            opf_prefetch_ahead(value + i, VU64_LANES * sizeof *value);
+            opf_prefetch(value + i, VU64_LANES * sizeof *value, block->ahead);
             const vu64 result = bias_add_relu_vu64(vu64_load(value + i), vu64_load(bias + i));
             vu64_store(output + i, result, block->stream);
         }
@@ -509,7 +509,7 @@ static void bias_add_relu_u64_by_row(const opf_map_block *given) {
         uint64_t *output = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
         const vu64 tail = bias_add_relu_vu64(vu64_load(value + last), bias);
         for (size_t i = 0; i < last; i += VU64_LANES) {
-            opf_prefetch_ahead(value + i, VU64_LANES * sizeof *value);
+            opf_prefetch(value + i, VU64_LANES * sizeof *value, block->ahead);
             const vu64 result = bias_add_relu_vu64(vu64_load(value + i), bias);
             vu64_store(output + i, result, block->stream);
         }

@@ -16,7 +16,7 @@ static void relu_f16_kernel(const opf_map_block *given) {
         uint16_t *activations = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = relu_vf32(vf32_load_f16(features + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(features + i, VF32_LANES * sizeof *features);
+            opf_prefetch(features + i, VF32_LANES * sizeof *features, block->ahead);
             const vf32 result = relu_vf32(vf32_load_f16(features + i));
             vf32_store_f16(activations + i, result, block->stream);
         }
@@ -32,7 +32,7 @@ static void relu_bf16_kernel(const opf_map_block *given) {
         uint16_t *activations = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vf32 tail = relu_vf32(vf32_load_bf16_split(features + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(features + i, VF32_LANES * sizeof *features);
+            opf_prefetch(features + i, VF32_LANES * sizeof *features, block->ahead);
             const vf32 result = relu_vf32(vf32_load_bf16_split(features + i));
             vf32_store_bf16_split(activations + i, result, block->stream);
         }
@@ -48,7 +48,7 @@ static void relu_f32_kernel(const opf_map_block *given) {
         float *activations = OPF_OUTPUT_ROW(float, block, 0, row);
         const vf32 tail = relu_vf32(vf32_load(features + last));
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch_ahead(features + i, VF32_LANES * sizeof *features);
+            opf_prefetch(features + i, VF32_LANES * sizeof *features, block->ahead);
             const vf32 result = relu_vf32(vf32_load(features + i));
             vf32_store(activations + i, result, block->stream);
         }
@@ -69,7 +69,7 @@ static void relu_f64_kernel(const opf_map_block *given) {
         double *activations = OPF_OUTPUT_ROW(double, block, 0, row);
         const vf64 tail = relu_vf64(vf64_load(features + last));
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            opf_prefetch_ahead(features + i, VF64_LANES * sizeof *features);
+            opf_prefetch(features + i, VF64_LANES * sizeof *features, block->ahead);
             const vf64 result = relu_vf64(vf64_load(features + i));
             vf64_store(activations + i, result, block->stream);
         }
@@ -90,7 +90,7 @@ static void relu_i8_kernel(const opf_map_block *given) {
         int8_t *activations = OPF_OUTPUT_ROW(int8_t, block, 0, row);
         const vi8 tail = relu_vi8(vi8_load(features + last));
         for (size_t i = 0; i < last; i += VI8_LANES) {
-            opf_prefetch_ahead(features + i, VI8_LANES * sizeof *features);
+            opf_prefetch(features + i, VI8_LANES * sizeof *features, block->ahead);
             const vi8 result = relu_vi8(vi8_load(features + i));
             vi8_store(activations + i, result, block->stream);
         }
@@ -111,7 +111,7 @@ static void relu_i16_kernel(const opf_map_block *given) {
         int16_t *activations = OPF_OUTPUT_ROW(int16_t, block, 0, row);
         const vi16 tail = relu_vi16(vi16_load(features + last));
         for (size_t i = 0; i < last; i += VI16_LANES) {
-            opf_prefetch_ahead(features + i, VI16_LANES * sizeof *features);
+            opf_prefetch(features + i, VI16_LANES * sizeof *features, block->ahead);
             const vi16 result = relu_vi16(vi16_load(features + i));
             vi16_store(activations + i, result, block->stream);
         }
@@ -132,7 +132,7 @@ static void relu_i32_kernel(const opf_map_block *given) {
         int32_t *activations = OPF_OUTPUT_ROW(int32_t, block, 0, row);
         const vi32 tail = relu_vi32(vi32_load(features + last));
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            opf_prefetch_ahead(features + i, VI32_LANES * sizeof *features);
+            opf_prefetch(features + i, VI32_LANES * sizeof *features, block->ahead);
             const vi32 result = relu_vi32(vi32_load(features + i));
             vi32_store(activations + i, result, block->stream);
         }
@@ -153,7 +153,7 @@ static void relu_i64_kernel(const opf_map_block *given) {
         int64_t *activations = OPF_OUTPUT_ROW(int64_t, block, 0, row);
         const vi64 tail = relu_vi64(vi64_load(features + last));
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            opf_prefetch_ahead(features + i, VI64_LANES * sizeof *features);
+            opf_prefetch(features + i, VI64_LANES * sizeof *features, block->ahead);
             const vi64 result = relu_vi64(vi64_load(features + i));
             vi64_store(activations + i, result, block->stream);
         }
@@ -174,7 +174,7 @@ static void relu_u8_kernel(const opf_map_block *given) {
         uint8_t *activations = OPF_OUTPUT_ROW(uint8_t, block, 0, row);
         const vu8 tail = relu_vu8(vu8_load(features + last));
         for (size_t i = 0; i < last; i += VU8_LANES) {
-            opf_prefetch_ahead(features + i, VU8_LANES * sizeof *features);
+            opf_prefetch(features + i, VU8_LANES * sizeof *features, block->ahead);
             const vu8 result = relu_vu8(vu8_load(features + i));
             vu8_store(activations + i, result, block->stream);
         }
@@ -195,7 +195,7 @@ static void relu_u16_kernel(const opf_map_block *given) {
         uint16_t *activations = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
         const vu16 tail = relu_vu16(vu16_load(features + last));
         for (size_t i = 0; i < last; i += VU16_LANES) {
-            opf_prefetch_ahead(features + i, VU16_LANES * sizeof *features);
+            opf_prefetch(features + i, VU16_LANES * sizeof *features, block->ahead);
             const vu16 result = relu_vu16(vu16_load(features + i));
             vu16_store(activations + i, result, block->stream);
         }
@@ -216,7 +216,7 @@ static void relu_u32_kernel(const opf_map_block *given) {
         uint32_t *activations = OPF_OUTPUT_ROW(uint32_t, block, 0, row);
         const vu32 tail = relu_vu32(vu32_load(features + last));
         for (size_t i = 0; i < last; i += VU32_LANES) {
-            opf_prefetch_ahead(features + i, VU32_LANES * sizeof *features);
+            opf_prefetch(features + i, VU32_LANES * sizeof *features, block->ahead);
             const vu32 result = relu_vu32(vu32_load(features + i));
             vu32_store(activations + i, result, block->stream);
         }
@@ -237,7 +237,7 @@ static void relu_u64_kernel(const opf_map_block *given) {
         uint64_t *activations = OPF_OUTPUT_ROW(uint64_t, block, 0, row);
         const vu64 tail = relu_vu64(vu64_load(features + last));
         for (size_t i = 0; i < last; i += VU64_LANES) {
-            opf_prefetch_ahead(features + i, VU64_LANES * sizeof *features);
+            opf_prefetch(features + i, VU64_LANES * sizeof *features, block->ahead);
             const vu64 result = relu_vu64(vu64_load(features + i));
             vu64_store(activations + i, result, block->stream);
         }

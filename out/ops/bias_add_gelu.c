@@ -31,7 +31,7 @@ static const opf_operand_info the_outputs[] = {
 
 static const char *const formulas[] = {
     "input 0;input 1;add 0 1;mul 2 2;const 0.035677408136300125;const 0.7978845608028654;fma "
-"3 4 5;mul 2 6;const 0.5;mul 8 2;tanh 7;const 1;add 11 10;mul 9 12;"};
+"3 4 5;mul 2 6;const -100;max 2 8;const 0.5;mul 10 9;tanh 7;const 1;add 13 12;mul 11 14;"};
 static const char *const replaces[] = {"BiasAdd", "Gelu", NULL};
 static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas),
                                        .replaces = replaces};

@@ -25,7 +25,7 @@ static const opf_operand_info the_outputs[] = {
 
 static const char *const formulas[] = {
     "input 0;mul 0 0;const 0.035677408136300125;const 0.7978845608028654;fma 1 2 3;mul 0 "
-"4;const 0.5;mul 6 0;tanh 5;const 1;add 9 8;mul 7 10;"};
+"4;const -100;max 0 6;const 0.5;mul 8 7;tanh 5;const 1;add 11 10;mul 9 12;"};
 static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas)};
 
 static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {

@@ -10,7 +10,7 @@
 #include <immintrin.h>
 #endif
 
-enum { BATCHES = 11, GRAIN = 256, LIMIT_WAYS = 4, FIRST_STREAMING_WAY = 2 };
+enum { BATCHES = 11, CHOOSING_BATCHES = 3, GRAIN = 256, LIMIT_WAYS = 4, FIRST_STREAMING_WAY = 2 };
 static const double BATCH_NS = 4e6;
 
 double time_calls(timed_call *run, void *argument, long calls) {
@@ -27,9 +27,9 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void time_all_in_turn(candidate *all, size_t count) {
-    double ns[1 + LIMIT_WAYS][BATCHES];
-    for (int batch = 0; batch < BATCHES; batch++) {
+static void time_all_in_turn(candidate *all, size_t count, size_t batches) {
+    double ns[LIMIT_WAYS][BATCHES];
+    for (size_t batch = 0; batch < batches; batch++) {
         for (size_t i = 0; i < count; i++) {
             /* These calls also leave the cache as this candidate leaves it. */
             const double estimate = time_calls(all[i].run, all[i].argument, 2);
@@ -38,13 +38,13 @@ static void time_all_in_turn(candidate *all, size_t count) {
         }
     }
     for (size_t i = 0; i < count; i++) {
-        qsort(ns[i], BATCHES, sizeof(double), ascending);
-        all[i].ns = ns[i][BATCHES / 2];
+        qsort(ns[i], batches, sizeof(double), ascending);
+        all[i].ns = ns[i][batches / 2];
     }
 }
 
 void time_in_turn(candidate pair[2]) {
-    time_all_in_turn(pair, 2);
+    time_all_in_turn(pair, 2, BATCHES);
 }
 
 /* ---- The limit */
@@ -59,37 +59,37 @@ typedef void mover(char *to, const char *from, size_t bytes);
 #define STREAM_16(to, x) (*(to) = (x))
 #endif
 
-/* Takes four vectors at a time, at that many places in turn, and then what is left but for a part of
- * a vector. The barrier keeps compilers from making a copy into memcpy. */
-#define DEFINE_MOVER(name, width, attributes, places, step)                        \
+/* Takes four vectors at a time, at that many places in turn, and then what is left but for a part
+ * of a vector. The barrier keeps compilers from making a copy into memcpy. */
+#define DEFINE_MOVER(name, width, attributes, places, step)                                 \
     attributes static void name##_##width(char *target, const char *source, size_t bytes) { \
-        typedef uint64_t chunk __attribute__((vector_size(width), aligned(1)));    \
-        const size_t each = bytes / (places) / GRAIN * GRAIN / (width);            \
-        chunk *to = (chunk *)target, seen[4] = {{0}};                              \
-        const chunk *from = (const chunk *)source;                                 \
-        for (size_t at = 0; at < each; at += 4) {                                  \
-            _Pragma("GCC unroll 16") for (size_t k = 0; k < 4 * (places); k++) {   \
-                const size_t i = k / 4 * each + at + k % 4;                        \
-                step;                                                              \
-            }                                                                      \
-            __asm__ volatile("" ::"r"(to) : "memory");                             \
-        }                                                                          \
-        for (size_t i = each * (places), k = 0; i < bytes / (width); i++) {        \
-            step;                                                                  \
-            __asm__ volatile("" ::"r"(k) : "memory");                              \
-        }                                                                          \
-        volatile chunk kept = seen[0] | seen[1] | seen[2] | seen[3];               \
-        (void)kept;                                                                \
+        typedef uint64_t chunk __attribute__((vector_size(width), aligned(1)));             \
+        const size_t each = bytes / (places) / GRAIN * GRAIN / (width);                     \
+        chunk *to = (chunk *)target, seen[4] = {{0}};                                       \
+        const chunk *from = (const chunk *)source;                                          \
+        for (size_t at = 0; at < each; at += 4) {                                           \
+            _Pragma("GCC unroll 16") for (size_t k = 0; k < 4 * (places); k++) {            \
+                const size_t i = k / 4 * each + at + k % 4;                                 \
+                step;                                                                       \
+            }                                                                               \
+            __asm__ volatile("" ::"r"(to) : "memory");                                      \
+        }                                                                                   \
+        for (size_t i = each * (places), k = 0; i < bytes / (width); i++) {                 \
+            step;                                                                           \
+            __asm__ volatile("" ::"r"(k) : "memory");                                       \
+        }                                                                                   \
+        volatile chunk kept = seen[0] | seen[1] | seen[2] | seen[3];                        \
+        (void)kept;                                                                         \
     }
 
-#define DEFINE_MOVERS(width, attributes)                                                   \
-    DEFINE_MOVER(read_in_order, width, attributes, 1, seen[k % 4] |= from[i])              \
-    DEFINE_MOVER(read_in_turns, width, attributes, 4, seen[k % 4] |= from[i])              \
-    DEFINE_MOVER(copy, width, attributes, 1, to[i] = from[i])                              \
-    DEFINE_MOVER(stream_in_order, width, attributes, 1, STREAM_##width(to + i, from[i]))   \
-    DEFINE_MOVER(stream_in_turns, width, attributes, 4, STREAM_##width(to + i, from[i]))   \
-    static mover *const movers_##width[2][LIMIT_WAYS] = {                                  \
-        {read_in_order_##width, read_in_turns_##width},                                    \
+#define DEFINE_MOVERS(width, attributes)                                                 \
+    DEFINE_MOVER(read_in_order, width, attributes, 1, seen[k % 4] |= from[i])            \
+    DEFINE_MOVER(read_in_turns, width, attributes, 4, seen[k % 4] |= from[i])            \
+    DEFINE_MOVER(copy, width, attributes, 1, to[i] = from[i])                            \
+    DEFINE_MOVER(stream_in_order, width, attributes, 1, STREAM_##width(to + i, from[i])) \
+    DEFINE_MOVER(stream_in_turns, width, attributes, 4, STREAM_##width(to + i, from[i])) \
+    static mover *const movers_##width[2][LIMIT_WAYS] = {                                \
+        {read_in_order_##width, read_in_turns_##width},                                  \
         {copy_by_library, copy_##width, stream_in_order_##width, stream_in_turns_##width}};
 
 static void copy_by_library(char *to, const char *from, size_t bytes) {
@@ -139,16 +139,19 @@ void run_memory_limit(void *limit) {
 
 double time_beside_limit(candidate *timed, memory_limit *limit) {
     memory_limit ways[LIMIT_WAYS];
-    candidate all[1 + LIMIT_WAYS] = {*timed};
+    candidate all[LIMIT_WAYS];
     size_t count = 0, best = 0;
     for (limit->way = 0; limit_name(limit); limit->way = ++count) {
         ways[count] = *limit;
-        all[1 + count] = (candidate){run_memory_limit, &ways[count], 0};
+        all[count] = (candidate){run_memory_limit, &ways[count], 0};
     }
-    time_all_in_turn(all, 1 + count);
+    time_all_in_turn(all, count, CHOOSING_BATCHES);
     for (size_t way = 1; way < count; way++)
-        best = all[1 + way].ns < all[1 + best].ns ? way : best;
+        best = all[way].ns < all[best].ns ? way : best;
     limit->way = best;
-    timed->ns = all[0].ns;
-    return all[1 + best].ns;
+    /* The losers leave the cache in states that take many calls to clear. */
+    candidate pair[] = {*timed, {run_memory_limit, limit, 0}};
+    time_in_turn(pair);
+    timed->ns = pair[0].ns;
+    return pair[1].ns;
 }

@@ -30,7 +30,7 @@ typedef struct memory_limit {
 const char *limit_name(const memory_limit *limit);
 void run_memory_limit(void *limit);
 
-/* Times a candidate in turn with every way. Returns the fastest way's time, and leaves it chosen. */
+/* Chooses the fastest way, and times a candidate in turn with it. Returns the limit's time. */
 double time_beside_limit(candidate *timed, memory_limit *limit);
 
 #endif

@@ -36,7 +36,8 @@ struct opf_call {
 };
 
 static inline void opf_call_begin(opf_call *call, const opf_op *op, opf_context *context,
-                  const opf_tensor *const *inputs, const opf_tensor *const *outputs) {
+                                  const opf_tensor *const *inputs,
+                                  const opf_tensor *const *outputs) {
     call->op = op;
     call->context = context;
     call->inputs = inputs;

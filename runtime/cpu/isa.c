@@ -1,6 +1,7 @@
 #include "cpu/isa.h"
 
 #include "core/op.h"
+#include "cpu/thread_count.h"
 #include "cpu/tuning.h"
 #include "opforge/device.h"
 
@@ -21,6 +22,7 @@ static const char *const names[OPF_ISA_LEVELS] = {OPF_FOR_EACH_ISA(NAME, ~)};
 #define F16C (1U << 29)
 #define AVX2 (1U << 5)
 #define AVX512_F_DQ_BW_VL (1U << 16 | 1U << 17 | 1U << 30 | 1U << 31)
+#define AVX512_BF16 (1U << 5)
 #define SAVES_YMM 0x06U
 #define SAVES_ZMM 0xE0U
 
@@ -55,6 +57,15 @@ static int best_level(void) {
 #endif
 }
 
+bool opf_cpu_has_bf16_conversion(void) {
+#ifdef __x86_64__
+    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+    return __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) && eax & AVX512_BF16;
+#else
+    return false;
+#endif
+}
+
 static opf_status choose_level(int *level, opf_error *error) {
     const char *wanted = getenv("OPF_ISA");
     const int best = best_level();
@@ -73,6 +84,7 @@ int opf_settled_isa_level = -1;
 opf_status opf_settle_isa_level(int *level, opf_error *error) {
     OPF_TRY(choose_level(level, error));
     OPF_TRY(opf_settle_tuning(error));
+    OPF_TRY(opf_check_thread_variable(error));
     __atomic_store_n(&opf_settled_isa_level, *level, __ATOMIC_RELEASE);
     return OPF_OK;
 }

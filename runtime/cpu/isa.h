@@ -4,6 +4,7 @@
 
 #include "opforge/status.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* This architecture's instruction sets, from level 0 up. A CPU that has one has all before it. */
@@ -31,7 +32,12 @@ static inline opf_status opf_isa_level(int *level, opf_error *error) {
     return *level >= 0 ? OPF_OK : opf_settle_isa_level(level, error);
 }
 
-/* For code in an op library: the level, or -1 if none is settled or the library is of another ABI. */
+/* Whether the CPU has AVX-512's BF16 extension, and whether kernels use it. */
+bool opf_cpu_has_bf16_conversion(void);
+OPF_API extern bool opf_cpu_converts_bf16;
+
+/* For code in an op library: the level, or -1 if none is settled or the library is of another ABI.
+ */
 OPF_API int opf_isa_level_for(int abi);
 
 typedef struct opf_x86_features {

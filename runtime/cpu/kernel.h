@@ -6,12 +6,16 @@
 #include "core/op.h"
 #include "cpu/isa.h"
 
+/* Half a page, since the hardware's own prefetchers stop at each page's end. */
+#define OPF_AHEAD_BYTES 2048
+
 /* Dense rows of terms for a reduce kernel, each stride elements after the last. */
 typedef struct opf_fold_block {
     size_t rows, columns, stride;
     const opf_attr_value *attrs;
     const void *input[OPF_MAX_INPUTS];
-    void *sums; /* of the compute type */
+    void *sums;   /* of the compute type */
+    size_t ahead; /* how many bytes on to prefetch */
 } opf_fold_block;
 
 /* Rows of elements for a map kernel. Strides count elements, from one row to the next.
@@ -31,6 +35,7 @@ typedef struct opf_map_block {
     /* For all_reduce: each rank's part, laid out alike. input[0] points into parts[0]. */
     const void *const *parts;
     size_t part_count;
+    size_t ahead; /* how many bytes on a map prefetches */
 } opf_map_block;
 
 /* No store can alias a copy on the stack, so compilers keep the fields that are used in registers.

@@ -44,6 +44,7 @@ static inline __attribute__((always_inline)) void aim_block(const opf_map_plan *
         block->output_stride[i] = row_stride(plan, &call->output_views[i]);
     }
     block->attrs = call->attrs;
+    block->ahead = opf_ahead_for(plan->bytes);
     if (merge) {
         const size_t offset = (first - merge->begin) * call->output_views[0].element_size;
         block->input[0] = (const char *)merge->parts[0] + offset;

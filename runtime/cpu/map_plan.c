@@ -21,9 +21,11 @@ static size_t converted_columns(const opf_map_plan *plan) {
 /* A whole number of periods, which is also whole cache lines if the tile has room for that. */
 static size_t tiled_width(const opf_map_plan *plan, size_t period, size_t element_size) {
     const size_t most = opf_lesser(plan->tile_width, plan->elements / TILE_USES);
+    /* A kernel loads a row's end first, and from memory it then waits once for each row. */
+    const size_t wanted_bytes = plan->stream ? OPF_TILE_BYTES / 2 : LONG_ROW_BYTES;
     size_t width = period;
     while (width * 2 <= most &&
-           (width * element_size < LONG_ROW_BYTES || width * element_size % OPF_CACHE_LINE))
+           (width * element_size < wanted_bytes || width * element_size % OPF_CACHE_LINE))
         width *= 2;
     return width;
 }

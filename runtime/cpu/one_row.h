@@ -5,6 +5,7 @@
 #include "core/call.h"
 #include "cpu/kernel.h"
 #include "cpu/parallel.h"
+#include "cpu/tuning.h"
 
 /* Returns false, having done nothing, for any other map. */
 OPF_PER_OP bool opf_map_one_row(const opf_op *op, const opf_call *call, int level) {
@@ -30,6 +31,7 @@ OPF_PER_OP bool opf_map_one_row(const opf_op *op, const opf_call *call, int leve
     block.rows = 1;
     block.columns = columns;
     block.stream = false;
+    block.ahead = opf_ahead_for(columns * column_bytes);
     block.attrs = call->attrs;
     opf_kernels_for(op->cpu, call->variant, level, columns)->by_column(&block);
     return true;

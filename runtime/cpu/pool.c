@@ -2,6 +2,7 @@
 
 #include "core/wait.h"
 #include "cpu/parallel.h"
+#include "cpu/thread_count.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -15,14 +16,17 @@ typedef struct share {
     opf_event round; /* the last round that this thread was asked to join */
 } share;
 
+#define DISMISSED SIZE_MAX
+
 static struct {
     atomic_bool busy;
     size_t workers;
+    pthread_t handles[OPF_MAX_THREADS];
     uint32_t round;
     /* task and argument may be read only after claiming a task. */
     _Alignas(OPF_CACHE_LINE) opf_task *task;
     void *argument;
-    atomic_size_t threads;
+    atomic_size_t threads; /* of the last call, or DISMISSED */
     _Alignas(OPF_CACHE_LINE) opf_event unfinished;
     share shares[OPF_MAX_THREADS]; /* the first is the caller's */
 } pool;
@@ -37,8 +41,7 @@ static bool claim(share *from, uint32_t round, size_t *index) {
     return true;
 }
 
-static void take_part(size_t self, uint32_t round) {
-    const size_t threads = atomic_load_explicit(&pool.threads, memory_order_relaxed);
+static void take_part(size_t self, size_t threads, uint32_t round) {
     uint32_t done = 0;
     for (size_t i = 0, index = 0; i < threads; i++)
         for (; claim(&pool.shares[(self + i) % threads], round, &index); done++)
@@ -51,9 +54,29 @@ static void *serve(void *own_share) {
     share *own = own_share;
     for (uint32_t round = 0;;) {
         round = opf_event_wait(&own->round, round, UINT32_MAX, OPF_UNTIL_DONE);
-        take_part((size_t)(own - pool.shares), round);
+        const size_t threads = atomic_load_explicit(&pool.threads, memory_order_relaxed);
+        if (threads == DISMISSED)
+            return NULL;
+        take_part((size_t)(own - pool.shares), threads, round);
     }
-    return NULL;
+}
+
+static void call_workers(size_t count, uint32_t round) {
+    for (size_t i = 1; i <= count; i++) {
+        atomic_store(&pool.shares[i].round.word, round);
+        opf_event_wake(&pool.shares[i].round);
+    }
+}
+
+/* A module that holds the library may be unloaded, and its code with it. The pool stays busy, so
+ * whatever is called later runs on its own thread. */
+__attribute__((destructor)) static void dismiss_workers(void) {
+    if (atomic_exchange(&pool.busy, true)) /* the process is exiting in the middle of a call */
+        return;
+    atomic_store(&pool.threads, DISMISSED);
+    call_workers(pool.workers, ++pool.round);
+    for (size_t i = 0; i < pool.workers; i++)
+        pthread_join(pool.handles[i], NULL);
 }
 
 /* A child of fork() has none of the workers, and its new ones must not take up the tasks of a call
@@ -84,10 +107,14 @@ static void start_workers(size_t wanted) {
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGFPE);
     pthread_sigmask(SIG_SETMASK, &blocked, &callers);
-    for (pthread_t thread; pool.workers < wanted; pool.workers++) {
-        if (pthread_create(&thread, NULL, serve, &pool.shares[pool.workers + 1]) != 0)
+    cpu_set_t cpus;
+    const bool knows_cpus = opf_process_cpus(&cpus);
+    for (; pool.workers < wanted; pool.workers++) {
+        pthread_t *handle = &pool.handles[pool.workers];
+        if (pthread_create(handle, NULL, serve, &pool.shares[pool.workers + 1]) != 0)
             break;
-        pthread_detach(thread);
+        if (knows_cpus) /* the caller, whose mask it has inherited, may be bound to one core */
+            pthread_setaffinity_np(*handle, sizeof cpus, &cpus);
     }
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
 }
@@ -108,12 +135,9 @@ bool opf_pool_run(size_t threads, size_t count, opf_task *task, void *argument) 
                               (uint64_t)round << 32 | opf_piece_start(count, threads, i) << 16 |
                                   opf_piece_start(count, threads, i + 1),
                               memory_order_release);
-    for (size_t i = 1; i < threads; i++) {
-        atomic_store(&pool.shares[i].round.word, round);
-        opf_event_wake(&pool.shares[i].round);
-    }
+    call_workers(threads - 1, round);
 
-    take_part(0, round);
+    take_part(0, threads, round);
     for (uint32_t left = atomic_load(&pool.unfinished.word); left > 0;)
         left = opf_event_wait(&pool.unfinished, left, UINT32_MAX, OPF_UNTIL_DONE);
     atomic_store_explicit(&pool.busy, false, memory_order_release);

@@ -43,8 +43,8 @@ opf_lap opf_lap_begin(const opf_call *call, size_t bytes, unsigned detail, int w
     static _Thread_local opf_race races[1 << KIND_BITS];
     const size_t size_class = 63 - (size_t)__builtin_clzll(bytes);
     const uint64_t parts[] = {
-        (uintptr_t)call->op, call->variant, opf_context_threads(call->context), size_class, detail,
-        (uint64_t)ways};
+        (uintptr_t)call->op, call->variant, opf_context_threads(call->context),
+        size_class,          detail,        (uint64_t)ways};
     uint64_t kind = 0;
     for (size_t i = 0; i < OPF_COUNT(parts); i++)
         kind = (kind ^ kind >> 32 ^ parts[i]) * 0x9E3779B97F4A7C15;
@@ -52,7 +52,8 @@ opf_lap opf_lap_begin(const opf_call *call, size_t bytes, unsigned detail, int w
     opf_race *race = &races[kind >> (64 - KIND_BITS)];
     if (race->kind != kind)
         *race = (opf_race){.kind = kind};
-    opf_lap lap = opf_race_next(race, ways, LEAST_HEAT_CALLS + ((size_t)HEAT_BYTES >> size_class) / 2);
+    opf_lap lap =
+        opf_race_next(race, ways, LEAST_HEAT_CALLS + ((size_t)HEAT_BYTES >> size_class) / 2);
     lap.bytes = bytes;
     lap.start = lap.race ? opf_now() : 0;
     return lap;

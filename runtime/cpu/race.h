@@ -9,8 +9,8 @@
 
 typedef struct opf_race {
     uint64_t kind;
-    uint32_t calls;  /* since the trial began */
-    uint16_t rest;   /* how many heats the winner runs before the next trial */
+    uint32_t calls; /* since the trial began */
+    uint16_t rest;  /* how many heats the winner runs before the next trial */
     uint8_t winner, leader;
     float best_cost; /* the leader's, in this trial */
 } opf_race;
@@ -44,7 +44,7 @@ static inline void opf_lap_end(const opf_lap *lap) {
 /* Its way is OPF_MIDDLING_ALONE if the call should keep to its own thread. */
 static inline opf_lap opf_middling_lap_begin(const opf_call *call, size_t bytes, unsigned detail) {
     if (bytes < 2 * OPF_BYTES_PER_THREAD || bytes >= OPF_MIDDLING_BYTES ||
-        opf_context_threads(call->context) == 1)
+        opf_context_threads(call->context) == 1 || (call->context && call->context->parallel_for))
         return (opf_lap){.way = OPF_MIDDLING_SHARED};
     if (opf_settled_tuning.middling != OPF_TIMED)
         return (opf_lap){.way = opf_settled_tuning.middling};

@@ -71,6 +71,7 @@ static void fold(const pass *p, opf_fold_kernel *kernel, size_t first_term, size
     opf_fold_block block;
     aim(p, first_term, rows, columns, stride, &block);
     block.sums = sums;
+    block.ahead = opf_ahead_for(term_bytes(p));
     kernel(&block);
 }
 

@@ -3,37 +3,53 @@
 #include "core/attr.h"
 #include "cpu/parallel.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A server reports a cache that all its cores, or guests, share. One call gets no more than this. */
+/* A server reports a cache that all its cores, or guests, share. One call gets no more than this.
+ */
 #define MOST_CACHE_BYTES ((size_t)32 << 20)
+#define LEAST_L1_BYTES ((size_t)32 << 10)
 
 opf_tuning opf_settled_tuning;
+bool opf_cpu_converts_bf16;
 
-/* The kernel's figure is for the cache that a core can reach; sysconf's may be the whole chip's. */
-static size_t largest_cache(const char *cpu_folder) {
-    size_t largest = 0;
-    for (int index = 0;; index++) {
-        char path[PATH_MAX], text[32];
-        snprintf(path, sizeof path, "%s/cache/index%d/size", cpu_folder, index);
-        FILE *file = fopen(path, "re");
-        if (!file)
-            return largest;
-        const size_t bytes = fgets(text, sizeof text, file) ? strtoul(text, NULL, 10) << 10 : 0;
-        largest = bytes > largest ? bytes : largest;
-        fclose(file);
-    }
+/* 0 if there is no such cache. Linux counts from the L1 data cache up. Its figure is for the cache
+ * that one core can reach, where sysconf's may be the whole chip's. */
+static size_t cache_bytes(const char *cpu_folder, int index) {
+    char path[256], text[32];
+    snprintf(path, sizeof path, "%s/cache/index%d/size", cpu_folder, index);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    const size_t bytes = fgets(text, sizeof text, file) ? strtoul(text, NULL, 10) << 10 : 0;
+    fclose(file);
+    return bytes;
 }
 
 opf_tuning opf_tuning_of_cpu(const char *cpu_folder) {
-    const size_t reported = largest_cache(cpu_folder);
-    const size_t cache = reported ? opf_lesser(reported, MOST_CACHE_BYTES) : MOST_CACHE_BYTES;
-    /* The rest of the program needs some of it too. */
-    return (opf_tuning){.large_bytes = cache / 4 * 3, .stores = OPF_TIMED, .middling = OPF_TIMED};
+    const size_t first = cache_bytes(cpu_folder, 0);
+    size_t last = MOST_CACHE_BYTES;
+    for (size_t index = 2, bytes; (bytes = cache_bytes(cpu_folder, (int)index)); index++)
+        last = opf_lesser(bytes, MOST_CACHE_BYTES);
+    return (opf_tuning){.small_bytes = first ? first : LEAST_L1_BYTES,
+                        .large_bytes = last / 4 * 3, /* the rest of the program needs some too */
+                        .stores = OPF_TIMED,
+                        .middling = OPF_TIMED,
+                        .converts_bf16 = true};
+}
+
+static bool read_bytes(const char *setting, const char *prefix, size_t *bytes) {
+    int64_t number = 0;
+    const size_t length = strlen(prefix);
+    const char *end =
+        strncmp(setting, prefix, length) == 0 ? opf_read_int(setting + length, &number) : NULL;
+    if (!end || *end || number < 1)
+        return false;
+    *bytes = (size_t)number;
+    return true;
 }
 
 static bool force(opf_tuning *tuning, const char *setting) {
@@ -44,22 +60,16 @@ static bool force(opf_tuning *tuning, const char *setting) {
                     {"stores=cached", &tuning->stores, OPF_STORES_CACHED},
                     {"stores=turns", &tuning->stores, OPF_STORES_IN_TURNS},
                     {"middling=shared", &tuning->middling, OPF_MIDDLING_SHARED},
-                    {"middling=alone", &tuning->middling, OPF_MIDDLING_ALONE}};
+                    {"middling=alone", &tuning->middling, OPF_MIDDLING_ALONE},
+                    {"bf16=software", &tuning->converts_bf16, false}};
     for (size_t i = 0; i < OPF_COUNT(settings); i++) {
         if (strcmp(setting, settings[i].text) == 0) {
             *settings[i].choice = settings[i].way;
             return true;
         }
     }
-    static const char large[] = "large=";
-    int64_t bytes = 0;
-    const char *end = strncmp(setting, large, strlen(large)) == 0
-                          ? opf_read_int(setting + strlen(large), &bytes)
-                          : NULL;
-    if (!end || *end || bytes < 1)
-        return false;
-    tuning->large_bytes = (size_t)bytes;
-    return true;
+    return read_bytes(setting, "small=", &tuning->small_bytes) ||
+           read_bytes(setting, "large=", &tuning->large_bytes);
 }
 
 opf_status opf_force_tuning(opf_tuning *tuning, const char *text, opf_error *error) {
@@ -68,10 +78,11 @@ opf_status opf_force_tuning(opf_tuning *tuning, const char *text, opf_error *err
         opf_phrase setting = {""};
         opf_phrase_add(&setting, "%.*s", (int)length, text);
         if (!force(tuning, setting.text))
-            return OPF_REFUSE(error,
-                              "OPF_TUNING has '%s', but takes only large=BYTES, "
-                              "stores=streamed|cached|turns and middling=shared|alone",
-                              setting.text);
+            return OPF_REFUSE(
+                error,
+                "OPF_TUNING has '%s', but takes only small=BYTES, large=BYTES, "
+                "stores=streamed|cached|turns, middling=shared|alone and bf16=software",
+                setting.text);
         text += length;
     }
     return OPF_OK;
@@ -83,6 +94,7 @@ static void settle(void) {
     const char *forced = getenv("OPF_TUNING");
     opf_settled_tuning = opf_tuning_of_cpu("/sys/devices/system/cpu/cpu0");
     opf_force_tuning(&opf_settled_tuning, forced ? forced : "", &refusal);
+    opf_cpu_converts_bf16 = opf_settled_tuning.converts_bf16 && opf_cpu_has_bf16_conversion();
 }
 
 opf_status opf_settle_tuning(opf_error *error) {

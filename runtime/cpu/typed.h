@@ -1,5 +1,6 @@
-/* The body of a typed function. Most calls are of a generated kernel, on dense tensors in CPU memory,
- * and valid. A short way accepts those, and leaves the rest, and every refusal, to opf_call_typed. */
+/* The body of a typed function. Most calls are of a generated kernel, on dense tensors in CPU
+ * memory, and valid. A short way accepts those, and leaves the rest, and every refusal, to
+ * opf_call_typed. */
 #ifndef OPF_CPU_TYPED_H
 #define OPF_CPU_TYPED_H
 

@@ -51,14 +51,17 @@
 #define VC64_LANES (sizeof(vc64) / sizeof(opf_c64))
 #define VC128_LANES (sizeof(vc128) / sizeof(opf_c128))
 
-/* Asks for the bytes that lie half a page on, since the hardware's own prefetcher stops at each
- * page's end. A prefetch never faults, so they need not be in the buffer. */
-OPF_INLINE void opf_prefetch_ahead(const void *at, size_t bytes) {
+/* Asks for the bytes that lie ahead bytes on. A prefetch never faults, so they need not be in the
+ * buffer. */
+OPF_INLINE void opf_prefetch(const void *at, size_t bytes, size_t ahead) {
     if (bytes < 16) /* a scalar loop would ask for each line many times over */
         return;
     for (size_t line = 0; line < bytes; line += 64) // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch((const void *)((uintptr_t)at + 2048 + line));
+        __builtin_prefetch((const void *)((uintptr_t)at + ahead + line));
 }
+
+/* For copies of the first release's templates. */
+#define opf_prefetch_ahead(at, bytes) opf_prefetch(at, bytes, OPF_AHEAD_BYTES)
 
 /* Defines the kernel name_rows from name_row, which sums one. The loop is there twice so that the
  * compiler makes a copy for rows within one vector, where little of name_row is left. */

@@ -87,7 +87,7 @@ function Kernel:load(dtype, address)
 end
 
 function Kernel:store_function(operand)
-  return ("%s_store%s"):format(self.vector, self:access(self:dtype(operand)))
+  return ("%s_store%s%s"):format(self.vector, self:access(self:dtype(operand)), self.is_exact and "_exact" or "")
 end
 
 -- bf16 terms load fastest with their even and odd elements apart, and are put in order once summed.
@@ -95,9 +95,15 @@ function Kernel:splits_terms(dtype)
   return dtype == "bf16" and self.vector == "vf32"
 end
 
--- The same kernel, keeping even and odd elements apart to the end if all its operands allow that.
+-- The same kernel, for a reduce with one bf16 term to a channel. It keeps even and odd elements apart
+-- to the end if all its operands allow that. Zero plus a term, stored as it is, needs no rounding.
 function Kernel:splitting()
-  return setmetatable({ is_split = is_all(self.variant, "bf16") }, { __index = self })
+  local variant = self.variant
+  local is_split, merged = is_all(variant, "bf16"), variant.merge.results[1]
+  local is_sum = merged.op == "add" and merged.args[1].op == "param" and merged.args[2].op == "param"
+  local is_exact = is_split and is_sum and variant.init.value == 0 and expression.is_identity(variant.finish)
+  return setmetatable({ is_split = is_split, is_exact = is_exact and variant.finish.results[1].op == "param" },
+                      { __index = self })
 end
 
 -- The per-channel inputs of a map that are converted as they are loaded. A tile does that only once.

@@ -1,10 +1,13 @@
 /* exp, tanh and Gelu against the C library's, in a wider type.
  * OPF_TEST_EVERY_F32=1 tries all 2^32 values of an f32 instead of a sample. */
+#define OPF_FOR_SCALAR
+#include "cpu/vec.h"
 #include "runtime/suites.h"
 #include "support/check.h"
 #include "support/numbers.h"
 #include "test_ops/ops.h"
 
+#include <fenv.h>
 #include <float.h>
 #include <math.h>
 
@@ -96,6 +99,56 @@ static void the_extremes_are_right(void **state) {
     measure(OPF_F64, doubles, COUNT(doubles), &worst);
 }
 
+static bool exp_underflows(opf_dtype dtype, double at) {
+    volatile float single = (float)at;
+    volatile double wide = at;
+    feclearexcept(FE_UNDERFLOW);
+    if (dtype == OPF_F32)
+        single = vf32_exp(single);
+    else
+        wide = vf64_exp(wide);
+    return fetestexcept(FE_UNDERFLOW) != 0;
+}
+
+/* Underflow is what makes a CPU slow, and unlike time it can be tested for. Every instruction set
+ * takes the same steps as these scalar functions. */
+static void exp_underflows_only_for_a_subnormal_result(void **state) {
+    (void)state;
+    const double singles[] = {-1,       -87.33,    -103.972084, -104.5, -200,
+                              -FLT_MAX, -INFINITY, 1e-20,       -1e-30, FLT_TRUE_MIN};
+    const double doubles[] = {-1,     -708.39, -745.1332191019412, -749, -2000, -DBL_MAX, -INFINITY,
+                              1e-160, -1e-300, DBL_TRUE_MIN};
+    for (size_t i = 0; i < COUNT(singles); i++)
+        if (exp_underflows(OPF_F32, singles[i]) || exp_underflows(OPF_F64, doubles[i]))
+            FAIL("exp underflows at %g in f32, or at %g in f64", singles[i], doubles[i]);
+    assert_true(exp_underflows(OPF_F32, -95) && exp_underflows(OPF_F64, -720));
+}
+
+/* pytorch/pytorch#192318: infinity times zero. */
+static void gelu_is_zero_at_minus_infinity(void **state) {
+    (void)state;
+    enum { LENGTH = 67 };
+    const opf_dtype dtypes[] = {OPF_F16, OPF_BF16, OPF_F32, OPF_F64};
+    const double least[] = {-65504, -3e38, -3e38, -DBL_MAX};
+    for (size_t type = 0; type < COUNT(dtypes); type++) {
+        const opf_dtype dtype = dtypes[type];
+        double infinite[LENGTH], huge[LENGTH], alone[LENGTH], fused[LENGTH];
+        for (size_t i = 0; i < LENGTH; i++) {
+            element_set(dtype, infinite, i, (number){.real = i % 2 ? INFINITY : -INFINITY});
+            element_set(dtype, huge, i, (number){.real = least[type]});
+        }
+        ASSERT_OK(opf_gelu(NULL, TENSOR(infinite, dtype, LENGTH), NULL,
+                           TENSOR(alone, dtype, LENGTH), &error));
+        ASSERT_OK(opf_bias_add_gelu(NULL, TENSOR(huge, dtype, 1, LENGTH),
+                                    TENSOR(huge, dtype, LENGTH), NULL,
+                                    TENSOR(fused, dtype, 1, LENGTH), &error));
+        for (size_t i = 0; i < LENGTH; i++) {
+            assert_true(element_get(dtype, alone, i).real == (i % 2 ? INFINITY : 0));
+            assert_true(element_get(dtype, fused, i).real == 0);
+        }
+    }
+}
+
 static void bias_add_gelu_is_the_tanh_form(void **state) {
     (void)state;
     enum { ROWS = 1000 };
@@ -116,6 +169,8 @@ int suite_functions(void) {
         cmocka_unit_test(f32_is_within_4_ulp),
         cmocka_unit_test(f64_is_within_4_ulp),
         cmocka_unit_test(the_extremes_are_right),
+        cmocka_unit_test(exp_underflows_only_for_a_subnormal_result),
+        cmocka_unit_test(gelu_is_zero_at_minus_infinity),
         cmocka_unit_test(bias_add_gelu_is_the_tanh_form),
     };
     return RUN_TESTS(tests, COUNT(tests));

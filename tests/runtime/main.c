@@ -16,6 +16,8 @@ static const suite suites[] = {
     {"large", suite_large},
     {"oracle", suite_oracle},
     {"threads", suite_threads},
+    {"tuning", suite_tuning},
+    {"typed", suite_typed},
     {"functions", suite_functions},
     {"fuse", suite_fuse},
 };

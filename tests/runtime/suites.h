@@ -13,5 +13,7 @@ int suite_kernels(void);
 int suite_large(void);
 int suite_oracle(void);
 int suite_threads(void);
+int suite_tuning(void);
+int suite_typed(void);
 
 #endif

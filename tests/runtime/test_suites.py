@@ -61,9 +61,27 @@ def test_kernels(suite, isa):
 
 
 @pytest.mark.xdist_group("plain")
-@pytest.mark.parametrize("suite", ["api", "threads", "collectives", "buffers", "stack", "fuse"])
+@pytest.mark.parametrize(
+    "suite", ["api", "threads", "collectives", "buffers", "stack", "fuse", "tuning", "typed"]
+)
 def test_runtime(suite):
     run_suites("plain", "", suite)
+
+
+@pytest.mark.xdist_group("plain")
+@pytest.mark.parametrize(
+    "tuning",
+    [
+        "large=1,stores=streamed,middling=shared",
+        "large=1,stores=turns,small=1,bf16=software",
+        "stores=cached,middling=alone",
+        "large=1",
+    ],
+)
+def test_every_tuning_gives_the_same_bits(tuning):
+    suites = ["oracle", "dispatch", "kernels", "large"]
+    output = run_suites("plain", "", *suites, OPF_TUNING=tuning, OPF_TEST_ONE_IN="4")
+    assert_same_sums_as_scalar(output)
 
 
 @pytest.mark.xdist_group("asan")
@@ -77,6 +95,8 @@ def test_kernels_under_asan_and_ubsan(isa):
 @pytest.mark.xdist_group("asan")
 def test_runtime_under_asan_and_ubsan():
     run_suites("asan", "", "api", "threads", "collectives", "buffers", "fuse", "large")
+    run_suites("asan", "", "tuning", "typed", "functions")
+    run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="8")
 
 
 @pytest.mark.xdist_group("tsan")

@@ -1,5 +1,4 @@
-/* AVX-512 F, BW, DQ and VL. registers.h says what each function does.
- * The BF16 extension's conversion is of no use: it flushes subnormals. */
+/* AVX-512 F, BW, DQ and VL. registers.h says what each function does. */
 #ifndef OPF_CPU_VEC_AVX512_H
 #define OPF_CPU_VEC_AVX512_H
 
@@ -98,6 +97,23 @@ OPF_INLINE reg_f32 reg_zip_from(reg_f32 a, reg_f32 b, uint32_t lane) {
 
 OPF_INLINE reg_u16 reg_saturating_sub(reg_u16 a, reg_u16 b) {
     return (reg_u16)_mm512_subs_epu16((__m512i)a, (__m512i)b);
+}
+
+/* The BF16 extension, on the CPUs that have it. In assembly, so that no other code can come to
+ * depend on it. It rounds as we do, but flushes subnormals and keeps part of a NaN's payload. */
+#define OPF_MAY_CONVERT_BF16
+
+OPF_INLINE bool reg_converts_bf16(reg_f32 a, reg_f32 b) {
+    enum { SUBNORMAL_OR_NAN = 0xA1 };
+    return opf_cpu_converts_bf16 &&
+           _kortestz_mask16_u8(_mm512_fpclass_ps_mask(a, SUBNORMAL_OR_NAN),
+                               _mm512_fpclass_ps_mask(b, SUBNORMAL_OR_NAN));
+}
+
+OPF_INLINE reg_u16 reg_pack_bf16(reg_f32 a, reg_f32 b) {
+    reg_u16 packed;
+    __asm__ volatile("vcvtne2ps2bf16 %1, %2, %0" : "=v"(packed) : "v"(a), "v"(b));
+    return packed;
 }
 
 #endif

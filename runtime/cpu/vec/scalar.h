@@ -118,5 +118,6 @@ OPF_INLINE void vf32_store_bf16(uint16_t *to, vf32 x, bool stream) {
 #define vf32_first_split vf32_first
 #define vf32_unsplit(x) (x)
 #define vf32_store_bf16_split vf32_store_bf16
+#define vf32_store_bf16_split_exact vf32_store_bf16
 
 #endif

@@ -191,11 +191,17 @@ OPF_INLINE vf32 vf32_load_bf16(const uint16_t *from) {
 /* Rounds f32s, given as their halves, to nearest even. Taking 1 off the low half of an even number
  * makes its tie fall short of the top bit. A NaN must have a low half of zero. */
 OPF_INLINE reg_u8 reg_round_bf16(reg_u16 high, reg_u16 low) {
-    const reg_i16 rounds_up = (reg_i16)reg_saturating_sub(low, ~high & 1) < 0;
+    const reg_i16 rounds_up = (reg_i16)reg_saturating_sub(low, ~high & 1) >> 15;
     return (reg_u8)(high - (reg_u16)rounds_up);
 }
 
 OPF_INLINE void vf32_store_bf16(uint16_t *to, vf32 x, bool stream) {
+#ifdef OPF_MAY_CONVERT_BF16
+    if (__builtin_expect(reg_converts_bf16(x.low, x.high), true)) {
+        reg_store(to, (reg_u8)reg_pack_bf16(x.low, x.high), stream);
+        return;
+    }
+#endif
     x = vf32_where(vf32_eq(x, x), x, vf32_splat(NAN));
     const reg_u32 a = (reg_u32)x.low, b = (reg_u32)x.high;
     reg_store(to, reg_round_bf16(reg_high_halves(a, b), reg_low_halves(a, b)), stream);
@@ -203,7 +209,8 @@ OPF_INLINE void vf32_store_bf16(uint16_t *to, vf32 x, bool stream) {
 
 /* The fast pair, for element-wise kernels whose operands are all bf16. Even elements go to one
  * register and odd ones to the other, which needs no move across lanes. And every NaN in such a
- * kernel comes from a bf16 or is the default one, so its low half is zero already. */
+ * kernel comes from a bf16 or is the default one, so its low half is zero already. Rounding
+ * them takes fewer steps than guarding the CPU's own conversion and zipping its result would. */
 OPF_INLINE vf32 vf32_load_bf16_split(const uint16_t *from) {
     const reg_u32 pairs = (reg_u32)reg_load(from, 0);
     return (vf32){(reg_f32)reg_raise_low_halves(pairs), (reg_f32)(pairs & 0xFFFF0000)};
@@ -225,6 +232,11 @@ OPF_INLINE void vf32_store_bf16_split(uint16_t *to, vf32 x, bool stream) {
     const reg_u32 even = (reg_u32)x.low, odd = (reg_u32)x.high;
     reg_store(to, reg_round_bf16(reg_interleave_high(even, odd), reg_interleave_low(even, odd)),
               stream);
+}
+
+/* For values that are bf16s already. */
+OPF_INLINE void vf32_store_bf16_split_exact(uint16_t *to, vf32 x, bool stream) {
+    reg_store(to, (reg_u8)reg_interleave_high((reg_u32)x.low, (reg_u32)x.high), stream);
 }
 
 #endif

@@ -32,10 +32,16 @@ OPF_INLINE vf64 vf64_exp_series(vf64 r) {
 }
 
 /* Adding `rounder` rounds a number to a whole n, and leaves the exponent field of 2^n in the sum's
- * low bits. `ln2_rest` is what the type's own ln 2 falls short by. Past `exp_limit` either way, exp
- * is zero or infinite; past `tanh_limit`, tanh is 1. The comparisons let a NaN through. */
+ * low bits. `ln2_rest` is what the type's own ln 2 falls short by. Above `exp_limit` exp is
+ * infinite, below `vanishes` it is zero, and past `tanh_limit` tanh is 1. The comparisons let a NaN
+ * through.
+ *
+ * A product that underflows takes many CPUs far longer, so exp makes none unless its result is
+ * subnormal. What vanishes is moved to `zero_at`, where both halves of 2^n have all bits zero, and
+ * what is too small to square is moved to 0. */
 // clang-format off
-#define OPF_DEFINE_EXP_AND_TANH(v, type, rounder, ln2_rest, exp_limit, tanh_limit)                 \
+#define OPF_DEFINE_EXP_AND_TANH(v, type, rounder, ln2_rest, exp_limit, vanishes, zero_at,          \
+                                tanh_limit)                                                        \
     /* Returns e^r - 1, and n + rounder in *rounded. */                                            \
     OPF_INLINE v v##_reduced_expm1(v x, v *rounded) {                                              \
         *rounded = v##_fma(x, v##_splat((type)1.4426950408889634), v##_splat(rounder));            \
@@ -47,7 +53,8 @@ OPF_INLINE vf64 vf64_exp_series(vf64 r) {
     /* 2^n may be out of range when the result is not, so it is applied in two halves. */          \
     OPF_INLINE v v##_exp(v x) {                                                                    \
         x = v##_where(v##_gt(x, v##_splat(exp_limit)), v##_splat(exp_limit), x);                   \
-        x = v##_where(v##_lt(x, v##_splat(-(exp_limit))), v##_splat(-(exp_limit)), x);             \
+        x = v##_where(v##_lt(x, v##_splat(vanishes)), v##_splat(zero_at), x);                      \
+        x = v##_where(v##_lt(v##_abs(x), v##_splat(0x1p-60F)), v##_splat(0), x);                   \
         v rounded;                                                                                 \
         const v expm1_r = v##_reduced_expm1(x, &rounded);                                          \
         const v n = v##_sub(rounded, v##_splat(rounder));                                          \
@@ -67,7 +74,9 @@ OPF_INLINE vf64 vf64_exp_series(vf64 r) {
     }
 // clang-format on
 
-OPF_DEFINE_EXP_AND_TANH(vf32, float, 0x1.8p23F + 127, -1.9046542e-9F, 105.0F, 10.0F)
-OPF_DEFINE_EXP_AND_TANH(vf64, double, 0x1.8p52 + 1023, 2.3190468138462996e-17, 750.0, 20.0)
+OPF_DEFINE_EXP_AND_TANH(vf32, float, 0x1.8p23F + 127, -1.9046542e-9F, 105.0F, -103.972077F, -176.0F,
+                        10.0F)
+OPF_DEFINE_EXP_AND_TANH(vf64, double, 0x1.8p52 + 1023, 2.3190468138462996e-17, 750.0,
+                        -745.1332191019411, -1418.0, 20.0)
 
 #endif
