@@ -16,7 +16,7 @@ void opf_collective_refused(const opf_call *call, const opf_error *why) {
     opf_error for_peers;
     opf_error_set(&for_peers, OPF_CANCELLED, "the call of rank %d was refused: %s", group->rank,
                   why->message);
-    group->transport->fail(group, &for_peers);
+    opf_group_fail(group, &for_peers);
 }
 
 opf_status opf_collective_prepare(const opf_call *call, opf_group **group,

@@ -30,14 +30,14 @@ static void blame(opf_arena *arena, uint32_t who) {
 /* The reason is complete before the state points to it, so dying half way harms nobody. */
 void opf_member_fail(opf_group *group, const opf_error *why) {
     opf_member *self = (opf_member *)group;
-    pthread_mutex_lock(&self->lock);
+    opf_forkable_lock_take(&self->lock);
     if (!(atomic_load(&self->arena->state) & FAILED_BY)) {
         opf_member_seat(self, group->rank)->failure = *why;
         blame(self->arena, (uint32_t)group->rank + 1);
     }
     self->is_interrupted = true;
     opf_event_ring(&self->arena->bell);
-    pthread_mutex_unlock(&self->lock);
+    opf_forkable_lock_release(&self->lock);
 }
 
 void opf_arena_complain(opf_arena *arena, const opf_error *why) {
@@ -242,7 +242,6 @@ void opf_member_init(opf_member *self, const opf_transport *transport, int rank,
     link->row_bytes = row_bytes(size);
     link->piece_bytes = link->row_bytes / (size_t)size / OPF_CACHE_LINE * OPF_CACHE_LINE;
     self->seat_bytes = seat_bytes(size);
-    pthread_mutex_init(&self->lock, NULL);
 }
 
 /* Piece j of rank i's row holds i's part for rank j, and then j's sum for rank i. */

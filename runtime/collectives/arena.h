@@ -5,9 +5,7 @@
 #define OPF_COLLECTIVES_ARENA_H
 
 #include "collectives/link.h"
-#include "core/wait.h"
-
-#include <pthread.h>
+#include "core/process.h"
 
 /* CPUs fetch cache lines in pairs. */
 #define OPF_LINE_PAIR (2 * OPF_CACHE_LINE)
@@ -40,7 +38,7 @@ typedef struct opf_member {
     int (*watch)(struct opf_member *self);
     double watch_seconds;
     atomic_bool is_interrupted; /* failed as this rank since its reset began */
-    pthread_mutex_t lock;       /* among the threads that may fail the group as this rank */
+    opf_forkable_lock lock;     /* among the threads that may fail the group as this rank */
 } opf_member;
 
 /* For that many ranks. */

@@ -1,6 +1,35 @@
 /* What all transports share of the public group API. */
 #include "collectives/group.h"
 
+#include "core/process.h"
+
+#include <unistd.h>
+
+static bool is_inherited(const opf_group *group, pid_t process) {
+    const pid_t owner = group->process;
+    return owner && owner != process &&
+           !(group->transport->is_whole_copy && group->transport->is_whole_copy(group));
+}
+
+/* This and freeing ask the kernel, since a child may tidy up in its own handler of fork(). */
+void opf_group_fail(opf_group *group, const opf_error *why) {
+    if (!is_inherited(group, getpid()))
+        group->transport->fail(group, why);
+}
+
+opf_status opf_group_check_process(const char *caller, opf_group *group, opf_error *error) {
+    const pid_t process = opf_own_process_id();
+    if (group->process == process)
+        return OPF_OK;
+    if (is_inherited(group, process))
+        return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
+                        "%s: rank %d of this group is process %ld; this one only inherited the "
+                        "membership through fork, and must make a group of its own",
+                        caller, group->rank, (long)group->process);
+    group->process = process;
+    return OPF_OK;
+}
+
 int opf_group_rank(const opf_group *group) {
     return group->rank;
 }
@@ -15,12 +44,17 @@ void opf_group_abort(opf_group *group, const char *reason) {
     opf_error why;
     opf_error_set(&why, OPF_CANCELLED, "rank %d aborted the group: %s", group->rank,
                   reason ? reason : "no reason given");
-    group->transport->fail(group, &why);
+    opf_group_fail(group, &why);
 }
 
 void opf_group_free(opf_group *group) {
     if (!group)
         return;
+    if (is_inherited(group, getpid())) {
+        if (group->transport->discard)
+            group->transport->discard(group);
+        return;
+    }
     opf_error why;
     opf_error_set(&why, OPF_CANCELLED, "rank %d has left the group", group->rank);
     group->transport->fail(group, &why);
@@ -63,7 +97,8 @@ opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *err
 }
 
 static opf_status claim(const char *caller, opf_group *group, opf_error *error) {
-    if (atomic_exchange_explicit(&group->in_call, true, memory_order_acquire))
+    OPF_TRY(opf_group_check_process(caller, group, error));
+    if (atomic_exchange_explicit(&group->in_call, true, memory_order_acq_rel))
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                         "%s: another thread is already making a call as rank %d of this group",
                         caller, group->rank);

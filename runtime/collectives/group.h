@@ -7,6 +7,7 @@
 #include "opforge/group.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 /* One rank's side of a collective call that has passed its own checks. */
 typedef struct opf_collective {
@@ -52,6 +53,11 @@ typedef struct opf_transport {
                         opf_error *error);
     opf_status (*on_device)(opf_group *group, const opf_collective *collective,
                             const opf_device_work *work, opf_error *error);
+    /* In a child of fork(): whether its copy is a whole group, which shares nothing with the
+     * parent. */
+    bool (*is_whole_copy)(const opf_group *group);
+    /* In such a child: frees its copy, and tells nobody. */
+    void (*discard)(opf_group *group);
 } opf_transport;
 
 /* The start of each transport's own struct. */
@@ -60,6 +66,7 @@ struct opf_group {
     int rank, size;
     atomic_bool in_call;
     enum { OPF_JOINED, OPF_NOT_JOINED, OPF_JOIN_FAILED } standing;
+    _Atomic pid_t process; /* the one that is this rank; if 0, the first to use it will be */
 };
 
 /* Finds the call's group and fills in all but the plan. If it fails, abandon the call. */
@@ -84,7 +91,13 @@ void opf_phrase_add_rank(opf_phrase *ranks, int rank);
 /* Checks a caller's timeout, and puts the default in place of 0. */
 opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *error);
 
-/* A membership serves one call at a time. */
+/* Fails the group from any thread, unless this process is a child that only inherited it. */
+void opf_group_fail(opf_group *group, const opf_error *why);
+
+/* Refuses such a child. */
+opf_status opf_group_check_process(const char *caller, opf_group *group, opf_error *error);
+
+/* A membership serves one call at a time, of one process. */
 opf_status opf_group_enter(const char *caller, opf_group *group, opf_error *error);
 void opf_group_leave(opf_group *group);
 

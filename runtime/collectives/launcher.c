@@ -3,28 +3,34 @@
 #include "core/hash.h"
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 
 /* Names of variables. */
 typedef struct launcher {
+    const char *command; /* for messages */
     const char *rank, *size;
     const char *size_here, *hosts; /* one of them says whether the ranks share a host */
     const char *job[3];
-    const char *socket; /* to the launcher's agent on this host, which stands for the job */
+    const char *socket;  /* to the launcher's agent on this host, which stands for the job */
+    bool may_start_none; /* rank 0 may be a batch script, which has a size but no peers */
 } launcher;
 
 /* Innermost first: torchrun is often started by mpirun, and either by Slurm. */
 static const launcher launchers[] = {
-    {"RANK", "WORLD_SIZE", .size_here = "LOCAL_WORLD_SIZE",
+    {"torchrun", "RANK", "WORLD_SIZE", .size_here = "LOCAL_WORLD_SIZE",
      .job = {"TORCHELASTIC_RUN_ID", "MASTER_ADDR", "MASTER_PORT"}},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", .size_here = "OMPI_COMM_WORLD_LOCAL_SIZE",
+    {"mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+     .size_here = "OMPI_COMM_WORLD_LOCAL_SIZE",
      .job = {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid"}},
-    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_NUM_NODES",
+    {"mpirun", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_NUM_NODES",
      .job = {"SLURM_JOB_ID", "SLURM_STEP_ID"}, .socket = "PMI_FD"},
-    {"SLURM_PROCID", "SLURM_NTASKS", .hosts = "SLURM_STEP_NUM_NODES",
+    {"srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", .hosts = "SLURM_STEP_NUM_NODES",
      .job = {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
+    {"srun", "SLURM_PROCID", "SLURM_NTASKS", .hosts = "SLURM_STEP_NUM_NODES",
+     .job = {"SLURM_JOB_ID", "SLURM_STEP_ID"}, .may_start_none = true},
 };
 
 static const char *variable(const char *name) {
@@ -32,9 +38,11 @@ static const char *variable(const char *name) {
     return value && *value ? value : NULL;
 }
 
-static const launcher *find_launcher(void) {
+/* command may be NULL, for any. */
+static const launcher *find_launcher(const char *command) {
     for (size_t i = 0; i < OPF_COUNT(launchers); i++)
-        if (variable(launchers[i].rank) && variable(launchers[i].size))
+        if ((!command || strcmp(launchers[i].command, command) == 0) &&
+            variable(launchers[i].rank) && variable(launchers[i].size))
             return &launchers[i];
     return NULL;
 }
@@ -54,7 +62,7 @@ static opf_status read_number(const char *caller, const char *name, int *number,
 }
 
 opf_status opf_launcher_place(const char *caller, int *rank, int *size, opf_error *error) {
-    const launcher *found = find_launcher();
+    const launcher *found = find_launcher(NULL);
     if (!found) {
         opf_phrase pairs = {""};
         for (size_t i = 0; i < OPF_COUNT(launchers); i++)
@@ -79,11 +87,17 @@ opf_status opf_launcher_place(const char *caller, int *rank, int *size, opf_erro
     return OPF_OK;
 }
 
-int opf_launcher_mpi_size(void) {
-    int size = 0;
-    read_number("", "PMI_SIZE", &size, NULL);
-    read_number("", "OMPI_COMM_WORLD_SIZE", &size, NULL);
-    return size;
+int opf_launcher_started(const char **name) {
+    const launcher *found = find_launcher("mpirun");
+    if (!found)
+        found = find_launcher(NULL);
+    int rank = 0, size = 0;
+    if (!found)
+        return 0;
+    read_number("", found->rank, &rank, NULL);
+    read_number("", found->size, &size, NULL);
+    *name = found->command;
+    return found->may_start_none && rank == 0 ? 0 : size;
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
@@ -102,7 +116,7 @@ static uint64_t process_behind(const char *socket_variable) {
 
 uint64_t opf_launcher_key(const char *name) {
     uint64_t key = hash_text(0, name);
-    const launcher *found = find_launcher();
+    const launcher *found = find_launcher(NULL);
     if (variable("OPF_JOB") || !found)
         return hash_text(key, variable("OPF_JOB"));
     for (size_t i = 0; i < OPF_COUNT(found->job); i++)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,12 +21,62 @@ void opf_rendezvous_init(opf_rendezvous *place, const char *name, uint64_t key) 
     snprintf(place->name, sizeof place->name, "%s", name);
 }
 
-void opf_rendezvous_end(opf_rendezvous *place) {
-    if (place->socket >= 0)
-        close(place->socket);
+/* ---- Sockets. A child of fork() closes its copies, which would keep the names taken. */
+
+static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER;
+static opf_rendezvous *with_sockets;
+
+static void lock_list(void) {
+    pthread_mutex_lock(&listing);
+}
+
+static void unlock_list(void) {
+    pthread_mutex_unlock(&listing);
+}
+
+static void close_socket(opf_rendezvous **link) {
+    opf_rendezvous *place = *link;
+    *link = place->next;
+    close(place->socket);
     place->socket = -1;
     place->is_host = false;
 }
+
+static void close_inherited_sockets(void) {
+    while (with_sockets)
+        close_socket(&with_sockets);
+    unlock_list();
+}
+
+static void watch_forks(void) {
+    pthread_atfork(lock_list, unlock_list, close_inherited_sockets);
+}
+
+static bool open_socket(opf_rendezvous *place) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    lock_list();
+    place->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (place->socket >= 0) {
+        place->next = with_sockets;
+        with_sockets = place;
+    }
+    unlock_list();
+    return place->socket >= 0;
+}
+
+void opf_rendezvous_end(opf_rendezvous *place) {
+    if (place->socket < 0)
+        return;
+    lock_list();
+    opf_rendezvous **link = &with_sockets;
+    while (*link != place)
+        link = &(*link)->next;
+    close_socket(link);
+    unlock_list();
+}
+
+/* ---- Both ends */
 
 static opf_status cannot(const char *what, opf_error *error) {
     const bool is_shortage =
@@ -141,8 +192,7 @@ opf_status opf_rendezvous_try(opf_rendezvous *place, size_t bytes, opf_error *er
                  (unsigned)geteuid(), place->key, place->name);
     const socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 
-    place->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (place->socket < 0)
+    if (!open_socket(place))
         return cannot("make a local socket", error);
     if (bind(place->socket, (struct sockaddr *)&name, size) == 0)
         return become_host(place, bytes, error);

@@ -16,6 +16,7 @@ typedef struct opf_rendezvous {
     uint64_t key;
     int socket, memory; /* descriptors, or -1 */
     bool is_host;
+    struct opf_rendezvous *next; /* that has a socket */
 } opf_rendezvous;
 
 void opf_rendezvous_init(opf_rendezvous *place, const char *name, uint64_t key);

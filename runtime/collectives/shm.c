@@ -27,7 +27,7 @@ typedef struct process_member {
     opf_arena *mapping;
     size_t bytes;
     /* Written under the member's lock: */
-    _Atomic pid_t owner;     /* of the seat, or 0 while there is none */
+    atomic_bool is_seated;
     opf_error early_failure; /* from before then */
 } process_member;
 
@@ -53,13 +53,11 @@ static int watch(opf_member *member) {
 
 static void fail(opf_group *group, const opf_error *why) {
     process_member *self = (process_member *)group;
-    if (self->owner && self->owner != getpid()) /* a forked child that tidies up is no rank */
-        return;
-    pthread_mutex_lock(&self->member.lock);
-    const bool is_seated = self->owner != 0;
+    opf_forkable_lock_take(&self->member.lock);
+    const bool is_seated = self->is_seated;
     if (!is_seated && self->early_failure.status == OPF_OK)
         self->early_failure = *why;
-    pthread_mutex_unlock(&self->member.lock);
+    opf_forkable_lock_release(&self->member.lock);
     if (is_seated)
         opf_member_fail(group, why);
 }
@@ -67,9 +65,9 @@ static void fail(opf_group *group, const opf_error *why) {
 /* ---- Joining */
 
 static opf_error early_failure(process_member *self) {
-    pthread_mutex_lock(&self->member.lock);
+    opf_forkable_lock_take(&self->member.lock);
     const opf_error why = self->early_failure;
-    pthread_mutex_unlock(&self->member.lock);
+    opf_forkable_lock_release(&self->member.lock);
     return why;
 }
 
@@ -142,9 +140,9 @@ static opf_status sit_down(process_member *self, opf_error *error) {
         opf_arena_complain(self->mapping, &why);
         return OPF_FAIL(error, why.status, JOIN ": %s", why.message);
     }
-    pthread_mutex_lock(&self->member.lock);
-    self->owner = getpid();
-    pthread_mutex_unlock(&self->member.lock);
+    opf_forkable_lock_take(&self->member.lock);
+    self->is_seated = true;
+    opf_forkable_lock_release(&self->member.lock);
     why = early_failure(self);
     if (why.status != OPF_OK)
         opf_member_fail(&self->member.link.group, &why);
@@ -179,7 +177,7 @@ static opf_status join(opf_group *group, double timeout, opf_error *error) {
     const opf_step step = {.caller = JOIN, .timeout = timeout};
     self->member.watch_seconds = SERVE_SECONDS;
     const opf_status status = meet(self, &step, error);
-    if (status != OPF_OK && self->owner)
+    if (status != OPF_OK && self->is_seated)
         opf_rendezvous_serve(&self->place); /* those at the door learn why */
     opf_rendezvous_end(&self->place);
     self->member.watch_seconds = WATCH_SECONDS;
@@ -188,16 +186,21 @@ static opf_status join(opf_group *group, double timeout, opf_error *error) {
 
 /* ---- Making and freeing */
 
-static void release(opf_group *group) {
+static void discard(opf_group *group) {
     process_member *self = (process_member *)group;
-    if (self->owner == getpid())
-        opf_member_leave(&self->member);
+    opf_rendezvous_end(&self->place);
     if (self->mapping)
         munmap(self->mapping, self->bytes);
     if (self->place.memory >= 0)
         close(self->place.memory);
-    pthread_mutex_destroy(&self->member.lock);
     free(self);
+}
+
+static void release(opf_group *group) {
+    process_member *self = (process_member *)group;
+    if (self->is_seated)
+        opf_member_leave(&self->member);
+    discard(group);
 }
 
 static const opf_transport among_processes = {.all_reduce = opf_link_all_reduce,
@@ -206,7 +209,8 @@ static const opf_transport among_processes = {.all_reduce = opf_link_all_reduce,
                                               .release = release,
                                               .join = join,
                                               .permute = opf_link_permute,
-                                              .share = opf_link_share};
+                                              .share = opf_link_share,
+                                              .discard = discard};
 
 opf_status opf_shm_new(const char *name, uint64_t key, int rank, int size, opf_group **group,
                        opf_error *error) {
@@ -228,7 +232,11 @@ opf_status opf_group_new_shm(const char *name, int rank, int size, opf_group **g
     const char *caller = "opf_group_new_shm";
     if (!name || !*name || !group)
         return OPF_REFUSE(error, "%s: name is NULL or empty, or group is NULL", caller);
-    if (rank == OPF_FROM_LAUNCHER && size == OPF_FROM_LAUNCHER)
+    if ((rank == OPF_FROM_LAUNCHER) != (size == OPF_FROM_LAUNCHER))
+        return OPF_REFUSE(error, "%s: it was given a %s; give both, or leave both to the launcher",
+                          caller,
+                          size == OPF_FROM_LAUNCHER ? "rank but no size" : "size but no rank");
+    if (rank == OPF_FROM_LAUNCHER)
         OPF_TRY(opf_launcher_place(caller, &rank, &size, error));
     if (size < 1 || size > OPF_MAX_SHM_GROUP_SIZE)
         return OPF_REFUSE(error, "%s: the group's size is %d, but must be from 1 to %d", caller,

@@ -6,6 +6,7 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     STAGING_RANKS = 8, /* every rank compares all pairs of buffers first */
@@ -237,10 +238,20 @@ static opf_status on_device(opf_group *group, const opf_collective *collective,
 
 /* ---- Making and freeing */
 
+/* A call that one of the parent's threads was making will never end in the child. */
+static bool is_whole_copy(const opf_group *group) {
+    const thread_member *all = ((const thread_member *)group)->mapping;
+    for (int rank = 0; rank < group->size; rank++) {
+        const opf_group *peer = &all[rank].member.link.group;
+        if (peer->in_call && peer->process != getpid())
+            return false;
+    }
+    return true;
+}
+
 static void release(opf_group *group) {
     thread_member *self = (thread_member *)group;
     opf_member_leave(&self->member);
-    pthread_mutex_destroy(&self->member.lock);
     if (atomic_fetch_sub(&self->member.arena->members, 1) == 1)
         munmap(self->mapping, self->mapping_bytes);
 }
@@ -251,7 +262,9 @@ static const opf_transport among_threads = {.all_reduce = all_reduce,
                                             .release = release,
                                             .permute = opf_link_permute,
                                             .share = opf_link_share,
-                                            .on_device = on_device};
+                                            .on_device = on_device,
+                                            .is_whole_copy = is_whole_copy,
+                                            .discard = release};
 
 opf_status opf_group_new_threads(int size, opf_group **members, opf_error *error) {
     if (size < 1 || size > OPF_MAX_GROUP_SIZE)
@@ -271,6 +284,7 @@ opf_status opf_group_new_threads(int size, opf_group **members, opf_error *error
     for (int rank = 0; rank < size; rank++) {
         opf_member *added = &all[rank].member;
         opf_member_init(added, &among_threads, rank, size);
+        added->link.group.process = opf_own_process_id();
         opf_member_attach(added, arena);
         opf_member_set_cpus(added, opf_context_threads(NULL));
         all[rank].mapping = all;

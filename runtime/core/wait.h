@@ -32,8 +32,8 @@ void opf_event_wake(opf_event *event);
 bool opf_event_wait_until(opf_event *bell, bool (*holds)(void *), void *argument, double timeout);
 void opf_event_ring(opf_event *bell);
 
-/* Runs on a thread that waits for other ranks, after a signal and at least once a second, with no
- * lock held. It may abort the group: that is how a binding lets Ctrl-C end the wait. */
+/* Runs on a thread that waits for other ranks, soon after a signal and at least once a second. It
+ * may abort the group: that is how a binding lets Ctrl-C end the wait. It must not end MPI. */
 typedef struct opf_wait_hook {
     void (*run)(struct opf_wait_hook *hook);
 } opf_wait_hook;

@@ -72,6 +72,9 @@ static void plan_op(const frame *f, const opf_plan_site *site, const opf_node *n
         return;
     }
     const opf_device device = uses_device ? site->device : cpu;
+    const opf_collective_info *roles = op->collective;
+    const int64_t key = roles && roles->key != OPF_NO_ATTR ? call.attrs[roles->key].integer : 0;
+    opf_plan_group *group = roles ? opf_plan_begin_turn(site, key) : NULL;
     opf_plan_step *step =
         opf_plan_add_step(site, may_change_shape ? OPF_STEP_CHECKED : OPF_STEP_LAUNCH,
                           opf_plan_context(site, device), slots, inputs, node->results.count);
@@ -80,9 +83,8 @@ static void plan_op(const frame *f, const opf_plan_site *site, const opf_node *n
     step->variant = call.variant;
     step->device = device;
     opf_plan_check(site, opf_device_find(device, &step->device_ops, &why), &why);
-    if (op->collective)
-        opf_plan_need_group(
-            site, op->collective->key == OPF_NO_ATTR ? 0 : call.attrs[op->collective->key].integer);
+    if (group)
+        opf_plan_end_turn(site, group);
 }
 
 static void define(const frame *f, const opf_plan_site *site, const opf_value *declared,
@@ -160,6 +162,7 @@ static void plan_parallel(const frame *f, const opf_plan_site *site, const opf_n
     opf_plan_site *sites = opf_plan_fork(f->scratch, site, count);
     for (size_t i = 0; i < count; i++) {
         sites[i] = opf_plan_site_of(f->graph, &sites[i], branches[i]);
+        sites[i].in_branch = true;
         next[i] = branches[i]->body->first;
     }
     for (bool has_moved = true; has_moved;) {

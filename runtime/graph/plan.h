@@ -48,6 +48,7 @@ typedef struct opf_plan_moment {
 struct opf_plan_step {
     opf_plan_step *next;
     opf_step_kind kind;
+    bool syncs; /* of a signal: it first waits for its context's queued work */
     uint16_t input_count, output_count;
     const opf_tensor **operands; /* of slots: the inputs, and then the outputs */
     opf_context *context;
@@ -83,6 +84,11 @@ struct opf_plan_lane {
 typedef struct opf_plan_group {
     int64_t key;
     opf_group **members;
+    /* While planning, the last collective that stands in a branch: */
+    int last_rank;
+    opf_plan_moment last_done;
+    opf_plan_step *last_signal;
+    size_t turns_of; /* the group whose record counts: the first with the same membership */
 } opf_plan_group;
 
 /* The context with which one lane uses one device, as one rank of a team. */
@@ -129,6 +135,7 @@ typedef struct opf_plan_site {
     opf_device device;
     const opf_device_name *cores; /* of this replica, if assigned */
     size_t core_count;
+    bool in_branch; /* of a parallel_execute */
     bool has_cores; /* in a cluster or replicate; until they are assigned, all are its device */
     opf_ir_position position;
 } opf_plan_site;
@@ -154,7 +161,6 @@ void opf_plan_check(const opf_plan_site *site, opf_status status, const opf_erro
 opf_plan_team *opf_plan_new_team(opf_prepared *prepared, int size);
 opf_plan_lane *opf_plan_take_lane(const opf_plan_site *site);
 opf_context *opf_plan_context(const opf_plan_site *site, opf_device device);
-void opf_plan_need_group(const opf_plan_site *site, int64_t key);
 opf_plan_step *opf_plan_add_step(const opf_plan_site *site, opf_step_kind kind,
                                  opf_context *context, opf_plan_slot *const *operands,
                                  size_t inputs, size_t outputs);
@@ -164,6 +170,19 @@ void opf_plan_copy(const opf_plan_site *site, opf_plan_slot *from, opf_plan_slot
 
 /* The slot itself, or a copy of it on the device. */
 opf_plan_slot *opf_plan_bring(const opf_plan_site *site, opf_plan_slot *slot, opf_device device);
+
+/* plan_groups.c. These go around the adding of a collective's step. */
+opf_plan_group *opf_plan_begin_turn(const opf_plan_site *site, int64_t key);
+void opf_plan_end_turn(const opf_plan_site *site, opf_plan_group *group);
+
+/* Gives every team of replicas new groups, in place of any that it had. */
+opf_status opf_plan_make_groups(opf_prepared *prepared, opf_error *error);
+
+/* Gives every lane the groups that the caller's context holds now. */
+opf_status opf_plan_lend_callers_groups(const opf_prepared *prepared, opf_error *error);
+
+/* Tells the other ranks of the caller's groups that this one will not come. */
+void opf_plan_abort_callers_groups(const opf_prepared *prepared, const char *reason);
 
 /* plan_memory.c */
 opf_plan_slot *opf_plan_new_slot(const opf_plan_site *site, const opf_tensor *type,
@@ -176,15 +195,11 @@ static inline void opf_slot_bind(opf_plan_slot *slot, void *data) {
     slot->tensor.data = slot->view.data = data;
 }
 
-/* run.c. Gives every team new groups, in place of any that it had. */
-opf_status opf_plan_make_groups(opf_prepared *prepared, opf_error *error);
+/* run.c */
 opf_status opf_plan_start_threads(opf_prepared *prepared, opf_error *error);
 void opf_plan_stop_threads(opf_prepared *prepared);
 
 /* Runs the steps, once the caller's tensors are bound. */
 opf_status opf_plan_run(opf_prepared *prepared, opf_error *error);
-
-/* Tells the other ranks of the caller's groups that this one will not come. */
-void opf_plan_abort_callers_groups(const opf_prepared *prepared, const char *reason);
 
 #endif

@@ -55,19 +55,6 @@ opf_context *opf_plan_context(const opf_plan_site *site, opf_device device) {
     return *context;
 }
 
-void opf_plan_need_group(const opf_plan_site *site, int64_t key) {
-    opf_arena *arena = &site->prepared->arena;
-    opf_plan_team *team = site->team;
-    OPF_FOR_EACH(group, team->groups)
-        if (group->key == key)
-            return;
-    OPF_INSIST(team->groups.count < OPF_MAX_REPLICAS,
-               "%s uses more group keys than the limit of %d", site->prepared->name,
-               OPF_MAX_REPLICAS);
-    OPF_APPEND_TO(arena, team->groups,
-                  (opf_plan_group){key, OPF_NEW_IN(arena, opf_group *, (size_t)team->size)});
-}
-
 opf_plan_step *opf_plan_add_step(const opf_plan_site *site, opf_step_kind kind,
                                  opf_context *context, opf_plan_slot *const *operands,
                                  size_t inputs, size_t outputs) {

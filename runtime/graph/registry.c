@@ -1,8 +1,8 @@
 /* The functions that the eager API knows by name. */
 #include "core/callable.h"
+#include "core/process.h"
 #include "graph/passes.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@ typedef struct registered {
 } registered;
 
 static registered *everyone;
-static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER;
+static opf_forkable_lock listing;
 
 /* The link that points to the function, or the one at the end. The caller holds the lock. */
 static registered **link_to(const char *name) {
@@ -43,11 +43,11 @@ struct opf_callable {
 
 static opf_status open_function(opf_context *context, const char *name, opf_callable **callable,
                                 opf_error *error) {
-    pthread_mutex_lock(&listing);
+    opf_forkable_lock_take(&listing);
     registered *entry = *link_to(name);
     if (entry)
         atomic_fetch_add(&entry->holders, 1);
-    pthread_mutex_unlock(&listing);
+    opf_forkable_lock_release(&listing);
     if (!entry)
         return OPF_OK;
     *callable = malloc(sizeof **callable);
@@ -146,12 +146,12 @@ static opf_status enlist(registered *entry, opf_error *error) {
     if (opf_op_find(name, &op, NULL) == OPF_OK)
         return OPF_FAIL(error, OPF_ALREADY_EXISTS, "there is already an op called %s", name);
     opf_eager_use_functions(&for_eager);
-    pthread_mutex_lock(&listing);
+    opf_forkable_lock_take(&listing);
     registered **link = link_to(name);
     const bool is_taken = *link != NULL;
     if (!is_taken)
         *link = entry;
-    pthread_mutex_unlock(&listing);
+    opf_forkable_lock_release(&listing);
     if (is_taken)
         return OPF_FAIL(error, OPF_ALREADY_EXISTS, "a function called %s is registered already",
                         name);
@@ -176,11 +176,11 @@ opf_status opf_function_register(const opf_graph *graph, const char *name, opf_e
 opf_status opf_function_unregister(const char *name, opf_error *error) {
     if (!name)
         return OPF_REFUSE(error, "opf_function_unregister: name is NULL");
-    pthread_mutex_lock(&listing);
+    opf_forkable_lock_take(&listing);
     registered **link = link_to(name), *entry = *link;
     if (entry)
         *link = entry->next;
-    pthread_mutex_unlock(&listing);
+    opf_forkable_lock_release(&listing);
     if (!entry)
         return OPF_FAIL(error, OPF_NOT_FOUND, "no function called %s is registered", name);
     let_go(entry);

@@ -1,4 +1,6 @@
 /* Runs the steps of a prepared function on its lanes. */
+#include "collectives/group.h"
+#include "core/process.h"
 #include "graph/plan.h"
 
 #include <signal.h>
@@ -51,19 +53,13 @@ static opf_status take_step(opf_plan_lane *lane, opf_plan_step *step, opf_error 
         return opf_tensor_copy(step->context, step->operands[0], step->operands[1], error);
     if (step->kind == OPF_STEP_SYNC)
         return opf_sync(step->context, error);
+    if (step->syncs)
+        OPF_TRY(opf_sync(step->context, error));
     if (step->kind == OPF_STEP_SIGNAL)
         advance(&lane->progress, 1);
     else if (!await(step->awaited))
         return OPF_FAIL(error, OPF_CANCELLED, "another device failed");
     return OPF_OK;
-}
-
-void opf_plan_abort_callers_groups(const opf_prepared *prepared, const char *reason) {
-    OPF_FOR_EACH(group, prepared->callers_team->groups) {
-        opf_group *callers = opf_context_group(prepared->context, group->key);
-        if (callers)
-            opf_group_abort(callers, reason);
-    }
 }
 
 /* A collective that fails has told its own group, or found that the ranks disagree, which leaves
@@ -135,30 +131,6 @@ void opf_plan_stop_threads(opf_prepared *prepared) {
         pthread_join(prepared->lanes.items[i]->thread, NULL);
 }
 
-static opf_status renew_group(const opf_prepared *prepared, const opf_plan_team *team,
-                              const opf_plan_group *group, opf_error *error) {
-    for (int rank = 0; rank < team->size; rank++) {
-        opf_group_free(group->members[rank]);
-        group->members[rank] = NULL;
-    }
-    if (team->size)
-        OPF_TRY(opf_group_new_threads(team->size, group->members, error));
-    OPF_FOR_EACH(seat, team->seats)
-        OPF_TRY(opf_context_set_group(seat->context, group->key,
-                                      team->size ? group->members[seat->rank]
-                                                 : opf_context_group(prepared->context, group->key),
-                                      error));
-    return OPF_OK;
-}
-
-opf_status opf_plan_make_groups(opf_prepared *prepared, opf_error *error) {
-    OPF_FOR_EACH(team, prepared->teams)
-        OPF_FOR_EACH(group, (*team)->groups)
-            OPF_TRY(renew_group(prepared, *team, group, error));
-    prepared->needs_groups = false;
-    return OPF_OK;
-}
-
 static void run_all_lanes(opf_prepared *prepared) {
     opf_plan_lane *own = prepared->lanes.items[0];
     OPF_FOR_EACH(lane, prepared->lanes)
@@ -179,13 +151,26 @@ static void drain(const opf_prepared *prepared) {
     opf_sync(prepared->context, NULL);
 }
 
-opf_status opf_plan_run(opf_prepared *prepared, opf_error *error) {
-    if (prepared->threads_started && prepared->process != getpid())
+static opf_status get_ready(opf_prepared *prepared, opf_error *error) {
+    if (prepared->threads_started && prepared->process != opf_own_process_id())
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                         "%s was prepared before a fork, which its threads did not survive",
                         prepared->name);
-    if (prepared->needs_groups)
-        OPF_TRY(opf_plan_make_groups(prepared, error));
+    OPF_FOR_EACH(group, prepared->callers_team->groups) {
+        opf_group *membership = opf_context_group(prepared->context, group->key);
+        if (membership)
+            OPF_TRY(opf_group_check_process(prepared->name, membership, error));
+    }
+    return prepared->needs_groups ? opf_plan_make_groups(prepared, error)
+                                  : opf_plan_lend_callers_groups(prepared, error);
+}
+
+opf_status opf_plan_run(opf_prepared *prepared, opf_error *error) {
+    opf_error why;
+    if (get_ready(prepared, &why) != OPF_OK) {
+        opf_plan_abort_callers_groups(prepared, why.message);
+        return OPF_FAIL(error, why.status, "%s", why.message);
+    }
     if (prepared->threads_started)
         run_all_lanes(prepared);
     else

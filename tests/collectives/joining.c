@@ -94,6 +94,8 @@ static void wrong_arguments_are_refused(void **state) {
     ASSERT_FAILS(opf_group_new_shm("", 0, 1, &group, &error), OPF_INVALID_ARGUMENT, "empty");
     ASSERT_FAILS(opf_group_new_shm(name, 2, 2, &group, &error), OPF_INVALID_ARGUMENT, "rank is 2");
     ASSERT_FAILS(opf_group_new_shm(name, 0, 513, &group, &error), OPF_INVALID_ARGUMENT, "to 512");
+    ASSERT_FAILS(opf_group_new_shm(name, 0, OPF_FROM_LAUNCHER, &group, &error),
+                 OPF_INVALID_ARGUMENT, "was given a rank but no size");
     ASSERT_OK(opf_group_new_shm(name, 1, 3, &group, &error));
     ASSERT_FAILS(opf_group_reset(group, 0, &error), OPF_FAILED_PRECONDITION,
                  "opf_group_join first");

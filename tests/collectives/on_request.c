@@ -1,11 +1,13 @@
 /* Scenarios that are slow, need a process for each rank, or end it. */
 #include "collectives/scenario.h"
+#include "core/wait.h"
 #include "support/numbers.h"
 
 #include <dirent.h>
 #include <malloc.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct usage {
@@ -110,6 +112,67 @@ static void rank_one_exits(player *self) {
     CHECK_FAILS(self, checked_sum(self, 1024, 0, 120), OPF_CANCELLED, "rank 1 has left the group");
 }
 
+static void act_as_the_child(player *self) {
+    int32_t held = 1000;
+    const opf_tensor *tensor = TENSOR(&held, OPF_I32, 1);
+    opf_collective_permute_attrs attrs = OPF_COLLECTIVE_PERMUTE_ATTRS_INIT;
+    attrs.group_size = self->size;
+#define CHECK_REFUSED(call) CHECK_FAILS(self, call, OPF_FAILED_PRECONDITION, "through fork")
+    CHECK_REFUSED(sum(self, OPF_I32, 1, &held));
+    CHECK_REFUSED(opf_collective_permute(self->context, tensor,
+                                         TENSOR(((int32_t[]){0, 1}), OPF_I32, 1, 2), &attrs, tensor,
+                                         &self->error));
+    CHECK_REFUSED(opf_group_reset(self->group, 120, &self->error));
+    CHECK_REFUSED(opf_group_join(self->group, 120, &self->error));
+    CHECK(self, sum(self, OPF_I8, 1, &held) == OPF_INVALID_ARGUMENT && held == 1000);
+    opf_group_abort(self->group, "by the child");
+    opf_group_free(self->group);
+    if (getenv("PMI_SIZE") || getenv("OMPI_COMM_WORLD_SIZE"))
+        CHECK_REFUSED(opf_group_new_mpi(NULL, 0, 0, &self->group, &self->error));
+}
+
+/* Nothing that the child does, its exit included, may reach the parent's peers. */
+static void rank_one_forks(player *self) {
+    if (self->rank == 1) {
+        fflush(stdout);
+        const pid_t child = fork();
+        if (child == 0) {
+            act_as_the_child(self);
+            exit(0);
+        }
+        int status = -1;
+        CHECK(self, waitpid(child, &status, 0) == child && status == 0);
+    }
+    int32_t held = self->rank + 1;
+    CHECK_OK(self, sum(self, OPF_I32, 1, &held));
+    CHECK(self, held == 3);
+}
+
+typedef struct interrupter {
+    opf_wait_hook hook; /* first */
+    opf_group *group;
+} interrupter;
+
+static void abort_the_group(opf_wait_hook *hook) {
+    opf_group_abort(((interrupter *)hook)->group, "Ctrl-C");
+}
+
+/* As a binding does for Ctrl-C. Rank 1 waits in the other group meanwhile. */
+static void a_hook_ends_each_wait(player *self) {
+    if (self->rank == 0) {
+        interrupter own = {{abort_the_group}, self->group};
+        opf_wait_set_hook(&own.hook);
+        CHECK_FAILS(self, checked_sum(self, 1, 0, 30), OPF_CANCELLED, "Ctrl-C");
+        CHECK_FAILS(self, opf_group_reset(self->group, 30, &self->error), OPF_CANCELLED, "aborted");
+        opf_wait_set_hook(NULL);
+    }
+    opf_collective_reduce_attrs attrs = sum_attrs(self);
+    attrs.group_key = SPARE_KEY;
+    CHECK_OK(self, reduce(self, &attrs, OPF_I32, 1, &(int32_t){0}));
+    CHECK_OK(self, opf_group_reset(self->group, 120, &self->error));
+    CHECK_OK(self, checked_sum(self, 1024, 0, 120));
+}
+
 static void say_if_memory_is_shared(player *self) {
     char line[512];
     bool is_shared = false;
@@ -127,6 +190,8 @@ const scenario on_request[] = {
     SCENARIO(rank_one_stops, 0),
     SCENARIO(rank_one_is_killed, 0),
     SCENARIO(rank_one_exits, 2),
+    SCENARIO(rank_one_forks, 2),
+    SCENARIO(a_hook_ends_each_wait, 2),
     SCENARIO(say_if_memory_is_shared, 0),
     {NULL, NULL, 0},
 };

@@ -56,6 +56,30 @@ def test_a_job_with_a_lost_rank_ends(mpi, env):
 
 
 @each_mpi
+@pytest.mark.parametrize("env", [ONLY_MPI, {}], ids=["messages", "shm"])
+def test_a_child_is_no_rank_and_a_hook_ends_a_wait(mpi, env):
+    output = in_world(mpi, 2, "rank_one_forks", "a_hook_ends_each_wait", env=env)
+    assert output.count("passed") == 2
+
+
+@pytest.mark.parametrize(
+    ("variables", "launcher"),
+    [
+        ("SLURM_PROCID=0 SLURM_NTASKS=8 SLURM_STEP_NUM_TASKS=2", "srun"),
+        ("SLURM_PROCID=1 SLURM_NTASKS=2", "srun"),
+        ("RANK=0 WORLD_SIZE=2", "torchrun"),
+        ("SLURM_PROCID=0 SLURM_NTASKS=8", None),  # a batch script
+        ("SLURM_PROCID=0 SLURM_NTASKS=8 SLURM_STEP_NUM_TASKS=1", None),
+    ],
+)
+def test_a_launcher_that_mpi_does_not_see(variables, launcher):
+    env = MPICH.variables() | dict(pair.split("=") for pair in variables.split())
+    command = [*program("scenarios"), "mpi", "-", "say_if_memory_is_shared"]
+    output = run(*command, env=env, succeeds=not launcher)
+    assert (f"{launcher} started 2 ranks, but MPI sees only" if launcher else "passed") in output
+
+
+@each_mpi
 def test_the_launcher_gives_shared_memory_its_ranks(mpi):
     assert mpi.run(3, *program("all_reduce")).count("has [3, 3]") == 3
 

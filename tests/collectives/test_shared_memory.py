@@ -27,8 +27,16 @@ def test_scenarios_under_asan_and_ubsan(transport):
 
 
 @pytest.mark.xdist_group("asan")
-def test_joining_under_asan_and_ubsan():
-    assert "PASSED" in run(*program("joining", "asan"))
+@pytest.mark.parametrize("name", ["joining", "forking"])
+def test_joining_and_forking_under_asan_and_ubsan(name):
+    assert "PASSED" in run(*program(name, "asan"))
+
+
+@pytest.mark.xdist_group("asan")
+def test_a_child_does_not_act_as_its_parents_rank():
+    """The child ends with the parent's memory in hand, which is no leak."""
+    command = [*program("scenarios", "asan"), "shm", "2", "rank_one_forks"]
+    assert "passed" in run(*command, env={"ASAN_OPTIONS": "detect_leaks=0"})
 
 
 @pytest.mark.xdist_group("tsan")
@@ -96,6 +104,7 @@ def test_the_commands_of_the_manual(tmp_path, job):
         "OMPI_COMM_WORLD_RANK OMPI_COMM_WORLD_SIZE PMIX_NAMESPACE",
         "PMI_RANK PMI_SIZE SLURM_STEP_ID",
         "SLURM_PROCID SLURM_NTASKS SLURM_JOB_ID",
+        "SLURM_PROCID SLURM_STEP_NUM_TASKS SLURM_STEP_ID",
     ],
 )
 def test_two_jobs_of_a_launcher_do_not_meet(example, variables):
@@ -108,6 +117,12 @@ def test_two_jobs_of_a_launcher_do_not_meet(example, variables):
     ranks += [start_rank(0, 3), start_rank(0, 2), start_rank(1, 3)]
     sums = [finish(rank).split(" has ")[1].strip() for rank in ranks]
     assert sums == ["[2, 1]", "[3, 3]", "[3, 3]", "[2, 1]", "[3, 3]"]
+
+
+def test_a_step_has_its_own_size_whatever_its_allocations(example, job):
+    step = job | {"SLURM_NTASKS": "1", "SLURM_STEP_NUM_TASKS": "2"}
+    ranks = [start(example, env=step | {"SLURM_PROCID": rank}) for rank in "01"]
+    assert all("[2, 1]" in finish(rank) for rank in ranks)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@
 
 extern const opf_library opf_library_cells;
 
-static const suite suites[] = {{"examples", suite_examples},
+static const suite suites[] = {{"branches", suite_branches},
+                               {"examples", suite_examples},
                                {"functions", suite_functions},
                                {"ops", suite_ops},
                                {"properties", suite_properties}};

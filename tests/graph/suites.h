@@ -4,6 +4,7 @@
 
 #include "support/check.h"
 
+int suite_branches(void);
 int suite_examples(void);
 int suite_functions(void);
 int suite_ops(void);

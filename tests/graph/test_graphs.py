@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from flavours import FLAVOURS, ROOT, build
 
-SUITES = ["examples", "functions", "ops", "properties"]
+SUITES = ["branches", "examples", "functions", "ops", "properties"]
 
 
 def run(flavour, target, *arguments, **variables):

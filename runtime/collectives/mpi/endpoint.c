@@ -18,6 +18,15 @@ void opf_pause_since(double start) {
         nanosleep(&(struct timespec){0, waited < 1 ? 50000 : 1000000}, NULL);
 }
 
+void opf_endpoint_pause(opf_endpoint *self, double start) {
+    const double now = opf_now(), hook_seconds = 0.05;
+    if (now - start >= hook_seconds && now - self->hook_ran_at >= hook_seconds) {
+        self->hook_ran_at = now;
+        opf_wait_run_hook();
+    }
+    opf_pause_since(start);
+}
+
 /* ---- Steps */
 
 static opf_status check(const opf_endpoint *self, const char *caller, opf_error *error) {
@@ -38,7 +47,7 @@ static opf_status await_messages(opf_endpoint *self, const opf_step *step, opf_e
             opf_endpoint_listen(self);
         if (opf_now() - start >= step->timeout)
             opf_endpoint_time_out(self, step->timeout);
-        opf_pause_since(start);
+        opf_endpoint_pause(self, start);
     }
     return check(self, step->caller, error);
 }

@@ -41,6 +41,7 @@ typedef struct opf_endpoint {
     enum { OPF_CHANNEL_NEW, OPF_CHANNEL_CONNECTING, OPF_CHANNEL_OPEN, OPF_CHANNEL_ENDED } stage;
     pthread_t caller; /* the thread that last used the group, and so may call MPI */
     uint64_t steps;
+    double hook_ran_at;
     bool peers_know, has_silent_peer;
     opf_notice sent, heard; /* heard is the earliest, if its status is not OPF_OK */
     opf_marker marker_sent;

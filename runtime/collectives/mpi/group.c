@@ -146,13 +146,22 @@ static void release(opf_group *group) {
     free(self);
 }
 
+/* The endpoint stays on the session's list, which a child leaves alone. */
+static void discard(opf_group *group) {
+    mpi_group *self = (mpi_group *)group;
+    if (has_moved(self))
+        self->carrier->transport->discard(self->carrier);
+    free(self);
+}
+
 static const opf_transport through_carrier = {.all_reduce = all_reduce,
                                               .fail = fail,
                                               .reset = reset,
                                               .release = release,
                                               .join = join,
                                               .permute = permute,
-                                              .share = share};
+                                              .share = share,
+                                              .discard = discard};
 
 opf_status opf_group_new_mpi(const void *communicator, size_t communicator_size, unsigned flags,
                              opf_group **group, opf_error *error) {
@@ -176,6 +185,7 @@ opf_status opf_group_new_mpi(const void *communicator, size_t communicator_size,
     self->group.rank = self->carrier->rank;
     self->group.size = self->carrier->size;
     self->group.standing = OPF_NOT_JOINED;
+    self->group.process = getpid();
     pthread_mutex_init(&self->lock, NULL);
     *group = &self->group;
     return OPF_OK;

@@ -21,6 +21,7 @@ void opf_endpoint_unlock(opf_endpoint *self);
 
 /* The rest need that lock. */
 void opf_endpoint_tell_peers(opf_endpoint *self);
+void opf_endpoint_pause(opf_endpoint *self, double start); /* in a wait that a hook may end */
 void opf_endpoint_listen(opf_endpoint *self);
 void opf_endpoint_time_out(opf_endpoint *self, double timeout);
 

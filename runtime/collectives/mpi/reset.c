@@ -39,7 +39,7 @@ static bool drain(opf_endpoint *self, bool *is_done) {
 
 static opf_status await_markers(opf_endpoint *self, double timeout, opf_error *error) {
     const double start = opf_now();
-    for (bool is_done = false; !is_done; opf_pause_since(start)) {
+    for (bool is_done = false; !is_done; opf_endpoint_pause(self, start)) {
         if (!drain(self, &is_done))
             return OPF_FAIL(error, OPF_UNAVAILABLE, "opf_group_reset: MPI has failed");
         FOR_EACH_PEER(peer, self)

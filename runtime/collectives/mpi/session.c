@@ -13,8 +13,12 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const opf_mpi_entries *mpi;
 static bool allows_any_thread, has_ended;
-static pid_t started_by;
+static _Atomic pid_t started_by;
 static opf_endpoint *endpoints;
+
+static bool is_inherited(void) {
+    return started_by && started_by != getpid();
+}
 
 static void sweep(void) {
     for (opf_endpoint **at = &endpoints; *at;) {
@@ -29,8 +33,6 @@ static void sweep(void) {
 }
 
 static void release(opf_group *group) {
-    if (getpid() != started_by) /* a forked child that tidies up is no rank */
-        return;
     pthread_mutex_lock(&lock);
     ((opf_endpoint *)group)->is_released = true;
     ((opf_endpoint *)group)->successor = NULL;
@@ -38,13 +40,8 @@ static void release(opf_group *group) {
     pthread_mutex_unlock(&lock);
 }
 
-static void fail(opf_group *group, const opf_error *why) {
-    if (getpid() == started_by)
-        opf_endpoint_fail(group, why);
-}
-
 static const opf_transport over_mpi = {.all_reduce = opf_link_all_reduce,
-                                       .fail = fail,
+                                       .fail = opf_endpoint_fail,
                                        .reset = opf_endpoint_reset,
                                        .release = release,
                                        .join = opf_endpoint_join,
@@ -72,6 +69,8 @@ static void fail_successors(void) {
 static bool before_the_end(void) {
     const double start = opf_now(), grace_for_the_silent = 1;
     bool is_safe = true;
+    if (is_inherited())
+        return false;
     pthread_mutex_lock(&lock);
     fail_successors();
     for (bool is_waiting = !has_ended; is_waiting; opf_pause_since(start)) {
@@ -112,11 +111,14 @@ static opf_status check_size(bool is_world, int size, opf_error *error) {
         return OPF_REFUSE(error, CALLER ": the communicator has %d ranks, but may have at most %d",
                           size, OPF_MAX_GROUP_SIZE);
     /* Each process would be a group of its own, and every sum silently wrong. */
-    if (is_world && size == 1 && opf_launcher_mpi_size() > 1)
+    const char *launcher = NULL;
+    const int started = is_world && size == 1 ? opf_launcher_started(&launcher) : 0;
+    if (started > 1)
         return OPF_FAIL(error, OPF_UNAVAILABLE,
-                        CALLER ": mpirun started %d ranks, but MPI sees only one; use the mpirun "
-                               "of the MPI that libopforge-mpi.so was built with",
-                        opf_launcher_mpi_size());
+                        CALLER ": %s started %d ranks, but MPI sees only one; use the mpirun "
+                               "of the MPI that libopforge-mpi.so was built with, or srun with "
+                               "an --mpi that it supports",
+                        launcher, started);
     return OPF_OK;
 }
 
@@ -145,6 +147,11 @@ static opf_status open_endpoint(const void *communicator, size_t bytes, opf_endp
 
 opf_status opf_mpi_open(const void *communicator, size_t bytes, opf_endpoint **endpoint,
                         opf_error *error) {
+    if (is_inherited())
+        return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
+                        CALLER ": MPI is that of process %ld; this one only inherited it through "
+                               "fork, and is no rank",
+                        (long)started_by);
     pthread_mutex_lock(&lock);
     const opf_status status = open_endpoint(communicator, bytes, endpoint, error);
     pthread_mutex_unlock(&lock);

@@ -108,7 +108,8 @@ OPF_API const opf_tensor *opf_prepared_output(const opf_prepared *prepared, size
  * Work on the context's CUDA device may still be queued on return, as with a typed function.
  * If one device fails, the others are cancelled, the error is the cause's, the outputs are
  * undefined, and the next run starts afresh. The context's own groups are aborted, so that their
- * other ranks do not wait; those are the caller's to reset. */
+ * other ranks do not wait; those are the caller's to reset. Each run uses the groups that the
+ * context holds then. A child of fork() cannot run one that has threads, but may free it. */
 OPF_API opf_status opf_prepared_run(opf_prepared *prepared, const opf_tensor *const *inputs,
                                     size_t input_count, const opf_tensor *const *outputs,
                                     size_t output_count, opf_error *error);

@@ -5,7 +5,11 @@
  *
  * Ranks that disagree about a call all get OPF_INVALID_ARGUMENT; nothing is written, and the group
  * stays usable. Any other failure (a timeout, an abort, a rank that fails its own checks or leaves)
- * fails the group: outputs are undefined, and calls fail at once until it is reset. */
+ * fails the group: outputs are undefined, and calls fail at once until it is reset.
+ *
+ * A child of fork() is not its parent's rank: its calls with a membership that the parent has
+ * joined get OPF_FAILED_PRECONDITION, and aborting or freeing it does not touch the parent's group.
+ * Only a group of threads, copied whole while none was in a call, is the child's own. */
 #ifndef OPF_GROUP_H
 #define OPF_GROUP_H
 
