@@ -6,6 +6,13 @@
 #define Py_LIMITED_API 0x030A0000 /* one wheel serves Python 3.10 and later */
 #include <Python.h>
 
+/* In the headers of Python 3.12 and 3.13 these take no reference, whatever Py_LIMITED_API says. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+#undef Py_RETURN_RICHCOMPARE
+
 #include "core/call.h"
 #include "core/dlpack_abi.h"
 #include "core/wait.h"
@@ -16,6 +23,35 @@ extern PyObject *py_support; /* the module opforge._support */
 
 bool py_raise(const opf_error *error);
 
+/* An argument of a call, with its names for messages. */
+typedef struct py_operand {
+    PyObject *object;
+    const opf_op *op;
+    const char *name;
+} py_operand;
+
+bool py_refuse(const py_operand *operand, const char *why);
+
+/* ---- torch.c */
+
+typedef struct py_torch py_torch;
+
+/* From a _torch.Torch, which must live on, and a tensor of its type. */
+const py_torch *py_torch_new(PyObject *facts, PyObject *tensor);
+
+/* Before a tensor is exported. *is_unwatched starts as false, and saves the call's later tensors a
+ * look at the thread's state. */
+bool py_torch_admit(const py_torch *torch, const py_operand *operand, bool *is_unwatched);
+
+/* After it is exported. */
+bool py_torch_check(const py_torch *torch, const py_operand *operand, const opf_tensor *tensor);
+
+/* After that has failed: puts a plainer exception in place of PyTorch's, if there is one. */
+void py_torch_explain(const py_torch *torch, const py_operand *operand);
+
+/* Lets autograd notice if it has saved the tensor's old values. */
+bool py_torch_note_written(const py_torch *torch, PyObject *tensor);
+
 /* ---- frameworks.c */
 
 typedef PyObject *(*py_fast_method)(PyObject *self, PyObject *const *arguments, Py_ssize_t count,
@@ -23,16 +59,21 @@ typedef PyObject *(*py_fast_method)(PyObject *self, PyObject *const *arguments, 
 
 /* A _support.Framework, which describes the objects here, and the C functions behind them. */
 typedef struct py_framework {
-    PyObject *type, *allocate, *empty, *dtypes, *requires_grad, *is_neg, *is_conj;
+    PyObject *type, *allocate, *empty, *dtypes, *export;
     /* Each of these may be NULL. */
     const opf_dl_exchange *exchange;
     py_fast_method dlpack;
-    descrgetfunc get_requires_grad;
-    PyCFunction call_is_neg;
+    const py_torch *torch;
     const struct py_framework *next;
 } py_framework;
 
 const py_framework *py_framework_of(PyObject *object);
+
+descrgetfunc py_getter_of(PyObject *descriptor);
+
+/* The C function behind a method of the object, if it has one with that calling convention. To call
+ * that directly saves a tenth of a small op's time. */
+PyCFunction py_function_behind(PyObject *method, PyObject *object, int convention);
 
 /* ---- tensors.c */
 
@@ -42,13 +83,15 @@ typedef struct py_tensor {
     int64_t shape[OPF_MAX_RANK], strides[OPF_MAX_RANK];
     void *stream;     /* the CUDA stream on which it is ready */
     PyObject *keeper; /* the capsule from __dlpack__, or NULL */
+    PyObject *object;
+    const py_torch *to_tell; /* that it was written, or NULL */
 } py_tensor;
 
 bool py_tensors_init(void);
 
-/* op and name are for messages. A framework that does not tell its own stream is asked to make the
- * tensor ready on the given one. Release held->keeper afterwards, even on failure. */
-bool py_borrow(PyObject *object, const opf_op *op, const char *name, bool for_writing, void *stream,
+/* A framework that does not tell its own stream is asked to make the tensor ready on the given one.
+ * is_unwatched is as for py_torch_admit. Release held->keeper afterwards, even on failure. */
+bool py_borrow(const py_operand *operand, bool for_writing, void *stream, bool *is_unwatched,
                py_tensor *held);
 
 /* ---- results.c */

@@ -19,7 +19,9 @@ typedef struct invocation {
     uint32_t owned_attrs;
     /* __dlpack__ orders a producer's work before ours, but nothing orders ours before its next. */
     bool must_wait;
+    bool is_unwatched; /* by PyTorch */
     bool is_planned;
+    opf_status status;
     opf_result_shape shapes[OPF_MAX_OUTPUTS]; /* of the outputs, if planned */
 } invocation;
 
@@ -95,7 +97,8 @@ static void *stream_of(const invocation *self) {
 static const opf_tensor *hold(invocation *self, PyObject *object, const opf_operand_info *info,
                               bool for_writing) {
     py_tensor *held = &self->held[self->held_count++];
-    if (!py_borrow(object, self->call.op, info->name, for_writing, stream_of(self), held))
+    if (!py_borrow(&(py_operand){object, self->call.op, info->name}, for_writing, stream_of(self),
+                   &self->is_unwatched, held))
         return NULL;
     self->must_wait |= held->keeper && held->tensor.device.type != OPF_CPU;
     if (!info->on_host && !self->placed)
@@ -203,8 +206,9 @@ static PyObject *prepare(invocation *self, const binding *bound, PyObject *out,
 
 static opf_status run(void *argument, opf_error *error) {
     invocation *self = argument;
-    OPF_TRY(self->is_planned ? opf_call_run_planned(&self->call, self->shapes, error)
-                             : opf_call_run(&self->call, error));
+    self->status = self->is_planned ? opf_call_run_planned(&self->call, self->shapes, error)
+                                    : opf_call_run(&self->call, error);
+    OPF_TRY(self->status);
     return self->must_wait ? opf_sync(self->call.context, error) : OPF_OK;
 }
 
@@ -233,6 +237,22 @@ static bool launch(invocation *self) {
     return run(self, &error) == OPF_OK || py_raise(&error);
 }
 
+/* A call that fails may have written too, unless it was refused. Its exception is kept. */
+static bool note_writes(const invocation *self, bool has_succeeded) {
+    if (self->is_planned || self->status == OPF_INVALID_ARGUMENT) /* planned outputs are new */
+        return has_succeeded;
+    PyObject *type = NULL, *value = NULL, *traceback = NULL;
+    if (!has_succeeded)
+        PyErr_Fetch(&type, &value, &traceback);
+    bool is_noted = true;
+    for (const py_tensor *held = self->held; is_noted && held < self->held + self->held_count;
+         held++)
+        is_noted = !held->to_tell || py_torch_note_written(held->to_tell, held->object);
+    if (!has_succeeded)
+        PyErr_Restore(type, value, traceback);
+    return has_succeeded && is_noted;
+}
+
 static PyObject *invoke(PyObject *capsule, PyObject *const *arguments, Py_ssize_t count) {
     const binding *bound = PyCapsule_GetPointer(capsule, NULL);
     const opf_op *op = bound->op;
@@ -245,14 +265,14 @@ static PyObject *invoke(PyObject *capsule, PyObject *const *arguments, Py_ssize_
         return NULL;
     self.held_count = self.owned_attrs = 0;
     self.placed = NULL;
-    self.is_planned = self.must_wait = false;
+    self.is_planned = self.must_wait = self.is_unwatched = false;
     memset(self.outputs, 0, sizeof self.outputs);
     opf_call_init(&self.call, op, NULL, self.inputs, NULL);
 
     PyObject *out = prepare(&self, bound, arguments[0], arguments + first, (size_t)count - first);
     if (!out) /* the other ranks need not wait for this one */
         opf_group_abort(self.scope->group, "its call was given arguments that it cannot take");
-    else if (!launch(&self))
+    else if (!note_writes(&self, launch(&self)))
         Py_CLEAR(out);
 
     for (size_t i = 0; i < self.held_count; i++)

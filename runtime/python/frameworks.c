@@ -12,16 +12,14 @@ static const opf_dl_exchange *exchange_in(PyObject *capsule) {
     return exchange;
 }
 
-static descrgetfunc getter_of(PyObject *descriptor) {
+descrgetfunc py_getter_of(PyObject *descriptor) {
     return (descrgetfunc)PyType_GetSlot(Py_TYPE(descriptor), Py_tp_descr_get);
 }
 
-/* The C function behind a method of the object, if it has one with that calling convention. To call
- * that directly saves a tenth of a small op's time. */
-static PyCFunction function_behind(PyObject *method, PyObject *object, int convention) {
+PyCFunction py_function_behind(PyObject *method, PyObject *object, int convention) {
     if (method == Py_None || !Py_IS_TYPE(method, &PyMethodDescr_Type))
         return NULL;
-    PyObject *bound = getter_of(method)(method, object, (PyObject *)Py_TYPE(object));
+    PyObject *bound = py_getter_of(method)(method, object, (PyObject *)Py_TYPE(object));
     const bool fits =
         bound && PyCFunction_Check(bound) && PyCFunction_GetFlags(bound) == convention;
     const PyCFunction function = fits ? PyCFunction_GetFunction(bound) : NULL;
@@ -32,28 +30,25 @@ static PyCFunction function_behind(PyObject *method, PyObject *object, int conve
 
 /* These are few, and are kept for good, with the facts that they borrow from. */
 static const py_framework *add_framework(PyObject *object) {
-    PyObject *type = (PyObject *)Py_TYPE(object), *exchange = NULL, *dlpack = NULL;
+    PyObject *type = (PyObject *)Py_TYPE(object), *exchange = NULL, *dlpack = NULL, *torch = NULL;
     py_framework *added = calloc(1, sizeof *added);
     if (!added) {
         PyErr_NoMemory();
         return NULL;
     }
     PyObject *facts = PyObject_CallMethod(py_support, "framework_of", "(O)", type);
-    if (!facts || !PyArg_ParseTuple(facts, "OOOOOOOO", &added->allocate, &added->empty,
-                                    &added->dtypes, &dlpack, &exchange, &added->requires_grad,
-                                    &added->is_neg, &added->is_conj)) {
+    if (!facts ||
+        !PyArg_ParseTuple(facts, "OOOOOOO", &added->allocate, &added->empty, &added->dtypes,
+                          &dlpack, &exchange, &added->export, &torch) ||
+        (torch != Py_None && !(added->torch = py_torch_new(torch, object)))) {
         Py_XDECREF(facts);
         free(added);
         return NULL;
     }
     added->type = Py_NewRef(type);
     added->exchange = exchange_in(exchange);
-    added->dlpack = (py_fast_method)(void (*)(void))function_behind(dlpack, object,
-                                                                    METH_FASTCALL | METH_KEYWORDS);
-    if (added->requires_grad != Py_None) {
-        added->get_requires_grad = getter_of(added->requires_grad);
-        added->call_is_neg = function_behind(added->is_neg, object, METH_NOARGS);
-    }
+    added->dlpack = (py_fast_method)(void (*)(void))py_function_behind(
+        dlpack, object, METH_FASTCALL | METH_KEYWORDS);
     added->next = frameworks;
     return frameworks = added;
 }

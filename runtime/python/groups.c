@@ -19,7 +19,7 @@ PyObject *py_set_threads(PyObject *module, PyObject *arguments) {
     const int before = threads;
     if (PyArg_ParseTuple(arguments, "i", &threads) &&
         py_context_for(&local_scope, (opf_device){OPF_CPU, 0}, NULL))
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     threads = before;
     return NULL;
 }
@@ -164,5 +164,5 @@ PyObject *py_group_abort(PyObject *module, PyObject *arguments) {
     if (!scope)
         return NULL;
     opf_group_abort(scope->group, reason);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }

@@ -8,6 +8,13 @@ bool py_raise(const opf_error *error) {
     return false;
 }
 
+bool py_refuse(const py_operand *operand, const char *why) {
+    opf_error error;
+    opf_error_set(&error, OPF_INVALID_ARGUMENT, "%s: %s: %s", operand->op->name, operand->name,
+                  why);
+    return py_raise(&error);
+}
+
 static PyObject *load(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *path = NULL;

@@ -22,6 +22,21 @@ def test_with_numpy(shipped, tmp_path):
     assert " passed" in run([*PYTEST, HERE / "with_numpy.py"], tmp_path, PYTHONPATH=shipped.site)
 
 
+def test_the_extension_needs_only_the_stable_abi_of_its_tag(shipped):
+    (wheel,) = shipped.site.glob("opforge-*.dist-info/WHEEL")
+    assert "Tag: cp310-abi3-" in wheel.read_text()
+    needed = run("nm -DuP opforge/_native.abi3.so", shipped.site)
+    names = set(re.findall(r"^_?Py\w+", needed, re.M))
+    known = re.findall(r"^\w+$", (HERE / "stable_abi.txt").read_text(), re.M)
+    assert "PyCapsule_New" in names and not names - set(known)
+
+
+def test_no_macro_returns_a_reference_that_it_has_not_taken():
+    """Those of newer headers count on None and its kin being immortal, and need no symbol."""
+    sources = list((ROOT / "runtime/python").glob("*.c"))
+    assert sources and not [file for file in sources if "Py_RETURN_" in file.read_text()]
+
+
 @pytest.fixture
 def emulator():
     """The variables that give Python emulated GPUs, whose plug-in is built with ASan."""
@@ -71,9 +86,17 @@ def test_the_c_adaptor(shipped, tmp_path):
 
 @needs_torch
 @pytest.mark.parametrize("options", [[], ["--without-exchange"]])
-def test_with_torch(shipped, tmp_path, options):
-    command = [TORCH_PYTHON, HERE / "with_torch.py", *options]
-    assert run(command, tmp_path, PYTHONPATH=shipped.site).endswith("checked\n")
+@pytest.mark.parametrize("script", ["with_torch.py", "with_torch_recording.py"])
+def test_with_torch(shipped, tmp_path, script, options):
+    variables = {"PYTHONPATH": shipped.site, "GLOO_SOCKET_IFNAME": "lo", "OPF_JOB": tmp_path}
+    assert run([TORCH_PYTHON, HERE / script, *options], tmp_path, **variables).endswith("checked\n")
+
+
+@needs_torch
+def test_the_sample_of_a_custom_op(shipped, tmp_path):
+    script = sample("python.md", "custom_op", "python")
+    said = run([TORCH_PYTHON, "-c", script], tmp_path, PYTHONPATH=shipped.site)
+    assert said.splitlines() == re.findall(r"  # (.*)", script)
 
 
 @needs_torch

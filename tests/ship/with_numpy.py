@@ -4,6 +4,7 @@ import concurrent.futures
 import multiprocessing
 import os
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -92,6 +93,8 @@ class Old:
         (lambda: opforge.relu(BIAS.astype(">f4")), BufferError, "byte order"),
         (lambda: opforge.relu(Old()), TypeError, "pass one as out"),
         (lambda: opforge.set_threads(-1), ValueError, "threads is -1"),
+        (lambda: opforge.Group("a", rank=0), ValueError, "a rank but no size"),
+        (lambda: opforge.Group("a", size=2), ValueError, "a size but no rank"),
         (lambda: opforge.load("none.so"), opforge.Error, "cannot load"),
     ],
 )
@@ -157,6 +160,48 @@ def test_a_group_fails_and_recovers(pair):
     pair[0].close()
     with pytest.raises(opforge.Error, match="closed"):
         add_up(pair[0])
+
+
+def test_none_keeps_its_references(pair):
+    before = sys.getrefcount(None)
+    for _ in range(1000):
+        opforge.set_threads(0)
+        opforge.assert_(np.array(True))
+        pair[0].abort()
+    assert abs(sys.getrefcount(None) - before) < 500
+
+
+FORKING = """
+import os, sys, threading
+import numpy as np
+import opforge
+
+def add_up(group):
+    part = np.array([group.rank + 1])
+    return opforge.collective_reduce(part, group, merge_op="Add", final_op="Id")
+
+def rank_zero():
+    with opforge.Group(sys.argv[1], 0, 2, 60) as group:
+        add_up(group)
+
+threading.Thread(target=rank_zero).start()
+with opforge.Group(sys.argv[1], 1, 2, 60) as group:
+    if os.fork() == 0:
+        try:
+            add_up(group)
+        except opforge.Error as error:
+            print(error)
+        group.abort()
+        sys.exit()
+    os.wait()
+    print(add_up(group))
+"""
+
+
+def test_a_forked_child_is_refused_and_exits_unnoticed():
+    command = [sys.executable, "-c", FORKING, f"fork {os.getpid()}"]
+    child, parent = subprocess.check_output(command, text=True, timeout=120).splitlines()
+    assert "inherited the membership through fork" in child and parent == "[3]"
 
 
 def interrupted(wait):

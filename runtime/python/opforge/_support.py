@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn, Protocol
 
+from opforge import _torch
+
 
 class Tensor(Protocol):
     """Anything that exports DLPack."""
@@ -70,20 +72,24 @@ class Framework(NamedTuple):
     dtypes: tuple[Any, ...] | None = None
     # A __dlpack__ that takes max_version, and needs no stream.
     dlpack: Any = None
-    # PyTorch's table of DLPack functions, and the descriptors of what DLPack cannot carry.
+    # PyTorch's table of DLPack functions.
     exchange: Any = None
-    requires_grad: Any = None
-    is_neg: Any = None
-    is_conj: Any = None
+    # The slowest way, where there is neither.
+    export: Callable[[Any, int, str, str], object] = export
+    torch: _torch.Torch | None = None
 
 
-def _torch(torch: Any, kind: type) -> Framework:
+def _export_detached(tensor: Any, stream: int, op: str, name: str) -> object:
+    return export(tensor.detach() if tensor.requires_grad else tensor, stream, op, name)
+
+
+def _pytorch(torch: Any, kind: type) -> Framework:
+    exchange = getattr(kind, "__dlpack_c_exchange_api__", None)
     return Framework(
         lambda like, shape, dtype: like.new_empty(shape, dtype=getattr(torch, _DTYPES[dtype])),
-        exchange=getattr(kind, "__dlpack_c_exchange_api__", None),
-        requires_grad=torch.Tensor.requires_grad,
-        is_neg=torch.Tensor.is_neg,
-        is_conj=torch.Tensor.is_conj,
+        exchange=exchange,
+        export=_export_detached,
+        torch=_torch.describe(torch, kind, is_recent=exchange is not None),
     )
 
 
@@ -102,7 +108,7 @@ def _cannot_allocate(like: Any, shape: tuple[int, ...], dtype: int) -> NoReturn:
 
 def framework_of(kind: type) -> Framework:
     if "torch" in sys.modules and issubclass(kind, sys.modules["torch"].Tensor):
-        return _torch(sys.modules["torch"], kind)
+        return _pytorch(sys.modules["torch"], kind)
     numpy = importlib.import_module("numpy") if kind is type(None) else sys.modules.get("numpy")
     if numpy and issubclass(kind, numpy.ndarray | None):
         return _numpy(numpy, kind)

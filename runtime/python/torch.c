@@ -1,0 +1,131 @@
+/* PyTorch sees nothing of a call. So one that it would have had to see is refused, and it is told
+ * what was written. opforge/_torch.py describes the objects here, and has the slow tests. */
+#include "python/binding.h"
+
+struct py_torch {
+    PyObject *requires_grad, *is_neg, *is_conj, *storage_offset, *is_grad_enabled, *watchers,
+        *forward_ad, *note_written, *why_unseen, *why_unreadable, *level_name;
+    int is_plain;
+    descrgetfunc get_requires_grad;
+    PyCFunction call_is_neg; /* may be NULL */
+};
+
+const py_torch *py_torch_new(PyObject *facts, PyObject *tensor) {
+    py_torch *torch = calloc(1, sizeof *torch);
+    if (!torch) {
+        PyErr_NoMemory();
+        return NULL;
+    }
+    if (!PyArg_ParseTuple(facts, "OOOOOOOpOOO", &torch->requires_grad, &torch->is_neg,
+                          &torch->is_conj, &torch->storage_offset, &torch->is_grad_enabled,
+                          &torch->watchers, &torch->forward_ad, &torch->is_plain,
+                          &torch->note_written, &torch->why_unseen, &torch->why_unreadable) ||
+        !(torch->level_name = PyUnicode_InternFromString("_current_level"))) {
+        free(torch);
+        return NULL;
+    }
+    torch->get_requires_grad = py_getter_of(torch->requires_grad);
+    torch->call_is_neg = py_function_behind(torch->is_neg, tensor, METH_NOARGS);
+    return torch;
+}
+
+/* Takes the reference. 1, 0, or -1 after an exception. */
+static int truth_of(PyObject *flag) {
+    const int truth = flag ? PyObject_IsTrue(flag) : -1;
+    Py_XDECREF(flag);
+    return truth;
+}
+
+static bool refuse_if(int truth, const py_operand *operand, const char *why) {
+    return truth == 0 || (truth > 0 && py_refuse(operand, why));
+}
+
+/* why is a function that gives a reason, or None. */
+static bool passes(PyObject *why, const py_operand *operand) {
+    PyObject *reason = PyObject_CallFunctionObjArgs(why, operand->object, NULL);
+    const bool has_passed = reason == Py_None;
+    const char *text = reason && !has_passed ? PyUnicode_AsUTF8AndSize(reason, NULL) : NULL;
+    if (text)
+        py_refuse(operand, text);
+    Py_XDECREF(reason);
+    return has_passed;
+}
+
+static int is_watched(const py_torch *torch) {
+    PyObject *level = PyDict_GetItem(torch->forward_ad, torch->level_name);
+    int truth = !level || PyLong_AsLong(level) >= 0;
+    for (Py_ssize_t i = PyTuple_Size(torch->watchers); truth == 0 && i > 0; i--)
+        truth = truth_of(PyObject_CallNoArgs(PyTuple_GetItem(torch->watchers, i - 1)));
+    return truth;
+}
+
+bool py_torch_admit(const py_torch *torch, const py_operand *operand, bool *is_unwatched) {
+    PyObject *tensor = operand->object;
+    if (!*is_unwatched) {
+        const int truth = is_watched(torch);
+        if (truth < 0)
+            return false;
+        *is_unwatched = !truth;
+    }
+    if ((!torch->is_plain && !passes(torch->why_unreadable, operand)) ||
+        (!*is_unwatched && !passes(torch->why_unseen, operand)))
+        return false;
+    int needs_gradient = truth_of(
+        torch->get_requires_grad(torch->requires_grad, tensor, (PyObject *)Py_TYPE(tensor)));
+    if (needs_gradient > 0)
+        needs_gradient = truth_of(PyObject_CallNoArgs(torch->is_grad_enabled));
+    return refuse_if(needs_gradient, operand,
+                     "the tensor requires a gradient, and none is recorded; pass its detach(), or "
+                     "call under torch.no_grad()") &&
+           refuse_if(truth_of(torch->call_is_neg
+                                  ? torch->call_is_neg(tensor, NULL)
+                                  : PyObject_CallFunctionObjArgs(torch->is_neg, tensor, NULL)),
+                     operand, "the tensor is negated lazily; pass its resolve_neg()");
+}
+
+void py_torch_explain(const py_torch *torch, const py_operand *operand) {
+    PyObject *type = NULL, *value = NULL, *traceback = NULL;
+    PyErr_Fetch(&type, &value, &traceback);
+    if (passes(torch->why_unreadable, operand)) {
+        PyErr_Restore(type, value, traceback);
+        return;
+    }
+    Py_XDECREF(type);
+    Py_XDECREF(value);
+    Py_XDECREF(traceback);
+}
+
+/* The address of a tensor whose storage has no memory is its offset, and so is not always NULL. */
+static int lacks_memory(const py_torch *torch, PyObject *object, const opf_tensor *tensor) {
+    const uintptr_t address = (uintptr_t)tensor->data, beyond_any_offset = (uintptr_t)1 << 44;
+    if (address >= beyond_any_offset)
+        return 0;
+    for (int axis = 0; axis < tensor->rank && axis < OPF_MAX_RANK; axis++)
+        if (tensor->shape[axis] == 0)
+            return 0;
+    PyObject *offset = PyObject_CallFunctionObjArgs(torch->storage_offset, object, NULL);
+    const size_t elements = offset ? PyLong_AsSize_t(offset) : 0;
+    Py_XDECREF(offset);
+    return PyErr_Occurred() ? -1 : !address || address == elements * opf_dtype_size(tensor->dtype);
+}
+
+bool py_torch_check(const py_torch *torch, const py_operand *operand, const opf_tensor *tensor) {
+    if (!refuse_if(lacks_memory(torch, operand->object, tensor), operand,
+                   "the tensor's storage has no memory, or has been freed")) {
+        py_torch_explain(torch, operand);
+        return false;
+    }
+    return (tensor->dtype != OPF_C64 && tensor->dtype != OPF_C128) ||
+           refuse_if(truth_of(PyObject_CallFunctionObjArgs(torch->is_conj, operand->object, NULL)),
+                     operand, "the tensor is conjugated lazily; pass its resolve_conj()");
+}
+
+bool py_torch_note_written(const py_torch *torch, PyObject *tensor) {
+    PyObject *tensors = PyTuple_Pack(1, tensor);
+    PyObject *result =
+        tensors ? PyObject_CallFunctionObjArgs(torch->note_written, tensors, NULL) : NULL;
+    const bool is_noted = result != NULL;
+    Py_XDECREF(tensors);
+    Py_XDECREF(result);
+    return is_noted;
+}
