@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -44,17 +45,30 @@ static char *new_target(const char *path) {
     return target;
 }
 
-static FILE *open_pending(const char *path, size_t index, pending *file) {
+/* Its length is fixed, as the target's name may be the longest there is. It is random, as ranks on
+ * several hosts may share the folder. */
+static char *temporary_beside(const char *target) {
+    const int folder_length = (int)(strrchr(target, '/') - target);
+    uint64_t nonce = 0;
+    char *path = NULL;
+    if (getrandom(&nonce, sizeof nonce, 0) < 0 ||
+        asprintf(&path, "%.*s/opforge-%016" PRIx64 ".tmp", folder_length, target, nonce) < 0)
+        return NULL;
+    return path;
+}
+
+static FILE *open_pending(const char *path, pending *file) {
     struct stat about;
     const bool exists = stat(path, &about) == 0;
+    if (!exists && errno == ENAMETOOLONG) /* renaming would find that out too late */
+        return NULL;
     if (exists && !S_ISREG(about.st_mode)) /* a pipe or a device cannot be replaced */
         return fopen(path, "wb");
     file->target = exists ? realpath(path, NULL) : new_target(path); /* keeps a symbolic link */
-    char *temporary = NULL;
-    if (!file->target || (exists && access(path, W_OK) != 0) ||
-        asprintf(&temporary, "%s.%ld-%zu.tmp", file->target, (long)getpid(), index) < 0)
+    if (!file->target || (exists && access(path, W_OK) != 0))
         return NULL;
-    FILE *stream = fopen(temporary, "wbx");
+    char *temporary = temporary_beside(file->target);
+    FILE *stream = temporary ? fopen(temporary, "wbx") : NULL;
     if (!stream) {
         free(temporary);
         return NULL;
@@ -76,7 +90,7 @@ static opf_status write_pending(size_t count, const char *const *paths,
         for (size_t earlier = 0; earlier < i; earlier++)
             if (strcmp(paths[earlier], paths[i]) == 0)
                 return OPF_REFUSE(error, "%s: it is named for two results", paths[i]);
-        FILE *stream = open_pending(paths[i], i, &files[i]);
+        FILE *stream = open_pending(paths[i], &files[i]);
         if (!stream)
             return cannot_write(paths[i], error);
         const bool written = write_array(stream, tensors[i]);

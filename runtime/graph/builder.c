@@ -129,7 +129,8 @@ static opf_node *new_call(opf_graph *graph, const opf_node_info *info) {
     opf_node *node = opf_ir_new_node(graph, OPF_IR_CALL, nowhere);
     node->callee = opf_hash_find(&graph->by_name, info->function, strlen(info->function));
     if (!node->callee || node->callee == graph->unfinished)
-        opf_give_up(OPF_NOT_FOUND, "the graph has no finished function called %s", info->function);
+        opf_give_up(OPF_NOT_FOUND, "the graph has no finished function called %s; it has %s",
+                    info->function, opf_ir_functions_phrase(graph).text);
     OPF_INSIST(info->attr_count == 0, "%s is a function, which has no attributes", info->function);
     OPF_INSIST(node->callee->depth < OPF_MAX_GRAPH_DEPTH,
                "regions and calls nest deeper than the limit of %d", OPF_MAX_GRAPH_DEPTH);

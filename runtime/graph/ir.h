@@ -123,7 +123,8 @@ struct opf_function {
     enum { OPF_IR_UNSEEN, OPF_IR_ENTERED, OPF_IR_VERIFIED } state;
     uint32_t index_count;
     int depth;
-    size_t expanded; /* nodes and values, with every call and replica written out */
+    size_t expanded;                 /* nodes and values, with every call and replica written out */
+    const opf_node *on_highest_core; /* of those whose cores are the caller's; may be NULL */
     bool has_host_marks, has_clusters, has_replicas; /* those it calls included */
     void *scratch;                                   /* a pass's own */
 };
@@ -146,6 +147,7 @@ _Noreturn void opf_ir_pass_on(const opf_graph *graph, opf_ir_position position,
 /* "main.opg:3:7: ", or nothing. */
 opf_phrase opf_ir_position_phrase(const char *source, opf_ir_position position);
 opf_phrase opf_ir_type_phrase(const opf_tensor *type);
+opf_phrase opf_ir_functions_phrase(const opf_graph *graph); /* those that are finished */
 
 /* Ends the attempt unless the graph exists and has no unfinished function. */
 void opf_ir_require_whole(const opf_graph *graph);

@@ -106,17 +106,34 @@ static bool reads_back_bare(const char *string) {
     return length > 0 && strcmp(string, "]") == 0;
 }
 
+/* Of the UTF-8 character that starts here, or 0 if it is not well formed. */
+static int character_length(const unsigned char *c) {
+    if (*c < 0x80)
+        return 1;
+    const int length = *c < 0xC2 ? 0 : *c < 0xE0 ? 2 : *c < 0xF0 ? 3 : *c < 0xF5 ? 4 : 0;
+    /* The second byte tells overlong forms, surrogates, and what lies past U+10FFFF. */
+    const unsigned least = *c == 0xE0 ? 0xA0 : *c == 0xF0 ? 0x90 : 0x80;
+    const unsigned most = *c == 0xED ? 0x9F : *c == 0xF4 ? 0x8F : 0xBF;
+    for (int i = 1; i < length; i++)
+        if ((c[i] & 0xC0) != 0x80 || c[1] < least || c[1] > most)
+            return 0;
+    return length;
+}
+
 static void print_string(opf_text_buffer *text, const char *string) {
     if (reads_back_bare(string)) {
         opf_text_add(text, string);
         return;
     }
     opf_text_add(text, "\"");
-    for (const unsigned char *c = (const unsigned char *)string; *c; c++) {
-        if (*c < ' ' || *c == 0x7F)
+    for (const unsigned char *c = (const unsigned char *)string; *c;) {
+        const int length = character_length(c);
+        if (*c < ' ' || *c == 0x7F || !length)
             opf_text_format(text, "\\x%02X", *c);
         else
-            opf_text_format(text, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+            opf_text_format(text, "%s%.*s", *c == '"' || *c == '\\' ? "\\" : "", length,
+                            (const char *)c);
+        c += length ? length : 1;
     }
     opf_text_add(text, "\"");
 }

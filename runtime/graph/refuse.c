@@ -24,6 +24,14 @@ opf_phrase opf_ir_type_phrase(const opf_tensor *type) {
     return phrase;
 }
 
+opf_phrase opf_ir_functions_phrase(const opf_graph *graph) {
+    opf_phrase names = {""};
+    OPF_FOR_EACH(function, graph->functions)
+        if (*function != graph->unfinished)
+            opf_phrase_add_item(&names, (*function)->name);
+    return names.text[0] ? names : (opf_phrase){"none"};
+}
+
 void opf_ir_pass_on(const opf_graph *graph, opf_ir_position position, const opf_error *why) {
     opf_give_up(why->status, "%s%s", opf_ir_position_phrase(graph->source, position).text,
                 why->message);
@@ -51,11 +59,8 @@ const opf_function *opf_ir_require_function(const opf_graph *graph, const char *
     const opf_function *found = opf_hash_find(&graph->by_name, name, strlen(name));
     if (found)
         return found;
-    opf_phrase choices = {""};
-    OPF_FOR_EACH(function, graph->functions)
-        opf_phrase_add_item(&choices, (*function)->name);
     opf_give_up(OPF_NOT_FOUND, "unknown function '%s'; the graph has %s", name,
-                choices.text[0] ? choices.text : "none");
+                opf_ir_functions_phrase(graph).text);
 }
 
 void opf_ir_check_name(const opf_graph *graph, opf_ir_position position, const char *name,

@@ -180,9 +180,13 @@ opf_status opf_function_unregister(const char *name, opf_error *error) {
     registered **link = link_to(name), *entry = *link;
     if (entry)
         *link = entry->next;
+    opf_phrase names = {""};
+    for (const registered *each = everyone; !entry && each; each = each->next)
+        opf_phrase_add_item(&names, each->function->name);
     opf_forkable_lock_release(&listing);
     if (!entry)
-        return OPF_FAIL(error, OPF_NOT_FOUND, "no function called %s is registered", name);
+        return OPF_FAIL(error, OPF_NOT_FOUND, "no function called %s is registered; there are %s",
+                        name, names.text[0] ? names.text : "none");
     let_go(entry);
     return OPF_OK;
 }

@@ -18,6 +18,7 @@ typedef struct surroundings {
     int depth;
     size_t replicas; /* 0 outside a replicate */
     bool in_cluster;
+    int cores; /* of each replica; 0 while that is open */
 } surroundings;
 
 static void reach_depth(const verifier *v, const opf_node *node, int depth) {
@@ -50,12 +51,32 @@ static void note_regions(const verifier *v, const opf_node *node, surroundings a
     v->function->has_replicas |= replicas;
 }
 
+/* node, which may be NULL, is placed on a core, and stands here or in a function called here. */
+static void check_core(const verifier *v, const opf_node *node, int cores) {
+    const opf_node **highest = &v->function->on_highest_core;
+    if (!node)
+        return;
+    if (cores && node->on->core >= cores)
+        opf_ir_refuse(v->graph, node->position, "there is no core %d: cores_per_replica is %d",
+                      node->on->core, cores);
+    if (!cores && (!*highest || node->on->core > (*highest)->on->core))
+        *highest = node;
+}
+
+/* Assigned devices decide. Until there are any, a cluster that does not say has any number. */
+static int cores_inside(const opf_ir_block *body, int around) {
+    if (body->devices.count)
+        return (int)body->devices.count / (body->replicas ? body->replicas : 1);
+    return around ? around : body->cores;
+}
+
 static void verify_function(verifier v);
 
 static void verify_call(const verifier *v, opf_node *node, surroundings around) {
     opf_function *callee = opf_hash_find(&v->graph->by_name, node->target, strlen(node->target));
     if (!callee)
-        opf_ir_refuse(v->graph, node->position, "there is no function called %s", node->target);
+        opf_ir_refuse(v->graph, node->position, "unknown function '%s'; the graph has %s",
+                      node->target, opf_ir_functions_phrase(v->graph).text);
     if (callee->state == OPF_IR_ENTERED)
         opf_ir_refuse(v->graph, node->position, "%s calls itself, which could never end",
                       node->target);
@@ -66,6 +87,7 @@ static void verify_call(const verifier *v, opf_node *node, surroundings around) 
     reach_depth(v, node, around.depth + 1 + callee->depth);
     add_work(v, node, around, callee->expanded);
     note_regions(v, node, around, callee->has_clusters, callee->has_replicas);
+    check_core(v, callee->on_highest_core, around.cores);
     v->function->has_host_marks |= callee->has_host_marks;
     node->callee = callee;
     opf_ir_verify_node(v->graph, node);
@@ -116,7 +138,8 @@ static void verify_region(const verifier *v, opf_node *node, surroundings around
     verify_block(v, body,
                  (surroundings){node->where, around.depth + 1,
                                 replicates ? (size_t)body->replicas : around.replicas,
-                                around.in_cluster || node->kind == OPF_IR_CLUSTER});
+                                around.in_cluster || node->kind == OPF_IR_CLUSTER,
+                                cores_inside(body, around.cores)});
     check_visible(v->graph, node, &body->returned);
     if (node->kind == OPF_IR_PARALLEL)
         opf_ir_verify_channels(v->graph, body);
@@ -170,6 +193,11 @@ static void verify_statement(opf_node *node, void *argument) {
     function->has_host_marks |= node->for_host;
     node->index = function->index_count++;
     node->where = place_of(node, walk->around.where);
+    if (node->on && node->on->kind == OPF_ON_CORE && !node->for_host)
+        check_core(v, node,
+                   node->kind == OPF_IR_CLUSTER && node->body->devices.count
+                       ? cores_inside(node->body, 0)
+                       : walk->around.cores);
     if (node->op)
         opf_ir_verify_node(v->graph, node);
     else if (node->kind == OPF_IR_CALL)
@@ -194,8 +222,9 @@ static void verify_function(verifier v) {
     function->index_count = 0;
     function->depth = 0;
     function->expanded = 0;
+    function->on_highest_core = NULL;
     function->has_host_marks = function->has_clusters = function->has_replicas = false;
-    verify_block(&v, &function->body, (surroundings){NULL, 0, 0, false});
+    verify_block(&v, &function->body, (surroundings){NULL, 0, 0, false, 0});
     function->state = OPF_IR_VERIFIED;
 }
 

@@ -154,6 +154,8 @@ static void the_builder_refuses_a_bad_node_and_goes_on(void **state) {
                            .input_count = 2,
                            .device = "/cpu:0"};
     opf_value *arguments[] = {opf_node_result(add(g, info), 0), ok};
+    ASSERT_FAILS(opf_function_add_node(g, &(opf_node_info){.function = "h"}, NULL, &error),
+                 OPF_NOT_FOUND, "called h; it has f");
     opf_node *call =
         add(g, (opf_node_info){.function = "f", .inputs = arguments, .input_count = 2});
     ASSERT_OK(opf_function_end(g, (opf_value *[]){opf_node_result(call, 0)}, 1, &error));
@@ -237,6 +239,7 @@ static void a_registered_function_runs_by_name(void **state) {
                  "registered already");
     opf_graph_free(graph);
     ASSERT_OK(opf_eager_new(NULL, "square", &eager, &error));
+    ASSERT_FAILS(opf_function_unregister("cube", &error), OPF_NOT_FOUND, "there are square");
     ASSERT_OK(opf_function_unregister("square", &error));
     float x[] = {3, -4};
     ASSERT_OK(opf_eager_add_input(eager, TENSOR(x, OPF_F32, 2), &error));

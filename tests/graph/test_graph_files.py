@@ -72,6 +72,16 @@ BAD_FILES = [
     (body("y = Relu(x) after b"), "3:19: after must name an earlier statement"),
     (body("cluster { cluster {} }"), "3:11: a cluster cannot hold"),
     (body("replicate 2 (v = [x]) {}"), "3:14: v lists 1 values, but there are 2 replicas"),
+    (body("call h()") + "func g() {}", "3:1: unknown function 'h'; the graph has f, g"),
+    (
+        body("cluster(cores_per_replica=2) { y = Relu(x) on core 5 }"),
+        "3:36: there is no core 5: cores_per_replica is 2",
+    ),
+    (
+        body("cluster(cores_per_replica=2) { call g() }")
+        + "func g() { call h() }\nfunc h() { launch on core 2 {}; launch on core 1 {} }",
+        "6:12: there is no core 2: cores_per_replica is 2",
+    ),
     (body("call f(x, b)"), "3:1: f calls itself"),
     (body("call g(x)") + "func g(v: f32[3,?]) {}", "3:1: g: v is f32[3,?], but was given f32[2,3]"),
     (body("send c(x)"), "3:1: send and recv must stand directly in a branch"),
@@ -106,6 +116,8 @@ BAD_PASSES = [
     ("assign-devices", body("replicate 2 { cluster(device_assignment=[1,1]) {} }", TWO), "twice"),
     ("assign-devices", body("cluster {}", '"/job:a/gpu:0", "/job:b/gpu:1"'), "differ in job"),
     ("assign-devices", body("cluster {}", f'{TWO}, "/task:1/gpu:0"'), "must have as many"),
+    ("assign-devices", body("cluster { y = Relu(x) on core 1 }", TWO), "no core 1"),
+    ("assign-devices", body("replicate 2 { cluster { launch on core 3 {} } }", TWO), "no core 3"),
     ("lift-host", body("cluster { y = Relu(x) @host }"), "lists no CPU:0"),
     ("split-host", body("cluster { call g(x) @host }", TWO) + MARKED, "may be marked too"),
     ("split-host", body("cluster { call g(x) }\n" * 2, TWO) + MARKED, "only one cluster"),
@@ -144,7 +156,7 @@ def test_two_results_cannot_go_to_one_file(other, exists):
         Path("y.npy").write_text("old")
     text = "opforge 1\nfunc f() { return [1], [2] }"
     assert "named for two results" in opforge(f"call g.opg f -o y.npy -o {other}", text, status=1)
-    assert [file.read_text() for file in Path().glob("y.npy*")] == ["old"] * exists
+    assert [file.read_text() for file in Path().glob("*[yp]")] == ["old"] * exists
 
 
 @pytest.mark.parametrize(
@@ -175,6 +187,21 @@ def test_awkward_names_and_values_survive_printing_and_drawing():
     text = f"opforge 1\n\nfunc func(on: f32[*]) {{\n{line}  return return, [4294967296]\n}}\n"
     assert opforge("opt g.opg", text) == text
     assert r"hint=\"a\\\"b\\\\\\x0A<é>&amp;\"" in opforge("opt g.opg --dot")
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [b"\xff", b"\xc3", b"\xc0\xaf", b"\xe0\x9f\xbf", b"\xed\xa0\x80", b"\xf0\x8f\xbf\xbf"]
+    + [b"\xf4\x90\x80\x80", b"\xe2\x82a\x80", "\x80\u07ff\u0800\ud7ff\U0010ffff".encode()],
+)
+def test_printed_text_is_utf8(raw):
+    def graph(string):
+        attrs = f'group_size=1, merge_op=Min, final_op=Id, communication_hint="é{string}"'
+        return f"opforge 1\n\nfunc f() {{\n  y = CollectiveReduce([1]) {{{attrs}}}\n}}\n"
+
+    wanted = re.sub(r"(?<=\\x)..", lambda m: m[0].upper(), raw.decode(errors="backslashreplace"))
+    assert opforge("opt g.opg", graph("".join(f"\\x{byte:02x}" for byte in raw))) == graph(wanted)
+    assert wanted.replace("\\", "\\\\") in opforge("opt g.opg --dot")
 
 
 @pytest.mark.parametrize(

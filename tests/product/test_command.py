@@ -171,6 +171,21 @@ def test_a_failed_write_leaves_the_old_result():
     assert "out.npy: cannot write" in said and np.load("out.npy").tolist() == [0, 1, 2]
 
 
+@pytest.mark.parametrize("name", ["a" * 244, "a" * 255, "ä" * 127])
+def test_any_legal_name_can_be_written(name):
+    save("x.npy", np.array([-1, 2], "f4"))
+    for _ in "new", "replaced":
+        opforge("run", "Relu", "x.npy", "-o", name)
+        assert np.load(name).tolist() == [0, 2] and set(os.listdir()) == {"x.npy", name}
+
+
+def test_a_name_that_is_too_long_is_refused_before_any_result_is_written():
+    with open("g.opg", "w") as file:
+        file.write("opforge 1\nfunc f() { return [1], [2] }")
+    assert "too long" in opforge("call", "g.opg", "f", "-o", "a.npy", "-o", "b" * 256, status=1)
+    assert os.listdir() == ["g.opg"]
+
+
 def test_a_collective_writes_once_or_for_each_rank():
     parts = [save(f"{rank}.npy", np.array([rank, 10], "i8")) for rank in range(12)]
     opforge(
