@@ -104,3 +104,29 @@ def test_replicated_clusters_run_on_emulated_gpus(tmp_path, passes, device):
     first, second = (np.maximum((v + v).T, 0) + np.float32(0.5) for v in (x, y))
     for name in "ab":
         np.testing.assert_array_equal(np.load(tmp_path / f"{name}.npy"), (first + second) ** 2)
+
+
+BRANCHES = """opforge 1
+func main(x: f32[64], y: f32[64]) {
+  a0, a1, b0, b1 = replicate 2 {
+    a, b = parallel_execute {
+      p = launch on "/gpu:0" { s = CollectiveReduce(x) {SUM}; return s }
+      q = launch on "/gpu:1" { s = CollectiveReduce(y) {SUM}; return s }
+      return p, q
+    }
+    return a, b
+  }
+  return a1, b0
+}
+""".replace("SUM", "group_size=2, merge_op=Add, final_op=Id")
+
+
+@pytest.mark.xdist_group("asan")
+def test_branches_on_emulated_gpus_take_turns_with_a_group(tmp_path):
+    (tmp_path / "g.opg").write_text(BRANCHES)
+    np.save(tmp_path / "x", np.full(64, 1, "f4"))
+    np.save(tmp_path / "y", np.full(64, 100, "f4"))
+    words = "call g.opg main x.npy y.npy -o a.npy -o b.npy".split()
+    done = emulation.run("bin/opforge", *words, cwd=tmp_path)
+    assert done.returncode == 0, done.stdout
+    assert [set(np.load(tmp_path / f"{name}.npy")) for name in "ab"] == [{2}, {200}]
