@@ -103,7 +103,7 @@ static int calls_of(opf_race *race, int wanted, const float costs[WAYS], int cal
     int count = 0;
     for (int last = -1; calls-- > 0;) {
         const opf_lap lap = opf_race_next(race, WAYS, HEAT);
-        assert_in_range(lap.way, 0, WAYS - 1);
+        assert_true(lap.way >= 0 && lap.way < WAYS);
         if (lap.race)
             opf_race_record(&lap, costs[lap.way] + (lap.way == last ? 0.0F : 100.0F));
         count += lap.way == wanted;
@@ -119,7 +119,8 @@ static void a_race_finds_the_fastest_way_and_follows_a_change(void **state) {
     assert_int_equal(calls_of(&race, 0, costs[2], HEAT), HEAT);
     for (int fastest = WAYS; fastest-- > 0;) {
         calls_of(&race, fastest, costs[fastest], 2000);
-        assert_in_range(calls_of(&race, fastest, costs[fastest], 10000), 9900, 9999);
+        const int wins = calls_of(&race, fastest, costs[fastest], 10000);
+        assert_true(wins >= 9900 && wins < 10000);
     }
 }
 

@@ -96,7 +96,7 @@ static void the_short_way_agrees_with_the_full_checks(void **state) {
             FAIL("trial %d: got '%s', wanted '%s'", trial, got.message, wanted.message);
         accepted += got.status == OPF_OK;
     }
-    assert_in_range(accepted, TRIALS / 4, TRIALS * 3 / 4);
+    assert_true(accepted > TRIALS / 4 && accepted < TRIALS * 3 / 4);
 }
 
 int suite_typed(void) {
