@@ -84,6 +84,27 @@ static void halves_round_to_nearest_even(void **state) {
     }
 }
 
+/* A sum is stored from f32s in order, which some CPUs convert by themselves unless one is
+ * subnormal. Adding the next bf16's distance, halved, makes every sum a tie. */
+static void bf16_sums_round_to_nearest_even(void **state) {
+    (void)state;
+    enum { ALL = 1 << 16 };
+    static uint16_t terms[2][ALL], got[ALL], wanted[ALL];
+    for (size_t i = 0; i < ALL; i++) {
+        const size_t exponent = i >> 7 & 0xFF;
+        terms[0][i] = (uint16_t)i;
+        terms[1][i] = exponent > 8 ? (uint16_t)((exponent - 8) << 7) : 0;
+        const double sum =
+            element_get(OPF_BF16, terms[0], i).real + element_get(OPF_BF16, terms[1], i).real;
+        element_set(OPF_BF16, wanted, i, (number){.real = sum});
+    }
+    ASSERT_OK(opf_bias_add_grad(NULL, TENSOR(terms, OPF_BF16, 2, ALL), NULL,
+                                TENSOR(got, OPF_BF16, ALL), &error));
+    for (size_t i = 0; i < ALL; i++)
+        if (!same_element(OPF_BF16, got, wanted, i))
+            FAIL("0x%zx plus 0x%x gave 0x%x", i, terms[1][i], got[i]);
+}
+
 static void two_outputs_rotate_the_halves_of_each_row_in_place(void **state) {
     (void)state;
     enum { ROWS = 3, HALF = 37 };
@@ -211,6 +232,7 @@ int suite_kernels(void) {
         cmocka_unit_test(tails_stay_inside_their_buffers),
         cmocka_unit_test(detection_asks_the_os_too),
         cmocka_unit_test(halves_round_to_nearest_even),
+        cmocka_unit_test(bf16_sums_round_to_nearest_even),
         cmocka_unit_test(two_outputs_rotate_the_halves_of_each_row_in_place),
         cmocka_unit_test(bf16_gradients_add_into_an_f32_buffer),
         cmocka_unit_test(sums_are_the_same_on_every_thread_count),

@@ -24,7 +24,8 @@ MERGES = [
     for merge, final in itertools.product(["Min", "Max", "Mul", "Add"], ["Id", "Div"])
 ]
 NCCL_MERGES = [
-    [f"reduction={name}", "num_devices=3", "shared_name=a"] for name in ["min", "max", "prod", "sum"]
+    [f"reduction={name}", "num_devices=3", "shared_name=a"]
+    for name in ["min", "max", "prod", "sum"]
 ]
 
 # An op's types, inputs and settings. x is a whole tensor, s one that all ranks share, c has a value for
@@ -105,7 +106,9 @@ def op_hashes(command, ops=CASES, prefix=""):
     """command is `opforge run` with any options. The ops are called with the prefix in front."""
     with tempfile.TemporaryDirectory() as folder:
         return {
-            f"{op} {dtype}": digest(results_of(command, prefix + op, dtype, CASES[op], Path(folder)))
+            f"{op} {dtype}": digest(
+                results_of(command, prefix + op, dtype, CASES[op], Path(folder))
+            )
             for op in ops
             for dtype in CASES[op][0]
         }
@@ -113,9 +116,13 @@ def op_hashes(command, ops=CASES, prefix=""):
 
 def graph_hashes(opforge, tree):
     """Of the files that it reads. Some of the tests' files need the tests' own ops."""
-    paths = [path for folder in ("docs", "tests") for path in sorted((tree / folder).rglob("*.opg"))]
+    paths = [
+        path for folder in ("docs", "tests") for path in sorted((tree / folder).rglob("*.opg"))
+    ]
     read = {p: subprocess.run([opforge, "opt", p], capture_output=True, check=False) for p in paths}
-    return {str(p.relative_to(tree)): digest([r.stdout]) for p, r in read.items() if not r.returncode}
+    return {
+        str(p.relative_to(tree)): digest([r.stdout]) for p, r in read.items() if not r.returncode
+    }
 
 
 def read_record(path):

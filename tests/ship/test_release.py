@@ -158,7 +158,9 @@ def test_its_specs_and_templates_build_with_todays_install(release, shipped, tmp
     ops = own_project(release, tmp_path, ".*")
     if templates == "its own":
         shutil.copytree(release.tree / "templates", tmp_path / "templates")
-    folders = [f"--specs={release.tree / name}" for name in ("specs", "tests/specs", "docs/examples")]
+    folders = [
+        f"--specs={release.tree / name}" for name in ("specs", "tests/specs", "docs/examples")
+    ]
     run([shipped.prefix / "bin/opforge-gen", *folders, "--out", "unchanged"], tmp_path)
 
     (tmp_path / "specs/reverse.lua").write_text(NATIVE_SPEC)

@@ -10,6 +10,7 @@ from torch._subclasses import FakeTensorMode
 from torch.autograd import forward_ad
 from torch.distributed.tensor import distribute_tensor, init_device_mesh
 from torch.fx.experimental.proxy_tensor import make_fx
+from torch.utils.flop_counter import FlopCounterMode
 
 warnings.simplefilter("ignore")
 HAS_EXCHANGE = "--without-exchange" not in sys.argv
@@ -92,10 +93,13 @@ def check_recorders():
     for mode in torch.enable_grad, torch.no_grad, torch.inference_mode:
         with mode():
             refuses("torch.jit.trace is recording", torch.jit.trace, relu_plus_one, X)
-    out = OTHER.clone()
-    with Logging():
-        refuses("Logging is recording", lambda: opforge.relu(X.numpy(), out=out))
+    out, array = OTHER.clone(), X.numpy()
+    with FakeTensorMode(allow_non_fake_inputs=True):
+        refuses("FakeTensorMode is recording", lambda: opforge.relu(array, out=out))
     assert torch.equal(out, OTHER)
+    for watcher in Logging(), FlopCounterMode(display=False):
+        with watcher:
+            assert relu_plus_one(X).tolist() == [1, 4, 1]
     with torch.device("cpu"):
         assert relu_plus_one(X).tolist() == [1, 4, 1]
 

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 _CUSTOM_OP = "wrap the call in torch.library.custom_op"
+# Where PyTorch's modes that make a graph are defined.
+_RECORDING = ("torch.fx.", "torch.export.", "torch._export.", "torch._subclasses.")
 
 
 class Torch(NamedTuple):
@@ -41,8 +43,8 @@ def _recorder(torch: Any) -> str | None:
         modes += torch.utils._python_dispatch._get_current_dispatch_mode_stack()
     if torch._C._is_torch_function_mode_enabled():
         modes += torch.overrides._get_current_function_mode_stack()
-    # That one is `with torch.device`, which only fills in arguments.
-    names = [type(mode).__name__ for mode in modes if type(mode).__name__ != "DeviceContext"]
+    # Other modes, such as `with torch.device` and FlopCounterMode, only watch or fill in arguments.
+    names = [kind.__name__ for kind in map(type, modes) if kind.__module__.startswith(_RECORDING)]
     return f"PyTorch's {names[0]}" if names else None
 
 
