@@ -1,5 +1,6 @@
 #include "arithmetic.h"
 
+#include "integers.h"
 #include "locate.h"
 
 #include <stdio.h>
@@ -68,7 +69,7 @@ int arithmetic_node(lua_State *L, int index, bool is_condition, const char *what
     Constant constant = {.is_integer = lua_isinteger(L, index), .number = lua_tonumber(L, index)};
     if (constant.is_integer)
         constant.integer = lua_tointeger(L, index);
-    const char *problem = constant_problem(&constant, recording->compute);
+    const char *problem = constant_problem(&constant, recording->compute, recording->spec, sandbox_caller(L));
     if (problem)
         sandbox_error(L, NULL, "%s", problem);
     return add_node(L, (Node){.op = NODE_CONST, .constant = constant});
@@ -107,7 +108,19 @@ static bool fold_integers(lua_State *L, NodeOp op) {
     return true;
 }
 
+/* Plain numbers are ordered as Lua orders them, in which a u64 of 2^63 or more is negative. */
+static void refuse_unsigned_order(lua_State *L, NodeOp op) {
+    if (!recording || recording->compute->kind != KIND_UINT || op == NODE_EQ || op == NODE_FMA)
+        return;
+    for (int i = 1; i <= operations[op].arity; i++)
+        if (lua_isinteger(L, i) && is_written_unsigned(recording->spec, lua_tointeger(L, i)))
+            sandbox_error(L, spelling(op),
+                          "'%s' of plain numbers would take 0x%llX as negative: use math.ult",
+                          spelling(op), (unsigned long long)lua_tointeger(L, i));
+}
+
 static int fold(lua_State *L, NodeOp op) {
+    refuse_unsigned_order(L, op);
     double args[MAX_ARGS] = {0};
     bool all_integers = !is_probing;
     for (int i = 0; i < operations[op].arity; i++) {

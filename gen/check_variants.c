@@ -1,5 +1,6 @@
 /* Finds an op's selectors, and traces one variant for each combination of their values. */
 #include "check.h"
+#include "integers.h"
 #include "probe.h"
 
 typedef struct {
@@ -80,8 +81,8 @@ static bool check_types(Tracer *tracer, Variant *variant) {
     }
     if (!op->init)
         return true;
-    variant->init = (Constant){op->init->is_integer, op->init->integer, op->init->number};
-    const char *problem = constant_problem(&variant->init, variant->compute);
+    variant->init = (Constant){op->init->is_integer, op->init->integer, op->init->number, false};
+    const char *problem = constant_problem(&variant->init, variant->compute, op->source, op->init->place);
     if (problem)
         report_once(tracer, (Diagnostic){.place = op->init->place, .message = problem});
     return !problem;
@@ -181,15 +182,9 @@ static bool trace_variants(Tracer *tracer) {
 }
 
 static bool is_read(const Op *op, const Operand *input) {
-    for (size_t i = 0; i < op->variants.count; i++) {
-        for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
-            const Expression *expression = &op->variants.items[i].expressions[stage];
-            for (int n = 0; n < expression->node_count; n++)
-                if (expression->nodes[n].op == NODE_INPUT &&
-                    expression->nodes[n].index == input->index)
-                    return true;
-        }
-    }
+    for (size_t i = 0; i < op->variants.count; i++)
+        if (variant_reads(&op->variants.items[i], NODE_INPUT, input->index))
+            return true;
     return false;
 }
 
@@ -203,6 +198,7 @@ void check_variants(lua_State *L, Op *op) {
     if (error_count() > errors)
         return;
 
+    find_unsigned_attrs(op);
     for (size_t i = 0; i < tracer.comparisons.count; i++)
         if (!tracer.comparisons.items[i].reaches_result)
             report_error(tracer.comparisons.items[i].place,

@@ -71,6 +71,8 @@ static void push_attr(lua_State *L, const Attr *attr) {
     set_string(L, "name", attr->name);
     set_integer(L, "index", attr->index);
     set_string(L, "kind", attr_kind_names[attr->kind]);
+    if (attr->is_unsigned)
+        set_boolean(L, "is_unsigned", true);
     set_attr_value(L, "default", attr, attr->default_value);
     set_attr_value(L, "min", attr, attr->min);
     set_attr_value(L, "max", attr, attr->max);
@@ -194,6 +196,8 @@ static void push_node(lua_State *L, const Op *op, const Node *node, int nodes, i
         set_integer(L, "index", node->index);
     } else if (node->op == NODE_CONST && node->constant.is_integer) {
         set_integer(L, "value", node->constant.integer);
+        if (node->constant.is_unsigned)
+            set_boolean(L, "is_unsigned", true);
     } else if (node->op == NODE_CONST) {
         lua_pushnumber(L, node->constant.number);
         lua_setfield(L, -2, "value");

@@ -1,9 +1,9 @@
 #include "graph.h"
 
-#include <math.h>
 #include <string.h>
 
-void graph_reset(Graph *graph, const Dtype *compute) {
+void graph_reset(Graph *graph, const Source *spec, const Dtype *compute) {
+    graph->spec = spec;
     graph->compute = compute;
     graph->serial++;
     graph->count = 0;
@@ -73,37 +73,4 @@ bool graph_extract(Graph *graph, const int *results, int result_count, Expressio
     for (int i = 0; i < result_count; i++)
         expression->results[i] = entries[results[i]].new_index - 1;
     return true;
-}
-
-static bool fits(int64_t value, const Dtype *dtype) {
-    if (dtype->bytes == 8)
-        return dtype->kind == KIND_INT || value >= 0;
-    int64_t range = INT64_C(1) << (8 * dtype->bytes);
-    int64_t lowest = dtype->kind == KIND_INT ? -range / 2 : 0;
-    return value >= lowest && value < lowest + range;
-}
-
-const char *constant_problem(Constant *constant, const Dtype *compute) {
-    double number = constant->number;
-    if (isnan(number))
-        constant->number = NAN; /* the sign of a computed NaN depends on the processor */
-    if (!dtype_is_integer(compute) || isinf(number))
-        return NULL;
-    if (isnan(number))
-        return format("the constant NaN does not exist in an integer kernel (%s)", compute->name);
-    if (!constant->is_integer) {
-        if (number != floor(number))
-            return format(
-                "the constant %g is fractional, but the kernel computes in the integer type %s",
-                number, compute->name);
-        if (number < -0x1p63 || number >= 0x1p63)
-            return format("the constant %g does not fit a 64-bit signed integer; math.huge stands "
-                          "for the highest %s",
-                          number, compute->name);
-        *constant = (Constant){true, (int64_t)number, (double)(int64_t)number};
-    }
-    if (!fits(constant->integer, compute))
-        return format("the constant %lld does not fit %s", (long long)constant->integer,
-                      compute->name);
-    return NULL;
 }

@@ -17,6 +17,7 @@ typedef struct {
 } GraphEntry;
 
 typedef struct {
+    const Source *spec;
     const Dtype *compute;
     uint64_t serial; /* tells this trace's values from those of earlier ones */
     int count;
@@ -24,15 +25,12 @@ typedef struct {
     GraphEntry entries[GRAPH_ROOM];
 } Graph;
 
-void graph_reset(Graph *graph, const Dtype *compute);
+void graph_reset(Graph *graph, const Source *spec, const Dtype *compute);
 
 /* The index of the node or of an equal one; -1 if the graph is full. */
 int graph_add(Graph *graph, Node node);
 
 /* Copies what the results need. Returns false if that is more than MAX_NODES. */
 bool graph_extract(Graph *graph, const int *results, int result_count, Expression *expression);
-
-/* Brings a constant into the form that kernels of type `compute` take, or says why it cannot. */
-const char *constant_problem(Constant *constant, const Dtype *compute);
 
 #endif

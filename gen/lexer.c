@@ -1,6 +1,8 @@
 #include "lexer.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *skip_long_bracket(const char *text) {
@@ -80,6 +82,28 @@ Tokens lex(const char *text) {
             return tokens;
         text += token.length;
     }
+}
+
+WideNumerals find_wide_numerals(Tokens tokens) {
+    enum { HEX_DIGITS = 16 };
+    WideNumerals numerals = {0};
+    for (size_t i = 0; i < tokens.count; i++) {
+        const Token *token = &tokens.items[i];
+        if (token->kind != TOKEN_NUMBER)
+            continue;
+        const bool is_hexadecimal = tolower((unsigned char)token->start[1]) == 'x';
+        char *end = NULL;
+        errno = 0;
+        uint64_t bits = strtoull(token->start, &end, is_hexadecimal ? 16 : 10);
+        const bool overflows = errno == ERANGE;
+        if (end != token->start + token->length || bits <= INT64_MAX)
+            continue;
+        if (overflows && is_hexadecimal)
+            bits = strtoull(end - HEX_DIGITS, NULL, 16);
+        PUSH(numerals,
+             (WideNumeral){token, is_hexadecimal, overflows, bits, strtod(token->start, NULL)});
+    }
+    return numerals;
 }
 
 bool token_is(const Token *token, const char *spelling) {

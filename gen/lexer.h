@@ -4,6 +4,8 @@
 
 #include "text.h"
 
+#include <stdint.h>
+
 typedef enum { TOKEN_END, TOKEN_NAME, TOKEN_STRING, TOKEN_NUMBER, TOKEN_SYMBOL } TokenKind;
 
 typedef struct {
@@ -17,6 +19,19 @@ typedef struct {
 typedef LIST(Token) Tokens;
 
 Tokens lex(const char *text);
+
+/* A whole number of 2^63 or more. Lua wraps a hexadecimal one, and makes a float of a decimal one. */
+typedef struct {
+    const Token *token;
+    bool is_hexadecimal;
+    bool overflows; /* it is 2^64 or more */
+    uint64_t bits;
+    double rounded;
+} WideNumeral;
+
+typedef LIST(WideNumeral) WideNumerals;
+
+WideNumerals find_wide_numerals(Tokens tokens);
 
 /* The end of the string literal that starts at `text`; `text` itself if none does. */
 const char *skip_string(const char *text);

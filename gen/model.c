@@ -49,6 +49,16 @@ const Dtype *operand_dtype(const Operand *operand, const Variant *variant) {
                               : operand->dtype;
 }
 
+bool variant_reads(const Variant *variant, NodeOp leaf, int index) {
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        const Expression *expression = &variant->expressions[stage];
+        for (int n = 0; n < expression->node_count; n++)
+            if (expression->nodes[n].op == leaf && expression->nodes[n].index == index)
+                return true;
+    }
+    return false;
+}
+
 bool has_stage(const Op *op, Stage stage) {
     static const bool stages[PATTERN_COUNT][STAGE_COUNT] = {
         [PATTERN_MAP] = {[STAGE_MAP] = true},

@@ -18,6 +18,7 @@ typedef struct {
     Strings values;                         /* of a type or an enum */
     const Value *default_value, *min, *max; /* each may be NULL */
     bool is_selector;                       /* kernels are specialised by its value */
+    bool is_unsigned; /* its int64_t holds the bits of a u64 */
 } Attr;
 
 /* The last three are for native kernels: any shape, and the rules permuted and value_of. */
@@ -122,6 +123,7 @@ Operand *find_operand(Op *op, const char *name);
 Strings attr_names(const Op *op, AttrKind kind);
 Strings operand_names(const Operand *operands, int count);
 const Dtype *operand_dtype(const Operand *operand, const Variant *variant);
+bool variant_reads(const Variant *variant, NodeOp leaf, int index);
 bool has_stage(const Op *op, Stage stage);
 bool has_channel_operands(Op *op);
 

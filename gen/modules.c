@@ -67,7 +67,11 @@ static int require(lua_State *L) {
     for (size_t i = 0; i < modules->folders.count; i++) {
         const char *folder = modules->folders.items[i];
         if (access(path_join(folder, file), F_OK) == 0) {
-            modules_run(L, modules, modules_read(L, modules, folder, file));
+            const Source *user = sandbox_caller(L).source;
+            const Source *module = modules_read(L, modules, folder, file);
+            modules_run(L, modules, module);
+            if (user)
+                source_note_required(user, module);
             return 1;
         }
     }

@@ -164,7 +164,8 @@ bool probe_merge_laws(Call *call) {
             return false;
         }
     }
-    double init = call->variant->init.number;
+    const Constant start = call->variant->init;
+    const double init = start.is_unsigned ? (double)(uint64_t)start.integer : start.number;
     for (size_t i = 0; i < count; i++) {
         if (!nearly_equal(merge(call, init, values[i]), values[i])) {
             call->failure = (Diagnostic){

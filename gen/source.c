@@ -65,8 +65,24 @@ const Source *source_read(const char *path, const char *label, const char **prob
                        .inode = status.st_ino};
     if (!source->is_template)
         source->tokens = lex(source->text);
+    source->wide_numerals = find_wide_numerals(source->tokens);
     PUSH(sources, source);
     return source;
+}
+
+static bool is_required(const Source *user, const Source *module) {
+    for (size_t i = 0; i < user->required.count; i++)
+        if (user->required.items[i] == module)
+            return true;
+    return false;
+}
+
+void source_note_required(const Source *user, const Source *module) {
+    if (is_required(user, module))
+        return;
+    PUSH(sources.items[user->id]->required, module);
+    for (size_t i = 0; i < module->required.count; i++)
+        source_note_required(user, module->required.items[i]);
 }
 
 const Source *source_by_id(int id) {

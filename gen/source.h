@@ -6,13 +6,15 @@
 
 #include <sys/types.h>
 
-typedef struct {
+typedef struct Source {
     int id;
     const char *path;  /* as the user would type it: for messages and the depfile */
     const char *label; /* the same on every machine: for generated files */
     const char *text;  /* no byte order mark; lines end in LF */
     bool is_template;
     Tokens tokens; /* empty for a template */
+    WideNumerals wide_numerals;
+    LIST(const struct Source *) required; /* directly or not */
     dev_t device;
     ino_t inode;
 } Source;
@@ -27,6 +29,9 @@ typedef struct {
 
 /* Reads a file once, however it is named. On failure returns NULL and sets `problem`. */
 const Source *source_read(const char *path, const char *label, const char **problem);
+
+/* Records that `user` has required `module`, which has run. */
+void source_note_required(const Source *user, const Source *module);
 
 /* Sources are numbered from 0 as they are read. NULL past the last. */
 const Source *source_by_id(int id);

@@ -276,7 +276,7 @@ static bool run(const Run *run) {
 }
 
 bool trace(Call *call) {
-    graph_reset(call->graph, call->variant->compute);
+    graph_reset(call->graph, call->op->source, call->variant->compute);
     return run(&(Run){.call = call});
 }
 

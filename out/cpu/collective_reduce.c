@@ -4,27 +4,27 @@
 #ifdef OPF_ISA
 
 /* min(a, b) */
-OPF_INLINE vf32 collective_reduce_merge_vf32_min(vf32 a, vf32 b) {
+OPF_INLINE vf32 collective_reduce_merge_vf32_Min(vf32 a, vf32 b) {
     return vf32_min(a, b);
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_min(const opf_map_block *block, const uint16_t *at) {
+OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_Min(const opf_map_block *block, const uint16_t *at) {
     vf32 merged = vf32_load_f16(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_min(
+        merged = collective_reduce_merge_vf32_Min(
             merged, vf32_load_f16(OPF_PART(uint16_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f16_min_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f16_Min_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f16_in_f32_min(block, input + last);
+        const vf32 tail = collective_reduce_ranks_f16_in_f32_Min(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f16_in_f32_min(block, input + i);
+            const vf32 result = collective_reduce_ranks_f16_in_f32_Min(block, input + i);
             vf32_store_f16(data + i, result, block->stream);
         }
         vf32_store_f16(data + last, tail, block->stream);
@@ -32,22 +32,22 @@ static void collective_reduce_f16_min_id_kernel(const opf_map_block *given) {
 }
 
 /* data = merged / group_size */
-OPF_INLINE vf32 collective_reduce_finish_vf32_div(vf32 merged, vf32 group_size) {
+OPF_INLINE vf32 collective_reduce_finish_vf32_Div(vf32 merged, vf32 group_size) {
     return vf32_div(merged, group_size);
 }
 
-static void collective_reduce_f16_min_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f16_Min_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_f16_in_f32_min(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_f16_in_f32_Min(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_f16_in_f32_min(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_f16_in_f32_Min(block, input + i), group_size);
             vf32_store_f16(data + i, result, block->stream);
         }
         vf32_store_f16(data + last, tail, block->stream);
@@ -55,45 +55,45 @@ static void collective_reduce_f16_min_div_kernel(const opf_map_block *given) {
 }
 
 /* max(a, b) */
-OPF_INLINE vf32 collective_reduce_merge_vf32_max(vf32 a, vf32 b) {
+OPF_INLINE vf32 collective_reduce_merge_vf32_Max(vf32 a, vf32 b) {
     return vf32_max(a, b);
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_max(const opf_map_block *block, const uint16_t *at) {
+OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_Max(const opf_map_block *block, const uint16_t *at) {
     vf32 merged = vf32_load_f16(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_max(
+        merged = collective_reduce_merge_vf32_Max(
             merged, vf32_load_f16(OPF_PART(uint16_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f16_max_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f16_Max_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f16_in_f32_max(block, input + last);
+        const vf32 tail = collective_reduce_ranks_f16_in_f32_Max(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f16_in_f32_max(block, input + i);
+            const vf32 result = collective_reduce_ranks_f16_in_f32_Max(block, input + i);
             vf32_store_f16(data + i, result, block->stream);
         }
         vf32_store_f16(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f16_max_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f16_Max_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_f16_in_f32_max(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_f16_in_f32_Max(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_f16_in_f32_max(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_f16_in_f32_Max(block, input + i), group_size);
             vf32_store_f16(data + i, result, block->stream);
         }
         vf32_store_f16(data + last, tail, block->stream);
@@ -101,45 +101,45 @@ static void collective_reduce_f16_max_div_kernel(const opf_map_block *given) {
 }
 
 /* a * b */
-OPF_INLINE vf32 collective_reduce_merge_vf32_mul(vf32 a, vf32 b) {
+OPF_INLINE vf32 collective_reduce_merge_vf32_Mul(vf32 a, vf32 b) {
     return vf32_mul(a, b);
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_mul(const opf_map_block *block, const uint16_t *at) {
+OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_Mul(const opf_map_block *block, const uint16_t *at) {
     vf32 merged = vf32_load_f16(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_mul(
+        merged = collective_reduce_merge_vf32_Mul(
             merged, vf32_load_f16(OPF_PART(uint16_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f16_mul_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f16_Mul_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f16_in_f32_mul(block, input + last);
+        const vf32 tail = collective_reduce_ranks_f16_in_f32_Mul(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f16_in_f32_mul(block, input + i);
+            const vf32 result = collective_reduce_ranks_f16_in_f32_Mul(block, input + i);
             vf32_store_f16(data + i, result, block->stream);
         }
         vf32_store_f16(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f16_mul_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f16_Mul_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_f16_in_f32_mul(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_f16_in_f32_Mul(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_f16_in_f32_mul(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_f16_in_f32_Mul(block, input + i), group_size);
             vf32_store_f16(data + i, result, block->stream);
         }
         vf32_store_f16(data + last, tail, block->stream);
@@ -147,373 +147,373 @@ static void collective_reduce_f16_mul_div_kernel(const opf_map_block *given) {
 }
 
 /* a + b */
-OPF_INLINE vf32 collective_reduce_merge_vf32_add(vf32 a, vf32 b) {
+OPF_INLINE vf32 collective_reduce_merge_vf32_Add(vf32 a, vf32 b) {
     return vf32_add(a, b);
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_add(const opf_map_block *block, const uint16_t *at) {
+OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_Add(const opf_map_block *block, const uint16_t *at) {
     vf32 merged = vf32_load_f16(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_add(
+        merged = collective_reduce_merge_vf32_Add(
             merged, vf32_load_f16(OPF_PART(uint16_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f16_add_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f16_Add_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f16_in_f32_add(block, input + last);
+        const vf32 tail = collective_reduce_ranks_f16_in_f32_Add(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f16_in_f32_add(block, input + i);
+            const vf32 result = collective_reduce_ranks_f16_in_f32_Add(block, input + i);
             vf32_store_f16(data + i, result, block->stream);
         }
         vf32_store_f16(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f16_add_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f16_Add_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_f16_in_f32_add(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_f16_in_f32_Add(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_f16_in_f32_add(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_f16_in_f32_Add(block, input + i), group_size);
             vf32_store_f16(data + i, result, block->stream);
         }
         vf32_store_f16(data + last, tail, block->stream);
     }
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_min(const opf_map_block *block, const uint16_t *at) {
+OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_Min(const opf_map_block *block, const uint16_t *at) {
     vf32 merged = vf32_load_bf16_split(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_min(
+        merged = collective_reduce_merge_vf32_Min(
             merged, vf32_load_bf16_split(OPF_PART(uint16_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_bf16_min_id_kernel(const opf_map_block *given) {
+static void collective_reduce_bf16_Min_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_min(block, input + last);
+        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_Min(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_min(block, input + i);
+            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_Min(block, input + i);
             vf32_store_bf16_split(data + i, result, block->stream);
         }
         vf32_store_bf16_split(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_bf16_min_div_kernel(const opf_map_block *given) {
+static void collective_reduce_bf16_Min_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_bf16_split_in_f32_min(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_bf16_split_in_f32_Min(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_bf16_split_in_f32_min(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_bf16_split_in_f32_Min(block, input + i), group_size);
             vf32_store_bf16_split(data + i, result, block->stream);
         }
         vf32_store_bf16_split(data + last, tail, block->stream);
     }
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_max(const opf_map_block *block, const uint16_t *at) {
+OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_Max(const opf_map_block *block, const uint16_t *at) {
     vf32 merged = vf32_load_bf16_split(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_max(
+        merged = collective_reduce_merge_vf32_Max(
             merged, vf32_load_bf16_split(OPF_PART(uint16_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_bf16_max_id_kernel(const opf_map_block *given) {
+static void collective_reduce_bf16_Max_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_max(block, input + last);
+        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_Max(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_max(block, input + i);
+            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_Max(block, input + i);
             vf32_store_bf16_split(data + i, result, block->stream);
         }
         vf32_store_bf16_split(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_bf16_max_div_kernel(const opf_map_block *given) {
+static void collective_reduce_bf16_Max_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_bf16_split_in_f32_max(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_bf16_split_in_f32_Max(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_bf16_split_in_f32_max(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_bf16_split_in_f32_Max(block, input + i), group_size);
             vf32_store_bf16_split(data + i, result, block->stream);
         }
         vf32_store_bf16_split(data + last, tail, block->stream);
     }
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_mul(const opf_map_block *block, const uint16_t *at) {
+OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_Mul(const opf_map_block *block, const uint16_t *at) {
     vf32 merged = vf32_load_bf16_split(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_mul(
+        merged = collective_reduce_merge_vf32_Mul(
             merged, vf32_load_bf16_split(OPF_PART(uint16_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_bf16_mul_id_kernel(const opf_map_block *given) {
+static void collective_reduce_bf16_Mul_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_mul(block, input + last);
+        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_Mul(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_mul(block, input + i);
+            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_Mul(block, input + i);
             vf32_store_bf16_split(data + i, result, block->stream);
         }
         vf32_store_bf16_split(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_bf16_mul_div_kernel(const opf_map_block *given) {
+static void collective_reduce_bf16_Mul_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_bf16_split_in_f32_mul(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_bf16_split_in_f32_Mul(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_bf16_split_in_f32_mul(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_bf16_split_in_f32_Mul(block, input + i), group_size);
             vf32_store_bf16_split(data + i, result, block->stream);
         }
         vf32_store_bf16_split(data + last, tail, block->stream);
     }
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_add(const opf_map_block *block, const uint16_t *at) {
+OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_Add(const opf_map_block *block, const uint16_t *at) {
     vf32 merged = vf32_load_bf16_split(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_add(
+        merged = collective_reduce_merge_vf32_Add(
             merged, vf32_load_bf16_split(OPF_PART(uint16_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_bf16_add_id_kernel(const opf_map_block *given) {
+static void collective_reduce_bf16_Add_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_add(block, input + last);
+        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_Add(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_add(block, input + i);
+            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_Add(block, input + i);
             vf32_store_bf16_split(data + i, result, block->stream);
         }
         vf32_store_bf16_split(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_bf16_add_div_kernel(const opf_map_block *given) {
+static void collective_reduce_bf16_Add_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
         uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_bf16_split_in_f32_add(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_bf16_split_in_f32_Add(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_bf16_split_in_f32_add(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_bf16_split_in_f32_Add(block, input + i), group_size);
             vf32_store_bf16_split(data + i, result, block->stream);
         }
         vf32_store_bf16_split(data + last, tail, block->stream);
     }
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f32_min(const opf_map_block *block, const float *at) {
+OPF_INLINE vf32 collective_reduce_ranks_f32_Min(const opf_map_block *block, const float *at) {
     vf32 merged = vf32_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_min(merged,
+        merged = collective_reduce_merge_vf32_Min(merged,
                                                   vf32_load(OPF_PART(float, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f32_min_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f32_Min_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
         float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f32_min(block, input + last);
+        const vf32 tail = collective_reduce_ranks_f32_Min(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f32_min(block, input + i);
+            const vf32 result = collective_reduce_ranks_f32_Min(block, input + i);
             vf32_store(data + i, result, block->stream);
         }
         vf32_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f32_min_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f32_Min_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
         float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_f32_min(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_f32_Min(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_f32_min(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_f32_Min(block, input + i), group_size);
             vf32_store(data + i, result, block->stream);
         }
         vf32_store(data + last, tail, block->stream);
     }
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f32_max(const opf_map_block *block, const float *at) {
+OPF_INLINE vf32 collective_reduce_ranks_f32_Max(const opf_map_block *block, const float *at) {
     vf32 merged = vf32_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_max(merged,
+        merged = collective_reduce_merge_vf32_Max(merged,
                                                   vf32_load(OPF_PART(float, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f32_max_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f32_Max_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
         float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f32_max(block, input + last);
+        const vf32 tail = collective_reduce_ranks_f32_Max(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f32_max(block, input + i);
+            const vf32 result = collective_reduce_ranks_f32_Max(block, input + i);
             vf32_store(data + i, result, block->stream);
         }
         vf32_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f32_max_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f32_Max_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
         float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_f32_max(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_f32_Max(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_f32_max(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_f32_Max(block, input + i), group_size);
             vf32_store(data + i, result, block->stream);
         }
         vf32_store(data + last, tail, block->stream);
     }
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f32_mul(const opf_map_block *block, const float *at) {
+OPF_INLINE vf32 collective_reduce_ranks_f32_Mul(const opf_map_block *block, const float *at) {
     vf32 merged = vf32_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_mul(merged,
+        merged = collective_reduce_merge_vf32_Mul(merged,
                                                   vf32_load(OPF_PART(float, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f32_mul_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f32_Mul_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
         float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f32_mul(block, input + last);
+        const vf32 tail = collective_reduce_ranks_f32_Mul(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f32_mul(block, input + i);
+            const vf32 result = collective_reduce_ranks_f32_Mul(block, input + i);
             vf32_store(data + i, result, block->stream);
         }
         vf32_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f32_mul_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f32_Mul_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
         float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_f32_mul(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_f32_Mul(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_f32_mul(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_f32_Mul(block, input + i), group_size);
             vf32_store(data + i, result, block->stream);
         }
         vf32_store(data + last, tail, block->stream);
     }
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f32_add(const opf_map_block *block, const float *at) {
+OPF_INLINE vf32 collective_reduce_ranks_f32_Add(const opf_map_block *block, const float *at) {
     vf32 merged = vf32_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_add(merged,
+        merged = collective_reduce_merge_vf32_Add(merged,
                                                   vf32_load(OPF_PART(float, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f32_add_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f32_Add_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
         float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f32_add(block, input + last);
+        const vf32 tail = collective_reduce_ranks_f32_Add(block, input + last);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f32_add(block, input + i);
+            const vf32 result = collective_reduce_ranks_f32_Add(block, input + i);
             vf32_store(data + i, result, block->stream);
         }
         vf32_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f32_add_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f32_Add_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf32 group_size = vf32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const float *input = OPF_INPUT_ROW(float, block, 0, row);
         float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_div(
-            collective_reduce_ranks_f32_add(block, input + last), group_size);
+        const vf32 tail = collective_reduce_finish_vf32_Div(
+            collective_reduce_ranks_f32_Add(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(
-                collective_reduce_ranks_f32_add(block, input + i), group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(
+                collective_reduce_ranks_f32_Add(block, input + i), group_size);
             vf32_store(data + i, result, block->stream);
         }
         vf32_store(data + last, tail, block->stream);
@@ -521,27 +521,27 @@ static void collective_reduce_f32_add_div_kernel(const opf_map_block *given) {
 }
 
 /* min(a, b) */
-OPF_INLINE vf64 collective_reduce_merge_vf64_min(vf64 a, vf64 b) {
+OPF_INLINE vf64 collective_reduce_merge_vf64_Min(vf64 a, vf64 b) {
     return vf64_min(a, b);
 }
 
-OPF_INLINE vf64 collective_reduce_ranks_f64_min(const opf_map_block *block, const double *at) {
+OPF_INLINE vf64 collective_reduce_ranks_f64_Min(const opf_map_block *block, const double *at) {
     vf64 merged = vf64_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf64_min(merged,
+        merged = collective_reduce_merge_vf64_Min(merged,
                                                   vf64_load(OPF_PART(double, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f64_min_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f64_Min_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
         double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_ranks_f64_min(block, input + last);
+        const vf64 tail = collective_reduce_ranks_f64_Min(block, input + last);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_ranks_f64_min(block, input + i);
+            const vf64 result = collective_reduce_ranks_f64_Min(block, input + i);
             vf64_store(data + i, result, block->stream);
         }
         vf64_store(data + last, tail, block->stream);
@@ -549,22 +549,22 @@ static void collective_reduce_f64_min_id_kernel(const opf_map_block *given) {
 }
 
 /* data = merged / group_size */
-OPF_INLINE vf64 collective_reduce_finish_vf64_div(vf64 merged, vf64 group_size) {
+OPF_INLINE vf64 collective_reduce_finish_vf64_Div(vf64 merged, vf64 group_size) {
     return vf64_div(merged, group_size);
 }
 
-static void collective_reduce_f64_min_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f64_Min_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf64 group_size = vf64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
         double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_finish_vf64_div(
-            collective_reduce_ranks_f64_min(block, input + last), group_size);
+        const vf64 tail = collective_reduce_finish_vf64_Div(
+            collective_reduce_ranks_f64_Min(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_finish_vf64_div(
-                collective_reduce_ranks_f64_min(block, input + i), group_size);
+            const vf64 result = collective_reduce_finish_vf64_Div(
+                collective_reduce_ranks_f64_Min(block, input + i), group_size);
             vf64_store(data + i, result, block->stream);
         }
         vf64_store(data + last, tail, block->stream);
@@ -572,45 +572,45 @@ static void collective_reduce_f64_min_div_kernel(const opf_map_block *given) {
 }
 
 /* max(a, b) */
-OPF_INLINE vf64 collective_reduce_merge_vf64_max(vf64 a, vf64 b) {
+OPF_INLINE vf64 collective_reduce_merge_vf64_Max(vf64 a, vf64 b) {
     return vf64_max(a, b);
 }
 
-OPF_INLINE vf64 collective_reduce_ranks_f64_max(const opf_map_block *block, const double *at) {
+OPF_INLINE vf64 collective_reduce_ranks_f64_Max(const opf_map_block *block, const double *at) {
     vf64 merged = vf64_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf64_max(merged,
+        merged = collective_reduce_merge_vf64_Max(merged,
                                                   vf64_load(OPF_PART(double, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f64_max_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f64_Max_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
         double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_ranks_f64_max(block, input + last);
+        const vf64 tail = collective_reduce_ranks_f64_Max(block, input + last);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_ranks_f64_max(block, input + i);
+            const vf64 result = collective_reduce_ranks_f64_Max(block, input + i);
             vf64_store(data + i, result, block->stream);
         }
         vf64_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f64_max_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f64_Max_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf64 group_size = vf64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
         double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_finish_vf64_div(
-            collective_reduce_ranks_f64_max(block, input + last), group_size);
+        const vf64 tail = collective_reduce_finish_vf64_Div(
+            collective_reduce_ranks_f64_Max(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_finish_vf64_div(
-                collective_reduce_ranks_f64_max(block, input + i), group_size);
+            const vf64 result = collective_reduce_finish_vf64_Div(
+                collective_reduce_ranks_f64_Max(block, input + i), group_size);
             vf64_store(data + i, result, block->stream);
         }
         vf64_store(data + last, tail, block->stream);
@@ -618,45 +618,45 @@ static void collective_reduce_f64_max_div_kernel(const opf_map_block *given) {
 }
 
 /* a * b */
-OPF_INLINE vf64 collective_reduce_merge_vf64_mul(vf64 a, vf64 b) {
+OPF_INLINE vf64 collective_reduce_merge_vf64_Mul(vf64 a, vf64 b) {
     return vf64_mul(a, b);
 }
 
-OPF_INLINE vf64 collective_reduce_ranks_f64_mul(const opf_map_block *block, const double *at) {
+OPF_INLINE vf64 collective_reduce_ranks_f64_Mul(const opf_map_block *block, const double *at) {
     vf64 merged = vf64_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf64_mul(merged,
+        merged = collective_reduce_merge_vf64_Mul(merged,
                                                   vf64_load(OPF_PART(double, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f64_mul_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f64_Mul_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
         double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_ranks_f64_mul(block, input + last);
+        const vf64 tail = collective_reduce_ranks_f64_Mul(block, input + last);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_ranks_f64_mul(block, input + i);
+            const vf64 result = collective_reduce_ranks_f64_Mul(block, input + i);
             vf64_store(data + i, result, block->stream);
         }
         vf64_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f64_mul_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f64_Mul_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf64 group_size = vf64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
         double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_finish_vf64_div(
-            collective_reduce_ranks_f64_mul(block, input + last), group_size);
+        const vf64 tail = collective_reduce_finish_vf64_Div(
+            collective_reduce_ranks_f64_Mul(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_finish_vf64_div(
-                collective_reduce_ranks_f64_mul(block, input + i), group_size);
+            const vf64 result = collective_reduce_finish_vf64_Div(
+                collective_reduce_ranks_f64_Mul(block, input + i), group_size);
             vf64_store(data + i, result, block->stream);
         }
         vf64_store(data + last, tail, block->stream);
@@ -664,45 +664,45 @@ static void collective_reduce_f64_mul_div_kernel(const opf_map_block *given) {
 }
 
 /* a + b */
-OPF_INLINE vf64 collective_reduce_merge_vf64_add(vf64 a, vf64 b) {
+OPF_INLINE vf64 collective_reduce_merge_vf64_Add(vf64 a, vf64 b) {
     return vf64_add(a, b);
 }
 
-OPF_INLINE vf64 collective_reduce_ranks_f64_add(const opf_map_block *block, const double *at) {
+OPF_INLINE vf64 collective_reduce_ranks_f64_Add(const opf_map_block *block, const double *at) {
     vf64 merged = vf64_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf64_add(merged,
+        merged = collective_reduce_merge_vf64_Add(merged,
                                                   vf64_load(OPF_PART(double, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_f64_add_id_kernel(const opf_map_block *given) {
+static void collective_reduce_f64_Add_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
         double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_ranks_f64_add(block, input + last);
+        const vf64 tail = collective_reduce_ranks_f64_Add(block, input + last);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_ranks_f64_add(block, input + i);
+            const vf64 result = collective_reduce_ranks_f64_Add(block, input + i);
             vf64_store(data + i, result, block->stream);
         }
         vf64_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_f64_add_div_kernel(const opf_map_block *given) {
+static void collective_reduce_f64_Add_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vf64 group_size = vf64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VF64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const double *input = OPF_INPUT_ROW(double, block, 0, row);
         double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_finish_vf64_div(
-            collective_reduce_ranks_f64_add(block, input + last), group_size);
+        const vf64 tail = collective_reduce_finish_vf64_Div(
+            collective_reduce_ranks_f64_Add(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_finish_vf64_div(
-                collective_reduce_ranks_f64_add(block, input + i), group_size);
+            const vf64 result = collective_reduce_finish_vf64_Div(
+                collective_reduce_ranks_f64_Add(block, input + i), group_size);
             vf64_store(data + i, result, block->stream);
         }
         vf64_store(data + last, tail, block->stream);
@@ -710,27 +710,27 @@ static void collective_reduce_f64_add_div_kernel(const opf_map_block *given) {
 }
 
 /* min(a, b) */
-OPF_INLINE vi32 collective_reduce_merge_vi32_min(vi32 a, vi32 b) {
+OPF_INLINE vi32 collective_reduce_merge_vi32_Min(vi32 a, vi32 b) {
     return vi32_min(a, b);
 }
 
-OPF_INLINE vi32 collective_reduce_ranks_i32_min(const opf_map_block *block, const int32_t *at) {
+OPF_INLINE vi32 collective_reduce_ranks_i32_Min(const opf_map_block *block, const int32_t *at) {
     vi32 merged = vi32_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi32_min(merged,
+        merged = collective_reduce_merge_vi32_Min(merged,
                                                   vi32_load(OPF_PART(int32_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_i32_min_id_kernel(const opf_map_block *given) {
+static void collective_reduce_i32_Min_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
         int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_ranks_i32_min(block, input + last);
+        const vi32 tail = collective_reduce_ranks_i32_Min(block, input + last);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_ranks_i32_min(block, input + i);
+            const vi32 result = collective_reduce_ranks_i32_Min(block, input + i);
             vi32_store(data + i, result, block->stream);
         }
         vi32_store(data + last, tail, block->stream);
@@ -738,22 +738,22 @@ static void collective_reduce_i32_min_id_kernel(const opf_map_block *given) {
 }
 
 /* data = merged / group_size */
-OPF_INLINE vi32 collective_reduce_finish_vi32_div(vi32 merged, vi32 group_size) {
+OPF_INLINE vi32 collective_reduce_finish_vi32_Div(vi32 merged, vi32 group_size) {
     return vi32_div(merged, group_size);
 }
 
-static void collective_reduce_i32_min_div_kernel(const opf_map_block *given) {
+static void collective_reduce_i32_Min_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi32 group_size = vi32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
         int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_finish_vi32_div(
-            collective_reduce_ranks_i32_min(block, input + last), group_size);
+        const vi32 tail = collective_reduce_finish_vi32_Div(
+            collective_reduce_ranks_i32_Min(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_finish_vi32_div(
-                collective_reduce_ranks_i32_min(block, input + i), group_size);
+            const vi32 result = collective_reduce_finish_vi32_Div(
+                collective_reduce_ranks_i32_Min(block, input + i), group_size);
             vi32_store(data + i, result, block->stream);
         }
         vi32_store(data + last, tail, block->stream);
@@ -761,45 +761,45 @@ static void collective_reduce_i32_min_div_kernel(const opf_map_block *given) {
 }
 
 /* max(a, b) */
-OPF_INLINE vi32 collective_reduce_merge_vi32_max(vi32 a, vi32 b) {
+OPF_INLINE vi32 collective_reduce_merge_vi32_Max(vi32 a, vi32 b) {
     return vi32_max(a, b);
 }
 
-OPF_INLINE vi32 collective_reduce_ranks_i32_max(const opf_map_block *block, const int32_t *at) {
+OPF_INLINE vi32 collective_reduce_ranks_i32_Max(const opf_map_block *block, const int32_t *at) {
     vi32 merged = vi32_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi32_max(merged,
+        merged = collective_reduce_merge_vi32_Max(merged,
                                                   vi32_load(OPF_PART(int32_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_i32_max_id_kernel(const opf_map_block *given) {
+static void collective_reduce_i32_Max_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
         int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_ranks_i32_max(block, input + last);
+        const vi32 tail = collective_reduce_ranks_i32_Max(block, input + last);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_ranks_i32_max(block, input + i);
+            const vi32 result = collective_reduce_ranks_i32_Max(block, input + i);
             vi32_store(data + i, result, block->stream);
         }
         vi32_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_i32_max_div_kernel(const opf_map_block *given) {
+static void collective_reduce_i32_Max_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi32 group_size = vi32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
         int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_finish_vi32_div(
-            collective_reduce_ranks_i32_max(block, input + last), group_size);
+        const vi32 tail = collective_reduce_finish_vi32_Div(
+            collective_reduce_ranks_i32_Max(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_finish_vi32_div(
-                collective_reduce_ranks_i32_max(block, input + i), group_size);
+            const vi32 result = collective_reduce_finish_vi32_Div(
+                collective_reduce_ranks_i32_Max(block, input + i), group_size);
             vi32_store(data + i, result, block->stream);
         }
         vi32_store(data + last, tail, block->stream);
@@ -807,45 +807,45 @@ static void collective_reduce_i32_max_div_kernel(const opf_map_block *given) {
 }
 
 /* a * b */
-OPF_INLINE vi32 collective_reduce_merge_vi32_mul(vi32 a, vi32 b) {
+OPF_INLINE vi32 collective_reduce_merge_vi32_Mul(vi32 a, vi32 b) {
     return vi32_mul(a, b);
 }
 
-OPF_INLINE vi32 collective_reduce_ranks_i32_mul(const opf_map_block *block, const int32_t *at) {
+OPF_INLINE vi32 collective_reduce_ranks_i32_Mul(const opf_map_block *block, const int32_t *at) {
     vi32 merged = vi32_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi32_mul(merged,
+        merged = collective_reduce_merge_vi32_Mul(merged,
                                                   vi32_load(OPF_PART(int32_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_i32_mul_id_kernel(const opf_map_block *given) {
+static void collective_reduce_i32_Mul_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
         int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_ranks_i32_mul(block, input + last);
+        const vi32 tail = collective_reduce_ranks_i32_Mul(block, input + last);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_ranks_i32_mul(block, input + i);
+            const vi32 result = collective_reduce_ranks_i32_Mul(block, input + i);
             vi32_store(data + i, result, block->stream);
         }
         vi32_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_i32_mul_div_kernel(const opf_map_block *given) {
+static void collective_reduce_i32_Mul_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi32 group_size = vi32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
         int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_finish_vi32_div(
-            collective_reduce_ranks_i32_mul(block, input + last), group_size);
+        const vi32 tail = collective_reduce_finish_vi32_Div(
+            collective_reduce_ranks_i32_Mul(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_finish_vi32_div(
-                collective_reduce_ranks_i32_mul(block, input + i), group_size);
+            const vi32 result = collective_reduce_finish_vi32_Div(
+                collective_reduce_ranks_i32_Mul(block, input + i), group_size);
             vi32_store(data + i, result, block->stream);
         }
         vi32_store(data + last, tail, block->stream);
@@ -853,45 +853,45 @@ static void collective_reduce_i32_mul_div_kernel(const opf_map_block *given) {
 }
 
 /* a + b */
-OPF_INLINE vi32 collective_reduce_merge_vi32_add(vi32 a, vi32 b) {
+OPF_INLINE vi32 collective_reduce_merge_vi32_Add(vi32 a, vi32 b) {
     return vi32_add(a, b);
 }
 
-OPF_INLINE vi32 collective_reduce_ranks_i32_add(const opf_map_block *block, const int32_t *at) {
+OPF_INLINE vi32 collective_reduce_ranks_i32_Add(const opf_map_block *block, const int32_t *at) {
     vi32 merged = vi32_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi32_add(merged,
+        merged = collective_reduce_merge_vi32_Add(merged,
                                                   vi32_load(OPF_PART(int32_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_i32_add_id_kernel(const opf_map_block *given) {
+static void collective_reduce_i32_Add_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
         int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_ranks_i32_add(block, input + last);
+        const vi32 tail = collective_reduce_ranks_i32_Add(block, input + last);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_ranks_i32_add(block, input + i);
+            const vi32 result = collective_reduce_ranks_i32_Add(block, input + i);
             vi32_store(data + i, result, block->stream);
         }
         vi32_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_i32_add_div_kernel(const opf_map_block *given) {
+static void collective_reduce_i32_Add_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi32 group_size = vi32_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI32_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
         int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_finish_vi32_div(
-            collective_reduce_ranks_i32_add(block, input + last), group_size);
+        const vi32 tail = collective_reduce_finish_vi32_Div(
+            collective_reduce_ranks_i32_Add(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_finish_vi32_div(
-                collective_reduce_ranks_i32_add(block, input + i), group_size);
+            const vi32 result = collective_reduce_finish_vi32_Div(
+                collective_reduce_ranks_i32_Add(block, input + i), group_size);
             vi32_store(data + i, result, block->stream);
         }
         vi32_store(data + last, tail, block->stream);
@@ -899,27 +899,27 @@ static void collective_reduce_i32_add_div_kernel(const opf_map_block *given) {
 }
 
 /* min(a, b) */
-OPF_INLINE vi64 collective_reduce_merge_vi64_min(vi64 a, vi64 b) {
+OPF_INLINE vi64 collective_reduce_merge_vi64_Min(vi64 a, vi64 b) {
     return vi64_min(a, b);
 }
 
-OPF_INLINE vi64 collective_reduce_ranks_i64_min(const opf_map_block *block, const int64_t *at) {
+OPF_INLINE vi64 collective_reduce_ranks_i64_Min(const opf_map_block *block, const int64_t *at) {
     vi64 merged = vi64_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi64_min(merged,
+        merged = collective_reduce_merge_vi64_Min(merged,
                                                   vi64_load(OPF_PART(int64_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_i64_min_id_kernel(const opf_map_block *given) {
+static void collective_reduce_i64_Min_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
         int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_ranks_i64_min(block, input + last);
+        const vi64 tail = collective_reduce_ranks_i64_Min(block, input + last);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_ranks_i64_min(block, input + i);
+            const vi64 result = collective_reduce_ranks_i64_Min(block, input + i);
             vi64_store(data + i, result, block->stream);
         }
         vi64_store(data + last, tail, block->stream);
@@ -927,22 +927,22 @@ static void collective_reduce_i64_min_id_kernel(const opf_map_block *given) {
 }
 
 /* data = merged / group_size */
-OPF_INLINE vi64 collective_reduce_finish_vi64_div(vi64 merged, vi64 group_size) {
+OPF_INLINE vi64 collective_reduce_finish_vi64_Div(vi64 merged, vi64 group_size) {
     return vi64_div(merged, group_size);
 }
 
-static void collective_reduce_i64_min_div_kernel(const opf_map_block *given) {
+static void collective_reduce_i64_Min_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi64 group_size = vi64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
         int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_finish_vi64_div(
-            collective_reduce_ranks_i64_min(block, input + last), group_size);
+        const vi64 tail = collective_reduce_finish_vi64_Div(
+            collective_reduce_ranks_i64_Min(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_finish_vi64_div(
-                collective_reduce_ranks_i64_min(block, input + i), group_size);
+            const vi64 result = collective_reduce_finish_vi64_Div(
+                collective_reduce_ranks_i64_Min(block, input + i), group_size);
             vi64_store(data + i, result, block->stream);
         }
         vi64_store(data + last, tail, block->stream);
@@ -950,45 +950,45 @@ static void collective_reduce_i64_min_div_kernel(const opf_map_block *given) {
 }
 
 /* max(a, b) */
-OPF_INLINE vi64 collective_reduce_merge_vi64_max(vi64 a, vi64 b) {
+OPF_INLINE vi64 collective_reduce_merge_vi64_Max(vi64 a, vi64 b) {
     return vi64_max(a, b);
 }
 
-OPF_INLINE vi64 collective_reduce_ranks_i64_max(const opf_map_block *block, const int64_t *at) {
+OPF_INLINE vi64 collective_reduce_ranks_i64_Max(const opf_map_block *block, const int64_t *at) {
     vi64 merged = vi64_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi64_max(merged,
+        merged = collective_reduce_merge_vi64_Max(merged,
                                                   vi64_load(OPF_PART(int64_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_i64_max_id_kernel(const opf_map_block *given) {
+static void collective_reduce_i64_Max_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
         int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_ranks_i64_max(block, input + last);
+        const vi64 tail = collective_reduce_ranks_i64_Max(block, input + last);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_ranks_i64_max(block, input + i);
+            const vi64 result = collective_reduce_ranks_i64_Max(block, input + i);
             vi64_store(data + i, result, block->stream);
         }
         vi64_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_i64_max_div_kernel(const opf_map_block *given) {
+static void collective_reduce_i64_Max_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi64 group_size = vi64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
         int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_finish_vi64_div(
-            collective_reduce_ranks_i64_max(block, input + last), group_size);
+        const vi64 tail = collective_reduce_finish_vi64_Div(
+            collective_reduce_ranks_i64_Max(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_finish_vi64_div(
-                collective_reduce_ranks_i64_max(block, input + i), group_size);
+            const vi64 result = collective_reduce_finish_vi64_Div(
+                collective_reduce_ranks_i64_Max(block, input + i), group_size);
             vi64_store(data + i, result, block->stream);
         }
         vi64_store(data + last, tail, block->stream);
@@ -996,45 +996,45 @@ static void collective_reduce_i64_max_div_kernel(const opf_map_block *given) {
 }
 
 /* a * b */
-OPF_INLINE vi64 collective_reduce_merge_vi64_mul(vi64 a, vi64 b) {
+OPF_INLINE vi64 collective_reduce_merge_vi64_Mul(vi64 a, vi64 b) {
     return vi64_mul(a, b);
 }
 
-OPF_INLINE vi64 collective_reduce_ranks_i64_mul(const opf_map_block *block, const int64_t *at) {
+OPF_INLINE vi64 collective_reduce_ranks_i64_Mul(const opf_map_block *block, const int64_t *at) {
     vi64 merged = vi64_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi64_mul(merged,
+        merged = collective_reduce_merge_vi64_Mul(merged,
                                                   vi64_load(OPF_PART(int64_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_i64_mul_id_kernel(const opf_map_block *given) {
+static void collective_reduce_i64_Mul_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
         int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_ranks_i64_mul(block, input + last);
+        const vi64 tail = collective_reduce_ranks_i64_Mul(block, input + last);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_ranks_i64_mul(block, input + i);
+            const vi64 result = collective_reduce_ranks_i64_Mul(block, input + i);
             vi64_store(data + i, result, block->stream);
         }
         vi64_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_i64_mul_div_kernel(const opf_map_block *given) {
+static void collective_reduce_i64_Mul_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi64 group_size = vi64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
         int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_finish_vi64_div(
-            collective_reduce_ranks_i64_mul(block, input + last), group_size);
+        const vi64 tail = collective_reduce_finish_vi64_Div(
+            collective_reduce_ranks_i64_Mul(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_finish_vi64_div(
-                collective_reduce_ranks_i64_mul(block, input + i), group_size);
+            const vi64 result = collective_reduce_finish_vi64_Div(
+                collective_reduce_ranks_i64_Mul(block, input + i), group_size);
             vi64_store(data + i, result, block->stream);
         }
         vi64_store(data + last, tail, block->stream);
@@ -1042,45 +1042,45 @@ static void collective_reduce_i64_mul_div_kernel(const opf_map_block *given) {
 }
 
 /* a + b */
-OPF_INLINE vi64 collective_reduce_merge_vi64_add(vi64 a, vi64 b) {
+OPF_INLINE vi64 collective_reduce_merge_vi64_Add(vi64 a, vi64 b) {
     return vi64_add(a, b);
 }
 
-OPF_INLINE vi64 collective_reduce_ranks_i64_add(const opf_map_block *block, const int64_t *at) {
+OPF_INLINE vi64 collective_reduce_ranks_i64_Add(const opf_map_block *block, const int64_t *at) {
     vi64 merged = vi64_load(at);
     for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi64_add(merged,
+        merged = collective_reduce_merge_vi64_Add(merged,
                                                   vi64_load(OPF_PART(int64_t, block, rank, at)));
     return merged;
 }
 
-static void collective_reduce_i64_add_id_kernel(const opf_map_block *given) {
+static void collective_reduce_i64_Add_Id_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
         int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_ranks_i64_add(block, input + last);
+        const vi64 tail = collective_reduce_ranks_i64_Add(block, input + last);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_ranks_i64_add(block, input + i);
+            const vi64 result = collective_reduce_ranks_i64_Add(block, input + i);
             vi64_store(data + i, result, block->stream);
         }
         vi64_store(data + last, tail, block->stream);
     }
 }
 
-static void collective_reduce_i64_add_div_kernel(const opf_map_block *given) {
+static void collective_reduce_i64_Add_Div_kernel(const opf_map_block *given) {
     const opf_map_block *block = OPF_PRIVATE_COPY(given);
     const vi64 group_size = vi64_splat(block->attrs[1].integer);
     const size_t last = block->columns - VI64_LANES;
     for (size_t row = 0; row < block->rows; row++) {
         const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
         int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_finish_vi64_div(
-            collective_reduce_ranks_i64_add(block, input + last), group_size);
+        const vi64 tail = collective_reduce_finish_vi64_Div(
+            collective_reduce_ranks_i64_Add(block, input + last), group_size);
         for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_finish_vi64_div(
-                collective_reduce_ranks_i64_add(block, input + i), group_size);
+            const vi64 result = collective_reduce_finish_vi64_Div(
+                collective_reduce_ranks_i64_Add(block, input + i), group_size);
             vi64_store(data + i, result, block->stream);
         }
         vi64_store(data + last, tail, block->stream);
@@ -1088,54 +1088,54 @@ static void collective_reduce_i64_add_div_kernel(const opf_map_block *given) {
 }
 
 const opf_cpu_kernels OPF_ISA(opf_collective_reduce_kernels)[] = {
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_min_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_min_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_max_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_max_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_mul_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_mul_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_add_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_add_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_min_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_min_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_max_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_max_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_mul_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_mul_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_add_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_add_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_min_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_min_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_max_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_max_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_mul_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_mul_div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_add_id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_add_div_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_min_id_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_min_div_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_max_id_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_max_div_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_mul_id_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_mul_div_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_add_id_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_add_div_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_min_id_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_min_div_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_max_id_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_max_div_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_mul_id_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_mul_div_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_add_id_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_add_div_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_min_id_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_min_div_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_max_id_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_max_div_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_mul_id_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_mul_div_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_add_id_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_add_div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Min_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Min_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Max_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Max_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Mul_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Mul_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Add_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Add_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Min_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Min_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Max_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Max_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Mul_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Mul_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Add_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Add_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Min_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Min_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Max_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Max_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Mul_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Mul_Div_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Add_Id_kernel},
+    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Add_Div_kernel},
+    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Min_Id_kernel},
+    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Min_Div_kernel},
+    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Max_Id_kernel},
+    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Max_Div_kernel},
+    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Mul_Id_kernel},
+    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Mul_Div_kernel},
+    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Add_Id_kernel},
+    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Add_Div_kernel},
+    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Min_Id_kernel},
+    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Min_Div_kernel},
+    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Max_Id_kernel},
+    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Max_Div_kernel},
+    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Mul_Id_kernel},
+    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Mul_Div_kernel},
+    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Add_Id_kernel},
+    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Add_Div_kernel},
+    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Min_Id_kernel},
+    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Min_Div_kernel},
+    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Max_Id_kernel},
+    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Max_Div_kernel},
+    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Mul_Id_kernel},
+    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Mul_Div_kernel},
+    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Add_Id_kernel},
+    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Add_Div_kernel},
 };
 
 #endif

@@ -4,17 +4,17 @@
 namespace {
 
 /* min(a, b) */
-OPF_INLINE vf32 collective_reduce_merge_vf32_min(vf32 a, vf32 b) {
+OPF_INLINE vf32 collective_reduce_merge_vf32_Min(vf32 a, vf32 b) {
     return vf32_min(a, b);
 }
 
-struct collective_reduce_f16_min_id_body {
+struct collective_reduce_f16_Min_Id_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_min(a, b);
+        return collective_reduce_merge_vf32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -29,17 +29,17 @@ struct collective_reduce_f16_min_id_body {
 };
 
 /* data = merged / group_size */
-OPF_INLINE vf32 collective_reduce_finish_vf32_div(vf32 merged, vf32 group_size) {
+OPF_INLINE vf32 collective_reduce_finish_vf32_Div(vf32 merged, vf32 group_size) {
     return vf32_div(merged, group_size);
 }
 
-struct collective_reduce_f16_min_div_body {
+struct collective_reduce_f16_Min_Div_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_min(a, b);
+        return collective_reduce_merge_vf32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -47,7 +47,7 @@ struct collective_reduce_f16_min_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<uint16_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = opf::to_f16(result);
         }
         return data;
@@ -55,17 +55,17 @@ struct collective_reduce_f16_min_div_body {
 };
 
 /* max(a, b) */
-OPF_INLINE vf32 collective_reduce_merge_vf32_max(vf32 a, vf32 b) {
+OPF_INLINE vf32 collective_reduce_merge_vf32_Max(vf32 a, vf32 b) {
     return vf32_max(a, b);
 }
 
-struct collective_reduce_f16_max_id_body {
+struct collective_reduce_f16_Max_Id_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_max(a, b);
+        return collective_reduce_merge_vf32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -79,13 +79,13 @@ struct collective_reduce_f16_max_id_body {
     }
 };
 
-struct collective_reduce_f16_max_div_body {
+struct collective_reduce_f16_Max_Div_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_max(a, b);
+        return collective_reduce_merge_vf32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -93,7 +93,7 @@ struct collective_reduce_f16_max_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<uint16_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = opf::to_f16(result);
         }
         return data;
@@ -101,17 +101,17 @@ struct collective_reduce_f16_max_div_body {
 };
 
 /* a * b */
-OPF_INLINE vf32 collective_reduce_merge_vf32_mul(vf32 a, vf32 b) {
+OPF_INLINE vf32 collective_reduce_merge_vf32_Mul(vf32 a, vf32 b) {
     return vf32_mul(a, b);
 }
 
-struct collective_reduce_f16_mul_id_body {
+struct collective_reduce_f16_Mul_Id_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_mul(a, b);
+        return collective_reduce_merge_vf32_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -125,13 +125,13 @@ struct collective_reduce_f16_mul_id_body {
     }
 };
 
-struct collective_reduce_f16_mul_div_body {
+struct collective_reduce_f16_Mul_Div_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_mul(a, b);
+        return collective_reduce_merge_vf32_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -139,7 +139,7 @@ struct collective_reduce_f16_mul_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<uint16_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = opf::to_f16(result);
         }
         return data;
@@ -147,17 +147,17 @@ struct collective_reduce_f16_mul_div_body {
 };
 
 /* a + b */
-OPF_INLINE vf32 collective_reduce_merge_vf32_add(vf32 a, vf32 b) {
+OPF_INLINE vf32 collective_reduce_merge_vf32_Add(vf32 a, vf32 b) {
     return vf32_add(a, b);
 }
 
-struct collective_reduce_f16_add_id_body {
+struct collective_reduce_f16_Add_Id_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_add(a, b);
+        return collective_reduce_merge_vf32_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -171,13 +171,13 @@ struct collective_reduce_f16_add_id_body {
     }
 };
 
-struct collective_reduce_f16_add_div_body {
+struct collective_reduce_f16_Add_Div_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_add(a, b);
+        return collective_reduce_merge_vf32_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -185,20 +185,20 @@ struct collective_reduce_f16_add_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<uint16_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = opf::to_f16(result);
         }
         return data;
     }
 };
 
-struct collective_reduce_bf16_min_id_body {
+struct collective_reduce_bf16_Min_Id_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf_bf16_get(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_min(a, b);
+        return collective_reduce_merge_vf32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -212,13 +212,13 @@ struct collective_reduce_bf16_min_id_body {
     }
 };
 
-struct collective_reduce_bf16_min_div_body {
+struct collective_reduce_bf16_Min_Div_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf_bf16_get(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_min(a, b);
+        return collective_reduce_merge_vf32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -226,20 +226,20 @@ struct collective_reduce_bf16_min_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<uint16_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = opf::to_bf16(result);
         }
         return data;
     }
 };
 
-struct collective_reduce_bf16_max_id_body {
+struct collective_reduce_bf16_Max_Id_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf_bf16_get(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_max(a, b);
+        return collective_reduce_merge_vf32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -253,13 +253,13 @@ struct collective_reduce_bf16_max_id_body {
     }
 };
 
-struct collective_reduce_bf16_max_div_body {
+struct collective_reduce_bf16_Max_Div_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf_bf16_get(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_max(a, b);
+        return collective_reduce_merge_vf32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -267,20 +267,20 @@ struct collective_reduce_bf16_max_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<uint16_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = opf::to_bf16(result);
         }
         return data;
     }
 };
 
-struct collective_reduce_bf16_mul_id_body {
+struct collective_reduce_bf16_Mul_Id_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf_bf16_get(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_mul(a, b);
+        return collective_reduce_merge_vf32_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -294,13 +294,13 @@ struct collective_reduce_bf16_mul_id_body {
     }
 };
 
-struct collective_reduce_bf16_mul_div_body {
+struct collective_reduce_bf16_Mul_Div_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf_bf16_get(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_mul(a, b);
+        return collective_reduce_merge_vf32_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -308,20 +308,20 @@ struct collective_reduce_bf16_mul_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<uint16_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = opf::to_bf16(result);
         }
         return data;
     }
 };
 
-struct collective_reduce_bf16_add_id_body {
+struct collective_reduce_bf16_Add_Id_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf_bf16_get(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_add(a, b);
+        return collective_reduce_merge_vf32_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -335,13 +335,13 @@ struct collective_reduce_bf16_add_id_body {
     }
 };
 
-struct collective_reduce_bf16_add_div_body {
+struct collective_reduce_bf16_Add_Div_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf_bf16_get(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_add(a, b);
+        return collective_reduce_merge_vf32_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -349,20 +349,20 @@ struct collective_reduce_bf16_add_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<uint16_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = opf::to_bf16(result);
         }
         return data;
     }
 };
 
-struct collective_reduce_f32_min_id_body {
+struct collective_reduce_f32_Min_Id_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_min(a, b);
+        return collective_reduce_merge_vf32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -376,13 +376,13 @@ struct collective_reduce_f32_min_id_body {
     }
 };
 
-struct collective_reduce_f32_min_div_body {
+struct collective_reduce_f32_Min_Div_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_min(a, b);
+        return collective_reduce_merge_vf32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -390,20 +390,20 @@ struct collective_reduce_f32_min_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<float, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
     }
 };
 
-struct collective_reduce_f32_max_id_body {
+struct collective_reduce_f32_Max_Id_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_max(a, b);
+        return collective_reduce_merge_vf32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -417,13 +417,13 @@ struct collective_reduce_f32_max_id_body {
     }
 };
 
-struct collective_reduce_f32_max_div_body {
+struct collective_reduce_f32_Max_Div_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_max(a, b);
+        return collective_reduce_merge_vf32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -431,20 +431,20 @@ struct collective_reduce_f32_max_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<float, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
     }
 };
 
-struct collective_reduce_f32_mul_id_body {
+struct collective_reduce_f32_Mul_Id_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_mul(a, b);
+        return collective_reduce_merge_vf32_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -458,13 +458,13 @@ struct collective_reduce_f32_mul_id_body {
     }
 };
 
-struct collective_reduce_f32_mul_div_body {
+struct collective_reduce_f32_Mul_Div_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_mul(a, b);
+        return collective_reduce_merge_vf32_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -472,20 +472,20 @@ struct collective_reduce_f32_mul_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<float, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
     }
 };
 
-struct collective_reduce_f32_add_id_body {
+struct collective_reduce_f32_Add_Id_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_add(a, b);
+        return collective_reduce_merge_vf32_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -499,13 +499,13 @@ struct collective_reduce_f32_add_id_body {
     }
 };
 
-struct collective_reduce_f32_add_div_body {
+struct collective_reduce_f32_Add_Div_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf32_add(a, b);
+        return collective_reduce_merge_vf32_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -513,7 +513,7 @@ struct collective_reduce_f32_add_div_body {
         const vf32 group_size = vf32_splat(plan.attrs[1].integer);
         opf::pack<float, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf32 result = collective_reduce_finish_vf32_div(merged[i], group_size);
+            const vf32 result = collective_reduce_finish_vf32_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -521,17 +521,17 @@ struct collective_reduce_f32_add_div_body {
 };
 
 /* min(a, b) */
-OPF_INLINE vf64 collective_reduce_merge_vf64_min(vf64 a, vf64 b) {
+OPF_INLINE vf64 collective_reduce_merge_vf64_Min(vf64 a, vf64 b) {
     return vf64_min(a, b);
 }
 
-struct collective_reduce_f64_min_id_body {
+struct collective_reduce_f64_Min_Id_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf64_min(a, b);
+        return collective_reduce_merge_vf64_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -546,17 +546,17 @@ struct collective_reduce_f64_min_id_body {
 };
 
 /* data = merged / group_size */
-OPF_INLINE vf64 collective_reduce_finish_vf64_div(vf64 merged, vf64 group_size) {
+OPF_INLINE vf64 collective_reduce_finish_vf64_Div(vf64 merged, vf64 group_size) {
     return vf64_div(merged, group_size);
 }
 
-struct collective_reduce_f64_min_div_body {
+struct collective_reduce_f64_Min_Div_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf64_min(a, b);
+        return collective_reduce_merge_vf64_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -564,7 +564,7 @@ struct collective_reduce_f64_min_div_body {
         const vf64 group_size = vf64_splat(plan.attrs[1].integer);
         opf::pack<double, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf64 result = collective_reduce_finish_vf64_div(merged[i], group_size);
+            const vf64 result = collective_reduce_finish_vf64_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -572,17 +572,17 @@ struct collective_reduce_f64_min_div_body {
 };
 
 /* max(a, b) */
-OPF_INLINE vf64 collective_reduce_merge_vf64_max(vf64 a, vf64 b) {
+OPF_INLINE vf64 collective_reduce_merge_vf64_Max(vf64 a, vf64 b) {
     return vf64_max(a, b);
 }
 
-struct collective_reduce_f64_max_id_body {
+struct collective_reduce_f64_Max_Id_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf64_max(a, b);
+        return collective_reduce_merge_vf64_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -596,13 +596,13 @@ struct collective_reduce_f64_max_id_body {
     }
 };
 
-struct collective_reduce_f64_max_div_body {
+struct collective_reduce_f64_Max_Div_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf64_max(a, b);
+        return collective_reduce_merge_vf64_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -610,7 +610,7 @@ struct collective_reduce_f64_max_div_body {
         const vf64 group_size = vf64_splat(plan.attrs[1].integer);
         opf::pack<double, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf64 result = collective_reduce_finish_vf64_div(merged[i], group_size);
+            const vf64 result = collective_reduce_finish_vf64_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -618,17 +618,17 @@ struct collective_reduce_f64_max_div_body {
 };
 
 /* a * b */
-OPF_INLINE vf64 collective_reduce_merge_vf64_mul(vf64 a, vf64 b) {
+OPF_INLINE vf64 collective_reduce_merge_vf64_Mul(vf64 a, vf64 b) {
     return vf64_mul(a, b);
 }
 
-struct collective_reduce_f64_mul_id_body {
+struct collective_reduce_f64_Mul_Id_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf64_mul(a, b);
+        return collective_reduce_merge_vf64_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -642,13 +642,13 @@ struct collective_reduce_f64_mul_id_body {
     }
 };
 
-struct collective_reduce_f64_mul_div_body {
+struct collective_reduce_f64_Mul_Div_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf64_mul(a, b);
+        return collective_reduce_merge_vf64_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -656,7 +656,7 @@ struct collective_reduce_f64_mul_div_body {
         const vf64 group_size = vf64_splat(plan.attrs[1].integer);
         opf::pack<double, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf64 result = collective_reduce_finish_vf64_div(merged[i], group_size);
+            const vf64 result = collective_reduce_finish_vf64_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -664,17 +664,17 @@ struct collective_reduce_f64_mul_div_body {
 };
 
 /* a + b */
-OPF_INLINE vf64 collective_reduce_merge_vf64_add(vf64 a, vf64 b) {
+OPF_INLINE vf64 collective_reduce_merge_vf64_Add(vf64 a, vf64 b) {
     return vf64_add(a, b);
 }
 
-struct collective_reduce_f64_add_id_body {
+struct collective_reduce_f64_Add_Id_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf64_add(a, b);
+        return collective_reduce_merge_vf64_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -688,13 +688,13 @@ struct collective_reduce_f64_add_id_body {
     }
 };
 
-struct collective_reduce_f64_add_div_body {
+struct collective_reduce_f64_Add_Div_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vf64_add(a, b);
+        return collective_reduce_merge_vf64_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -702,7 +702,7 @@ struct collective_reduce_f64_add_div_body {
         const vf64 group_size = vf64_splat(plan.attrs[1].integer);
         opf::pack<double, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vf64 result = collective_reduce_finish_vf64_div(merged[i], group_size);
+            const vf64 result = collective_reduce_finish_vf64_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -710,17 +710,17 @@ struct collective_reduce_f64_add_div_body {
 };
 
 /* min(a, b) */
-OPF_INLINE vi32 collective_reduce_merge_vi32_min(vi32 a, vi32 b) {
+OPF_INLINE vi32 collective_reduce_merge_vi32_Min(vi32 a, vi32 b) {
     return vi32_min(a, b);
 }
 
-struct collective_reduce_i32_min_id_body {
+struct collective_reduce_i32_Min_Id_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi32_min(a, b);
+        return collective_reduce_merge_vi32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -735,17 +735,17 @@ struct collective_reduce_i32_min_id_body {
 };
 
 /* data = merged / group_size */
-OPF_INLINE vi32 collective_reduce_finish_vi32_div(vi32 merged, vi32 group_size) {
+OPF_INLINE vi32 collective_reduce_finish_vi32_Div(vi32 merged, vi32 group_size) {
     return vi32_div(merged, group_size);
 }
 
-struct collective_reduce_i32_min_div_body {
+struct collective_reduce_i32_Min_Div_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi32_min(a, b);
+        return collective_reduce_merge_vi32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -753,7 +753,7 @@ struct collective_reduce_i32_min_div_body {
         const vi32 group_size = vi32_splat(plan.attrs[1].integer);
         opf::pack<int32_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vi32 result = collective_reduce_finish_vi32_div(merged[i], group_size);
+            const vi32 result = collective_reduce_finish_vi32_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -761,17 +761,17 @@ struct collective_reduce_i32_min_div_body {
 };
 
 /* max(a, b) */
-OPF_INLINE vi32 collective_reduce_merge_vi32_max(vi32 a, vi32 b) {
+OPF_INLINE vi32 collective_reduce_merge_vi32_Max(vi32 a, vi32 b) {
     return vi32_max(a, b);
 }
 
-struct collective_reduce_i32_max_id_body {
+struct collective_reduce_i32_Max_Id_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi32_max(a, b);
+        return collective_reduce_merge_vi32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -785,13 +785,13 @@ struct collective_reduce_i32_max_id_body {
     }
 };
 
-struct collective_reduce_i32_max_div_body {
+struct collective_reduce_i32_Max_Div_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi32_max(a, b);
+        return collective_reduce_merge_vi32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -799,7 +799,7 @@ struct collective_reduce_i32_max_div_body {
         const vi32 group_size = vi32_splat(plan.attrs[1].integer);
         opf::pack<int32_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vi32 result = collective_reduce_finish_vi32_div(merged[i], group_size);
+            const vi32 result = collective_reduce_finish_vi32_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -807,17 +807,17 @@ struct collective_reduce_i32_max_div_body {
 };
 
 /* a * b */
-OPF_INLINE vi32 collective_reduce_merge_vi32_mul(vi32 a, vi32 b) {
+OPF_INLINE vi32 collective_reduce_merge_vi32_Mul(vi32 a, vi32 b) {
     return vi32_mul(a, b);
 }
 
-struct collective_reduce_i32_mul_id_body {
+struct collective_reduce_i32_Mul_Id_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi32_mul(a, b);
+        return collective_reduce_merge_vi32_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -831,13 +831,13 @@ struct collective_reduce_i32_mul_id_body {
     }
 };
 
-struct collective_reduce_i32_mul_div_body {
+struct collective_reduce_i32_Mul_Div_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi32_mul(a, b);
+        return collective_reduce_merge_vi32_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -845,7 +845,7 @@ struct collective_reduce_i32_mul_div_body {
         const vi32 group_size = vi32_splat(plan.attrs[1].integer);
         opf::pack<int32_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vi32 result = collective_reduce_finish_vi32_div(merged[i], group_size);
+            const vi32 result = collective_reduce_finish_vi32_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -853,17 +853,17 @@ struct collective_reduce_i32_mul_div_body {
 };
 
 /* a + b */
-OPF_INLINE vi32 collective_reduce_merge_vi32_add(vi32 a, vi32 b) {
+OPF_INLINE vi32 collective_reduce_merge_vi32_Add(vi32 a, vi32 b) {
     return vi32_add(a, b);
 }
 
-struct collective_reduce_i32_add_id_body {
+struct collective_reduce_i32_Add_Id_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi32_add(a, b);
+        return collective_reduce_merge_vi32_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -877,13 +877,13 @@ struct collective_reduce_i32_add_id_body {
     }
 };
 
-struct collective_reduce_i32_add_div_body {
+struct collective_reduce_i32_Add_Div_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi32_add(a, b);
+        return collective_reduce_merge_vi32_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -891,7 +891,7 @@ struct collective_reduce_i32_add_div_body {
         const vi32 group_size = vi32_splat(plan.attrs[1].integer);
         opf::pack<int32_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vi32 result = collective_reduce_finish_vi32_div(merged[i], group_size);
+            const vi32 result = collective_reduce_finish_vi32_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -899,17 +899,17 @@ struct collective_reduce_i32_add_div_body {
 };
 
 /* min(a, b) */
-OPF_INLINE vi64 collective_reduce_merge_vi64_min(vi64 a, vi64 b) {
+OPF_INLINE vi64 collective_reduce_merge_vi64_Min(vi64 a, vi64 b) {
     return vi64_min(a, b);
 }
 
-struct collective_reduce_i64_min_id_body {
+struct collective_reduce_i64_Min_Id_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi64_min(a, b);
+        return collective_reduce_merge_vi64_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -924,17 +924,17 @@ struct collective_reduce_i64_min_id_body {
 };
 
 /* data = merged / group_size */
-OPF_INLINE vi64 collective_reduce_finish_vi64_div(vi64 merged, vi64 group_size) {
+OPF_INLINE vi64 collective_reduce_finish_vi64_Div(vi64 merged, vi64 group_size) {
     return vi64_div(merged, group_size);
 }
 
-struct collective_reduce_i64_min_div_body {
+struct collective_reduce_i64_Min_Div_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi64_min(a, b);
+        return collective_reduce_merge_vi64_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -942,7 +942,7 @@ struct collective_reduce_i64_min_div_body {
         const vi64 group_size = vi64_splat(plan.attrs[1].integer);
         opf::pack<int64_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vi64 result = collective_reduce_finish_vi64_div(merged[i], group_size);
+            const vi64 result = collective_reduce_finish_vi64_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -950,17 +950,17 @@ struct collective_reduce_i64_min_div_body {
 };
 
 /* max(a, b) */
-OPF_INLINE vi64 collective_reduce_merge_vi64_max(vi64 a, vi64 b) {
+OPF_INLINE vi64 collective_reduce_merge_vi64_Max(vi64 a, vi64 b) {
     return vi64_max(a, b);
 }
 
-struct collective_reduce_i64_max_id_body {
+struct collective_reduce_i64_Max_Id_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi64_max(a, b);
+        return collective_reduce_merge_vi64_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -974,13 +974,13 @@ struct collective_reduce_i64_max_id_body {
     }
 };
 
-struct collective_reduce_i64_max_div_body {
+struct collective_reduce_i64_Max_Div_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi64_max(a, b);
+        return collective_reduce_merge_vi64_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -988,7 +988,7 @@ struct collective_reduce_i64_max_div_body {
         const vi64 group_size = vi64_splat(plan.attrs[1].integer);
         opf::pack<int64_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vi64 result = collective_reduce_finish_vi64_div(merged[i], group_size);
+            const vi64 result = collective_reduce_finish_vi64_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -996,17 +996,17 @@ struct collective_reduce_i64_max_div_body {
 };
 
 /* a * b */
-OPF_INLINE vi64 collective_reduce_merge_vi64_mul(vi64 a, vi64 b) {
+OPF_INLINE vi64 collective_reduce_merge_vi64_Mul(vi64 a, vi64 b) {
     return vi64_mul(a, b);
 }
 
-struct collective_reduce_i64_mul_id_body {
+struct collective_reduce_i64_Mul_Id_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi64_mul(a, b);
+        return collective_reduce_merge_vi64_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -1020,13 +1020,13 @@ struct collective_reduce_i64_mul_id_body {
     }
 };
 
-struct collective_reduce_i64_mul_div_body {
+struct collective_reduce_i64_Mul_Div_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi64_mul(a, b);
+        return collective_reduce_merge_vi64_Mul(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -1034,7 +1034,7 @@ struct collective_reduce_i64_mul_div_body {
         const vi64 group_size = vi64_splat(plan.attrs[1].integer);
         opf::pack<int64_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vi64 result = collective_reduce_finish_vi64_div(merged[i], group_size);
+            const vi64 result = collective_reduce_finish_vi64_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -1042,17 +1042,17 @@ struct collective_reduce_i64_mul_div_body {
 };
 
 /* a + b */
-OPF_INLINE vi64 collective_reduce_merge_vi64_add(vi64 a, vi64 b) {
+OPF_INLINE vi64 collective_reduce_merge_vi64_Add(vi64 a, vi64 b) {
     return vi64_add(a, b);
 }
 
-struct collective_reduce_i64_add_id_body {
+struct collective_reduce_i64_Add_Id_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi64_add(a, b);
+        return collective_reduce_merge_vi64_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -1066,13 +1066,13 @@ struct collective_reduce_i64_add_id_body {
     }
 };
 
-struct collective_reduce_i64_add_div_body {
+struct collective_reduce_i64_Add_Div_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return collective_reduce_merge_vi64_add(a, b);
+        return collective_reduce_merge_vi64_Add(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -1080,7 +1080,7 @@ struct collective_reduce_i64_add_div_body {
         const vi64 group_size = vi64_splat(plan.attrs[1].integer);
         opf::pack<int64_t, Place::LANES> data;
         OPF_EACH(i, Place::LANES) {
-            const vi64 result = collective_reduce_finish_vi64_div(merged[i], group_size);
+            const vi64 result = collective_reduce_finish_vi64_Div(merged[i], group_size);
             data[i] = result;
         }
         return data;
@@ -1088,54 +1088,54 @@ struct collective_reduce_i64_add_div_body {
 };
 
 constexpr opf_cuda_kernels rows[] = {
-    opf::all_reduce_row<collective_reduce_f16_min_id_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<collective_reduce_f16_min_div_body>(OPF_CUDA_MERGE_MIN, true),
-    opf::all_reduce_row<collective_reduce_f16_max_id_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<collective_reduce_f16_max_div_body>(OPF_CUDA_MERGE_MAX, true),
-    opf::all_reduce_row<collective_reduce_f16_mul_id_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<collective_reduce_f16_mul_div_body>(OPF_CUDA_MERGE_MUL, true),
-    opf::all_reduce_row<collective_reduce_f16_add_id_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<collective_reduce_f16_add_div_body>(OPF_CUDA_MERGE_ADD, true),
-    opf::all_reduce_row<collective_reduce_bf16_min_id_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<collective_reduce_bf16_min_div_body>(OPF_CUDA_MERGE_MIN, true),
-    opf::all_reduce_row<collective_reduce_bf16_max_id_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<collective_reduce_bf16_max_div_body>(OPF_CUDA_MERGE_MAX, true),
-    opf::all_reduce_row<collective_reduce_bf16_mul_id_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<collective_reduce_bf16_mul_div_body>(OPF_CUDA_MERGE_MUL, true),
-    opf::all_reduce_row<collective_reduce_bf16_add_id_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<collective_reduce_bf16_add_div_body>(OPF_CUDA_MERGE_ADD, true),
-    opf::all_reduce_row<collective_reduce_f32_min_id_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<collective_reduce_f32_min_div_body>(OPF_CUDA_MERGE_MIN, true),
-    opf::all_reduce_row<collective_reduce_f32_max_id_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<collective_reduce_f32_max_div_body>(OPF_CUDA_MERGE_MAX, true),
-    opf::all_reduce_row<collective_reduce_f32_mul_id_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<collective_reduce_f32_mul_div_body>(OPF_CUDA_MERGE_MUL, true),
-    opf::all_reduce_row<collective_reduce_f32_add_id_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<collective_reduce_f32_add_div_body>(OPF_CUDA_MERGE_ADD, true),
-    opf::all_reduce_row<collective_reduce_f64_min_id_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<collective_reduce_f64_min_div_body>(OPF_CUDA_MERGE_MIN, true),
-    opf::all_reduce_row<collective_reduce_f64_max_id_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<collective_reduce_f64_max_div_body>(OPF_CUDA_MERGE_MAX, true),
-    opf::all_reduce_row<collective_reduce_f64_mul_id_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<collective_reduce_f64_mul_div_body>(OPF_CUDA_MERGE_MUL, true),
-    opf::all_reduce_row<collective_reduce_f64_add_id_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<collective_reduce_f64_add_div_body>(OPF_CUDA_MERGE_ADD, true),
-    opf::all_reduce_row<collective_reduce_i32_min_id_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<collective_reduce_i32_min_div_body>(OPF_CUDA_MERGE_MIN, true),
-    opf::all_reduce_row<collective_reduce_i32_max_id_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<collective_reduce_i32_max_div_body>(OPF_CUDA_MERGE_MAX, true),
-    opf::all_reduce_row<collective_reduce_i32_mul_id_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<collective_reduce_i32_mul_div_body>(OPF_CUDA_MERGE_MUL, true),
-    opf::all_reduce_row<collective_reduce_i32_add_id_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<collective_reduce_i32_add_div_body>(OPF_CUDA_MERGE_ADD, true),
-    opf::all_reduce_row<collective_reduce_i64_min_id_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<collective_reduce_i64_min_div_body>(OPF_CUDA_MERGE_MIN, true),
-    opf::all_reduce_row<collective_reduce_i64_max_id_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<collective_reduce_i64_max_div_body>(OPF_CUDA_MERGE_MAX, true),
-    opf::all_reduce_row<collective_reduce_i64_mul_id_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<collective_reduce_i64_mul_div_body>(OPF_CUDA_MERGE_MUL, true),
-    opf::all_reduce_row<collective_reduce_i64_add_id_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<collective_reduce_i64_add_div_body>(OPF_CUDA_MERGE_ADD, true),
+    opf::all_reduce_row<collective_reduce_f16_Min_Id_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<collective_reduce_f16_Min_Div_body>(OPF_CUDA_MERGE_MIN, true),
+    opf::all_reduce_row<collective_reduce_f16_Max_Id_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<collective_reduce_f16_Max_Div_body>(OPF_CUDA_MERGE_MAX, true),
+    opf::all_reduce_row<collective_reduce_f16_Mul_Id_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<collective_reduce_f16_Mul_Div_body>(OPF_CUDA_MERGE_MUL, true),
+    opf::all_reduce_row<collective_reduce_f16_Add_Id_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<collective_reduce_f16_Add_Div_body>(OPF_CUDA_MERGE_ADD, true),
+    opf::all_reduce_row<collective_reduce_bf16_Min_Id_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<collective_reduce_bf16_Min_Div_body>(OPF_CUDA_MERGE_MIN, true),
+    opf::all_reduce_row<collective_reduce_bf16_Max_Id_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<collective_reduce_bf16_Max_Div_body>(OPF_CUDA_MERGE_MAX, true),
+    opf::all_reduce_row<collective_reduce_bf16_Mul_Id_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<collective_reduce_bf16_Mul_Div_body>(OPF_CUDA_MERGE_MUL, true),
+    opf::all_reduce_row<collective_reduce_bf16_Add_Id_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<collective_reduce_bf16_Add_Div_body>(OPF_CUDA_MERGE_ADD, true),
+    opf::all_reduce_row<collective_reduce_f32_Min_Id_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<collective_reduce_f32_Min_Div_body>(OPF_CUDA_MERGE_MIN, true),
+    opf::all_reduce_row<collective_reduce_f32_Max_Id_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<collective_reduce_f32_Max_Div_body>(OPF_CUDA_MERGE_MAX, true),
+    opf::all_reduce_row<collective_reduce_f32_Mul_Id_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<collective_reduce_f32_Mul_Div_body>(OPF_CUDA_MERGE_MUL, true),
+    opf::all_reduce_row<collective_reduce_f32_Add_Id_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<collective_reduce_f32_Add_Div_body>(OPF_CUDA_MERGE_ADD, true),
+    opf::all_reduce_row<collective_reduce_f64_Min_Id_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<collective_reduce_f64_Min_Div_body>(OPF_CUDA_MERGE_MIN, true),
+    opf::all_reduce_row<collective_reduce_f64_Max_Id_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<collective_reduce_f64_Max_Div_body>(OPF_CUDA_MERGE_MAX, true),
+    opf::all_reduce_row<collective_reduce_f64_Mul_Id_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<collective_reduce_f64_Mul_Div_body>(OPF_CUDA_MERGE_MUL, true),
+    opf::all_reduce_row<collective_reduce_f64_Add_Id_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<collective_reduce_f64_Add_Div_body>(OPF_CUDA_MERGE_ADD, true),
+    opf::all_reduce_row<collective_reduce_i32_Min_Id_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<collective_reduce_i32_Min_Div_body>(OPF_CUDA_MERGE_MIN, true),
+    opf::all_reduce_row<collective_reduce_i32_Max_Id_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<collective_reduce_i32_Max_Div_body>(OPF_CUDA_MERGE_MAX, true),
+    opf::all_reduce_row<collective_reduce_i32_Mul_Id_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<collective_reduce_i32_Mul_Div_body>(OPF_CUDA_MERGE_MUL, true),
+    opf::all_reduce_row<collective_reduce_i32_Add_Id_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<collective_reduce_i32_Add_Div_body>(OPF_CUDA_MERGE_ADD, true),
+    opf::all_reduce_row<collective_reduce_i64_Min_Id_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<collective_reduce_i64_Min_Div_body>(OPF_CUDA_MERGE_MIN, true),
+    opf::all_reduce_row<collective_reduce_i64_Max_Id_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<collective_reduce_i64_Max_Div_body>(OPF_CUDA_MERGE_MAX, true),
+    opf::all_reduce_row<collective_reduce_i64_Mul_Id_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<collective_reduce_i64_Mul_Div_body>(OPF_CUDA_MERGE_MUL, true),
+    opf::all_reduce_row<collective_reduce_i64_Add_Id_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<collective_reduce_i64_Add_Div_body>(OPF_CUDA_MERGE_ADD, true),
 };
 
 } // namespace

@@ -4,17 +4,17 @@
 namespace {
 
 /* min(a, b) */
-OPF_INLINE vf32 nccl_all_reduce_merge_vf32_min(vf32 a, vf32 b) {
+OPF_INLINE vf32 nccl_all_reduce_merge_vf32_Min(vf32 a, vf32 b) {
     return vf32_min(a, b);
 }
 
-struct nccl_all_reduce_f16_min_body {
+struct nccl_all_reduce_f16_Min_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf32_min(a, b);
+        return nccl_all_reduce_merge_vf32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -29,17 +29,17 @@ struct nccl_all_reduce_f16_min_body {
 };
 
 /* max(a, b) */
-OPF_INLINE vf32 nccl_all_reduce_merge_vf32_max(vf32 a, vf32 b) {
+OPF_INLINE vf32 nccl_all_reduce_merge_vf32_Max(vf32 a, vf32 b) {
     return vf32_max(a, b);
 }
 
-struct nccl_all_reduce_f16_max_body {
+struct nccl_all_reduce_f16_Max_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf32_max(a, b);
+        return nccl_all_reduce_merge_vf32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -54,17 +54,17 @@ struct nccl_all_reduce_f16_max_body {
 };
 
 /* a * b */
-OPF_INLINE vf32 nccl_all_reduce_merge_vf32_prod(vf32 a, vf32 b) {
+OPF_INLINE vf32 nccl_all_reduce_merge_vf32_Prod(vf32 a, vf32 b) {
     return vf32_mul(a, b);
 }
 
-struct nccl_all_reduce_f16_prod_body {
+struct nccl_all_reduce_f16_Prod_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf32_prod(a, b);
+        return nccl_all_reduce_merge_vf32_Prod(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -79,17 +79,17 @@ struct nccl_all_reduce_f16_prod_body {
 };
 
 /* a + b */
-OPF_INLINE vf32 nccl_all_reduce_merge_vf32_sum(vf32 a, vf32 b) {
+OPF_INLINE vf32 nccl_all_reduce_merge_vf32_Sum(vf32 a, vf32 b) {
     return vf32_add(a, b);
 }
 
-struct nccl_all_reduce_f16_sum_body {
+struct nccl_all_reduce_f16_Sum_body {
     static constexpr int LANES = 8;
     using stored = uint16_t;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return opf::from_f16(a); }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf32_sum(a, b);
+        return nccl_all_reduce_merge_vf32_Sum(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -103,13 +103,13 @@ struct nccl_all_reduce_f16_sum_body {
     }
 };
 
-struct nccl_all_reduce_f32_min_body {
+struct nccl_all_reduce_f32_Min_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf32_min(a, b);
+        return nccl_all_reduce_merge_vf32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -123,13 +123,13 @@ struct nccl_all_reduce_f32_min_body {
     }
 };
 
-struct nccl_all_reduce_f32_max_body {
+struct nccl_all_reduce_f32_Max_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf32_max(a, b);
+        return nccl_all_reduce_merge_vf32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -143,13 +143,13 @@ struct nccl_all_reduce_f32_max_body {
     }
 };
 
-struct nccl_all_reduce_f32_prod_body {
+struct nccl_all_reduce_f32_Prod_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf32_prod(a, b);
+        return nccl_all_reduce_merge_vf32_Prod(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -163,13 +163,13 @@ struct nccl_all_reduce_f32_prod_body {
     }
 };
 
-struct nccl_all_reduce_f32_sum_body {
+struct nccl_all_reduce_f32_Sum_body {
     static constexpr int LANES = 4;
     using stored = float;
     using sum = vf32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf32_sum(a, b);
+        return nccl_all_reduce_merge_vf32_Sum(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -184,17 +184,17 @@ struct nccl_all_reduce_f32_sum_body {
 };
 
 /* min(a, b) */
-OPF_INLINE vf64 nccl_all_reduce_merge_vf64_min(vf64 a, vf64 b) {
+OPF_INLINE vf64 nccl_all_reduce_merge_vf64_Min(vf64 a, vf64 b) {
     return vf64_min(a, b);
 }
 
-struct nccl_all_reduce_f64_min_body {
+struct nccl_all_reduce_f64_Min_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf64_min(a, b);
+        return nccl_all_reduce_merge_vf64_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -209,17 +209,17 @@ struct nccl_all_reduce_f64_min_body {
 };
 
 /* max(a, b) */
-OPF_INLINE vf64 nccl_all_reduce_merge_vf64_max(vf64 a, vf64 b) {
+OPF_INLINE vf64 nccl_all_reduce_merge_vf64_Max(vf64 a, vf64 b) {
     return vf64_max(a, b);
 }
 
-struct nccl_all_reduce_f64_max_body {
+struct nccl_all_reduce_f64_Max_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf64_max(a, b);
+        return nccl_all_reduce_merge_vf64_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -234,17 +234,17 @@ struct nccl_all_reduce_f64_max_body {
 };
 
 /* a * b */
-OPF_INLINE vf64 nccl_all_reduce_merge_vf64_prod(vf64 a, vf64 b) {
+OPF_INLINE vf64 nccl_all_reduce_merge_vf64_Prod(vf64 a, vf64 b) {
     return vf64_mul(a, b);
 }
 
-struct nccl_all_reduce_f64_prod_body {
+struct nccl_all_reduce_f64_Prod_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf64_prod(a, b);
+        return nccl_all_reduce_merge_vf64_Prod(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -259,17 +259,17 @@ struct nccl_all_reduce_f64_prod_body {
 };
 
 /* a + b */
-OPF_INLINE vf64 nccl_all_reduce_merge_vf64_sum(vf64 a, vf64 b) {
+OPF_INLINE vf64 nccl_all_reduce_merge_vf64_Sum(vf64 a, vf64 b) {
     return vf64_add(a, b);
 }
 
-struct nccl_all_reduce_f64_sum_body {
+struct nccl_all_reduce_f64_Sum_body {
     static constexpr int LANES = 2;
     using stored = double;
     using sum = vf64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vf64_sum(a, b);
+        return nccl_all_reduce_merge_vf64_Sum(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -284,17 +284,17 @@ struct nccl_all_reduce_f64_sum_body {
 };
 
 /* min(a, b) */
-OPF_INLINE vi32 nccl_all_reduce_merge_vi32_min(vi32 a, vi32 b) {
+OPF_INLINE vi32 nccl_all_reduce_merge_vi32_Min(vi32 a, vi32 b) {
     return vi32_min(a, b);
 }
 
-struct nccl_all_reduce_i32_min_body {
+struct nccl_all_reduce_i32_Min_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vi32_min(a, b);
+        return nccl_all_reduce_merge_vi32_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -309,17 +309,17 @@ struct nccl_all_reduce_i32_min_body {
 };
 
 /* max(a, b) */
-OPF_INLINE vi32 nccl_all_reduce_merge_vi32_max(vi32 a, vi32 b) {
+OPF_INLINE vi32 nccl_all_reduce_merge_vi32_Max(vi32 a, vi32 b) {
     return vi32_max(a, b);
 }
 
-struct nccl_all_reduce_i32_max_body {
+struct nccl_all_reduce_i32_Max_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vi32_max(a, b);
+        return nccl_all_reduce_merge_vi32_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -334,17 +334,17 @@ struct nccl_all_reduce_i32_max_body {
 };
 
 /* a * b */
-OPF_INLINE vi32 nccl_all_reduce_merge_vi32_prod(vi32 a, vi32 b) {
+OPF_INLINE vi32 nccl_all_reduce_merge_vi32_Prod(vi32 a, vi32 b) {
     return vi32_mul(a, b);
 }
 
-struct nccl_all_reduce_i32_prod_body {
+struct nccl_all_reduce_i32_Prod_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vi32_prod(a, b);
+        return nccl_all_reduce_merge_vi32_Prod(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -359,17 +359,17 @@ struct nccl_all_reduce_i32_prod_body {
 };
 
 /* a + b */
-OPF_INLINE vi32 nccl_all_reduce_merge_vi32_sum(vi32 a, vi32 b) {
+OPF_INLINE vi32 nccl_all_reduce_merge_vi32_Sum(vi32 a, vi32 b) {
     return vi32_add(a, b);
 }
 
-struct nccl_all_reduce_i32_sum_body {
+struct nccl_all_reduce_i32_Sum_body {
     static constexpr int LANES = 4;
     using stored = int32_t;
     using sum = vi32;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vi32_sum(a, b);
+        return nccl_all_reduce_merge_vi32_Sum(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -384,17 +384,17 @@ struct nccl_all_reduce_i32_sum_body {
 };
 
 /* min(a, b) */
-OPF_INLINE vi64 nccl_all_reduce_merge_vi64_min(vi64 a, vi64 b) {
+OPF_INLINE vi64 nccl_all_reduce_merge_vi64_Min(vi64 a, vi64 b) {
     return vi64_min(a, b);
 }
 
-struct nccl_all_reduce_i64_min_body {
+struct nccl_all_reduce_i64_Min_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vi64_min(a, b);
+        return nccl_all_reduce_merge_vi64_Min(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -409,17 +409,17 @@ struct nccl_all_reduce_i64_min_body {
 };
 
 /* max(a, b) */
-OPF_INLINE vi64 nccl_all_reduce_merge_vi64_max(vi64 a, vi64 b) {
+OPF_INLINE vi64 nccl_all_reduce_merge_vi64_Max(vi64 a, vi64 b) {
     return vi64_max(a, b);
 }
 
-struct nccl_all_reduce_i64_max_body {
+struct nccl_all_reduce_i64_Max_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vi64_max(a, b);
+        return nccl_all_reduce_merge_vi64_Max(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -434,17 +434,17 @@ struct nccl_all_reduce_i64_max_body {
 };
 
 /* a * b */
-OPF_INLINE vi64 nccl_all_reduce_merge_vi64_prod(vi64 a, vi64 b) {
+OPF_INLINE vi64 nccl_all_reduce_merge_vi64_Prod(vi64 a, vi64 b) {
     return vi64_mul(a, b);
 }
 
-struct nccl_all_reduce_i64_prod_body {
+struct nccl_all_reduce_i64_Prod_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vi64_prod(a, b);
+        return nccl_all_reduce_merge_vi64_Prod(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -459,17 +459,17 @@ struct nccl_all_reduce_i64_prod_body {
 };
 
 /* a + b */
-OPF_INLINE vi64 nccl_all_reduce_merge_vi64_sum(vi64 a, vi64 b) {
+OPF_INLINE vi64 nccl_all_reduce_merge_vi64_Sum(vi64 a, vi64 b) {
     return vi64_add(a, b);
 }
 
-struct nccl_all_reduce_i64_sum_body {
+struct nccl_all_reduce_i64_Sum_body {
     static constexpr int LANES = 2;
     using stored = int64_t;
     using sum = vi64;
     static OPF_DEVICE sum widen(stored a) { return a; }
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        return nccl_all_reduce_merge_vi64_sum(a, b);
+        return nccl_all_reduce_merge_vi64_Sum(a, b);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -484,26 +484,26 @@ struct nccl_all_reduce_i64_sum_body {
 };
 
 constexpr opf_cuda_kernels rows[] = {
-    opf::all_reduce_row<nccl_all_reduce_f16_min_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<nccl_all_reduce_f16_max_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<nccl_all_reduce_f16_prod_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<nccl_all_reduce_f16_sum_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<nccl_all_reduce_f32_min_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<nccl_all_reduce_f32_max_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<nccl_all_reduce_f32_prod_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<nccl_all_reduce_f32_sum_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<nccl_all_reduce_f64_min_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<nccl_all_reduce_f64_max_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<nccl_all_reduce_f64_prod_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<nccl_all_reduce_f64_sum_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<nccl_all_reduce_i32_min_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<nccl_all_reduce_i32_max_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<nccl_all_reduce_i32_prod_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<nccl_all_reduce_i32_sum_body>(OPF_CUDA_MERGE_ADD, false),
-    opf::all_reduce_row<nccl_all_reduce_i64_min_body>(OPF_CUDA_MERGE_MIN, false),
-    opf::all_reduce_row<nccl_all_reduce_i64_max_body>(OPF_CUDA_MERGE_MAX, false),
-    opf::all_reduce_row<nccl_all_reduce_i64_prod_body>(OPF_CUDA_MERGE_MUL, false),
-    opf::all_reduce_row<nccl_all_reduce_i64_sum_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<nccl_all_reduce_f16_Min_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<nccl_all_reduce_f16_Max_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<nccl_all_reduce_f16_Prod_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<nccl_all_reduce_f16_Sum_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<nccl_all_reduce_f32_Min_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<nccl_all_reduce_f32_Max_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<nccl_all_reduce_f32_Prod_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<nccl_all_reduce_f32_Sum_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<nccl_all_reduce_f64_Min_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<nccl_all_reduce_f64_Max_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<nccl_all_reduce_f64_Prod_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<nccl_all_reduce_f64_Sum_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<nccl_all_reduce_i32_Min_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<nccl_all_reduce_i32_Max_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<nccl_all_reduce_i32_Prod_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<nccl_all_reduce_i32_Sum_body>(OPF_CUDA_MERGE_ADD, false),
+    opf::all_reduce_row<nccl_all_reduce_i64_Min_body>(OPF_CUDA_MERGE_MIN, false),
+    opf::all_reduce_row<nccl_all_reduce_i64_Max_body>(OPF_CUDA_MERGE_MAX, false),
+    opf::all_reduce_row<nccl_all_reduce_i64_Prod_body>(OPF_CUDA_MERGE_MUL, false),
+    opf::all_reduce_row<nccl_all_reduce_i64_Sum_body>(OPF_CUDA_MERGE_ADD, false),
 };
 
 } // namespace

@@ -64,8 +64,22 @@ static const opf_collective_info collective = {
     .digest = digest,
 };
 
+static const opf_dtype holds_group_size[] = {OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE, OPF_I32, OPF_NO_DTYPE, OPF_I32,
+                                             OPF_NO_DTYPE, OPF_I32, OPF_NO_DTYPE, OPF_I32,
+                                             OPF_NO_DTYPE, OPF_I64, OPF_NO_DTYPE, OPF_I64,
+                                             OPF_NO_DTYPE, OPF_I64, OPF_NO_DTYPE, OPF_I64};
+
 static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
-    (void)error;
+    OPF_TRY(opf_attr_check_fit(call->op, attr_group_size, call->attrs[attr_group_size],
+                               holds_group_size[call->variant], error));
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;
 }

@@ -30,8 +30,10 @@ OPF_PER_OP bool opf_attr_is_unset(const opf_attr_info *attr, opf_attr_value valu
 }
 
 /* False for a NaN, which therefore lies within no bound. */
-OPF_PER_OP bool opf_attr_is_at_most(opf_attr_kind kind, opf_attr_value a, opf_attr_value b) {
-    return kind == OPF_ATTR_FLOAT ? a.real <= b.real : a.integer <= b.integer;
+OPF_PER_OP bool opf_attr_is_at_most(const opf_attr_info *attr, opf_attr_value a, opf_attr_value b) {
+    if (attr->is_unsigned)
+        return (uint64_t)a.integer <= (uint64_t)b.integer;
+    return attr->kind == OPF_ATTR_FLOAT ? a.real <= b.real : a.integer <= b.integer;
 }
 
 OPF_PER_OP size_t opf_attr_position(const opf_attr_info *attr, int64_t number) {
@@ -59,12 +61,17 @@ OPF_PER_OP opf_status opf_attr_check(const opf_op *op, const opf_attr_info *attr
         if (*choice >= attr->choice_count)
             return opf_refuse_choice(op, attr, value, error);
     }
-    if (attr->has_min && !opf_attr_is_at_most(attr->kind, attr->min, value))
+    if (attr->has_min && !opf_attr_is_at_most(attr, attr->min, value))
         return opf_refuse_range(op, attr, value, true, error);
-    if (attr->has_max && !opf_attr_is_at_most(attr->kind, value, attr->max))
+    if (attr->has_max && !opf_attr_is_at_most(attr, value, attr->max))
         return opf_refuse_range(op, attr, value, false, error);
     return OPF_OK;
 }
+
+/* Checks that an int attribute fits the integer type of the kernel that reads it. OPF_NO_DTYPE
+ * stands for any other kernel. */
+OPF_API opf_status opf_attr_check_fit(const opf_op *op, size_t index, opf_attr_value value,
+                                      opf_dtype compute, opf_error *error);
 
 /* The types or names that a type or enum attribute may take, as "NHWC, NCHW". */
 OPF_API opf_phrase opf_attr_choices(const opf_attr_info *attr);

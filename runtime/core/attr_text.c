@@ -40,6 +40,13 @@ const char *opf_read_int(const char *text, int64_t *number) {
     return end == text || errno ? NULL : skip_blanks(end);
 }
 
+static const char *read_unsigned(const char *text, int64_t *bits) {
+    char *end = NULL;
+    errno = 0;
+    *bits = (int64_t)strtoull(text, &end, 10);
+    return end == text || errno || (*bits && strchr(text, '-')) ? NULL : skip_blanks(end);
+}
+
 const char *opf_read_float(const char *text, double *number) {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
@@ -109,6 +116,9 @@ opf_status opf_attr_parse(const opf_op *op, const opf_attr_info *attr, const cha
         value->list = (opf_int_list){items, 0};
         rest = items ? read_list(text, items, &value->list.count) : NULL;
         wanted = "a list of integers, such as [0,2]";
+    } else if (attr->is_unsigned) {
+        rest = read_unsigned(text, &value->integer);
+        wanted = "an integer from 0 to 18446744073709551615";
     } else if (attr->kind == OPF_ATTR_INT) {
         rest = opf_read_int(text, &value->integer);
         wanted = "an integer of 64 bits";

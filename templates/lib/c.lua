@@ -120,6 +120,11 @@ function c.int64(value)
   return value == math.mininteger and "INT64_MIN" or ("%d"):format(value)
 end
 
+-- The u64 whose bits a Lua integer holds, as C, Python and Lua write it.
+function c.uint64(bits)
+  return (bits < 0 and "0x%X" or "%d"):format(bits)
+end
+
 -- A spec's constant in a compute type. Floats are doubles first, and C rounds them once.
 function c.constant(value, dtype)
   local kind, bits = dtypes[dtype].kind, dtypes[dtype].bytes * 8
@@ -130,7 +135,7 @@ function c.constant(value, dtype)
   end
   if value == math.huge then return ("%s%d_MAX"):format(kind:upper(), bits) end
   if value == -math.huge then return kind == "int" and ("INT%d_MIN"):format(bits) or "0" end
-  return c.int64(value)
+  return kind == "uint" and c.uint64(value) or c.int64(value)
 end
 
 -- Returns a function that gives the C name of an operand or attribute: its own, unless the code

@@ -32,7 +32,18 @@ local function bracket(node, text, loosest)
   return infix and infix[2] < loosest and text:find(" ") and "(" .. text .. ")" or text
 end
 
--- The expression as a person would write it: "t1 = a * b; y = t1 + t1".
+-- The value of a const node, in text.
+function expression.number(node)
+  return node.is_unsigned and c.uint64(node.value) or c.decimal(node.value)
+end
+
+-- An operand's or attribute's name, with an underscore if a formula has another use for it.
+local function formula_name(name, params)
+  local is_taken = name:find("^t%d+$") or name == "inf" or name == "nan" or list.index_of(params, name)
+  return is_taken and name .. "_" or name
+end
+
+-- The expression as a person would write it: "t1 = a * b; y = t1 + t1". It has only one reading.
 function expression.formula(expr, params, result_names)
   local steps, results = expression.lower(expr, function(node, args)
     local infix = INFIX[node.op]
@@ -41,14 +52,16 @@ function expression.formula(expr, params, result_names)
                                  bracket(node.args[2], args[2], infix[2] + 1))
     end
     if node.op == "neg" then return "-" .. bracket(node.args[1], args[1], math.huge) end
-    if node.op == "const" then return c.decimal(node.value) end
+    if node.op == "const" then return expression.number(node) end
     if node.op == "param" then return params[node.index + 1] end
-    if #args == 0 then return (node.operand or node.attr).name end
+    if #args == 0 then return formula_name((node.operand or node.attr).name, params) end
     return ("%s(%s)"):format(node.op, table.concat(args, ", "))
   end)
   return table.concat(list.join(
     list.map(steps, function(step) return step.name .. " = " .. step.text end),
-    list.map(results, function(text, i) return result_names and result_names[i] .. " = " .. text or text end)
+    list.map(results, function(text, i)
+      return result_names and formula_name(result_names[i], params) .. " = " .. text or text
+    end)
   ), "; ")
 end
 
@@ -61,6 +74,16 @@ function expression.leaves(expr)
   return leaves
 end
 
+-- Whether any stage of the variant reads an input or attribute.
+function expression.reads(op, variant, item)
+  for _, stage in ipairs(expression.STAGES[op.pattern]) do
+    for _, node in ipairs(variant[stage].nodes) do
+      if (node.operand or node.attr) == item then return true end
+    end
+  end
+  return false
+end
+
 function expression.is_identity(expr)
   return #expr.results == 1 and #expr.nodes == 1 and #expression.leaves(expr) == 1
     and expr.nodes[1].op ~= "scalar" and not expr.nodes[1].is_condition
@@ -70,12 +93,21 @@ end
 function expression.stage_formula(op, variant, stage)
   if stage == "merge" then return expression.formula(variant.merge, { "a", "b" }) end
   if stage == "term" then return expression.formula(variant.term, {}) end
-  return expression.formula(variant[stage], { "merged" }, list.names(op.outputs))
+  return expression.formula(variant[stage], stage == "finish" and { "merged" } or {}, list.names(op.outputs))
 end
 
--- The selectors that a stage's formula depends on. Variants that agree on these share its code.
+-- A text that two expressions share only if they compute the same. It holds no name from the spec.
+function expression.structure(expr)
+  local steps, results = expression.lower(expr, function(node, args)
+    local leaf = (node.operand or node.attr or node).index or node.value and c.decimal(node.value)
+    return ("%s%s(%s)"):format(node.op, node.is_condition and "?" or "", leaf or table.concat(args, ","))
+  end)
+  return table.concat(list.map(steps, function(step) return step.text end), ";") .. "=" .. table.concat(results, ";")
+end
+
+-- The selectors that a stage's arithmetic depends on. Variants that agree on these share its code.
 function expression.selectors_of(op, stage)
-  local formulas = list.map(op.variants, function(v) return expression.stage_formula(op, v, stage) end)
+  local formulas = list.map(op.variants, function(v) return expression.structure(v[stage]) end)
   return list.filter(op.selectors, function(selector)
     local formula_by_others = {}
     for index, variant in ipairs(op.variants) do
@@ -89,9 +121,17 @@ function expression.selectors_of(op, stage)
   end)
 end
 
--- A variant's values of some selectors, as the end of a name: "_f32_add".
+-- One word for a selector's value. That of an enum starts with a capital or a digit, as no word of
+-- the templates' does. A value that is no such word gets its position: "Relu_Neg" is "2xReluNeg".
+local function word_of(attr, value)
+  if attr.kind == "type" then return value end
+  local word = ("_" .. value):gsub("_+(%w?)", string.upper)
+  return value:find("^%a%w*$") and word or list.index_of(attr.values, value) .. "x" .. word
+end
+
+-- A variant's values of some selectors, as the end of a name: "_f32_Add". Other values give another.
 function expression.suffix(variant, selectors)
-  return table.concat(list.map(selectors, function(attr) return "_" .. variant.values[attr.name]:lower() end))
+  return table.concat(list.map(selectors, function(attr) return "_" .. word_of(attr, variant.values[attr.name]) end))
 end
 
 -- The stages that each pattern has, in the order that they are applied.

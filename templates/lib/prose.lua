@@ -28,6 +28,7 @@ end
 function prose.value(attr, value)
   if attr.kind == "ints" then return "[" .. table.concat(value, ",") .. "]" end
   if attr.kind == "string" then return '"' .. value .. '"' end
+  if attr.is_unsigned then return c.uint64(value) end
   return type(value) == "number" and c.decimal(value) or value
 end
 
@@ -35,7 +36,8 @@ local KINDS = { int = "an integer", float = "a number", string = "a string", int
 
 function prose.choices(attr)
   if attr.values then return table.concat(attr.values, ", ") end
-  return KINDS[attr.kind] .. (attr.min and ", at least " .. c.decimal(attr.min) or "")
+  local kind = attr.is_unsigned and "an unsigned integer" or KINDS[attr.kind]
+  return kind .. (attr.min and ", at least " .. c.decimal(attr.min) or "")
     .. (attr.max and ", at most " .. c.decimal(attr.max) or "")
 end
 
@@ -94,7 +96,7 @@ function prose.formulas(op)
       if first_time(when) then
         local formula = expression.stage_formula(op, variant, stage)
         if stage == "merge" and variant.init then
-          formula = formula .. ", from " .. c.decimal(variant.init.value)
+          formula = formula .. ", from " .. expression.number(variant.init)
         end
         rows[#rows + 1] = { stage = stage, when = when == "" and "always" or when, formula = formula }
       end

@@ -130,6 +130,13 @@ static void make_output(trial_state *s, side *own, size_t index) {
     pass_to_device(o);
 }
 
+static bool fits(int64_t value, opf_dtype compute) {
+    const number given = {.integer = (uint64_t)value};
+    return is_float(compute) || is_complex(compute) ||
+           (number_convert(given, OPF_I64, compute).integer == given.integer &&
+            (value >= 0 || is_signed(compute)));
+}
+
 static void set_attr(trial_state *s, opf_eager *eager, size_t index) {
     const opf_attr_info *attr = &s->op->attrs[index];
     const opf_collective_info *roles = s->op->collective;
@@ -152,6 +159,8 @@ static void set_attr(trial_state *s, opf_eager *eager, size_t index) {
         ASSERT_OK(opf_eager_set_float(eager, attr->name, value, &error));
     } else if (attr->kind == OPF_ATTR_INT) {
         int64_t value = attr->has_min ? attr->min.integer : attr->has_max ? attr->max.integer : 5;
+        if (!fits(value, compute)) /* a bound may lie outside the kernel's type */
+            value = attr->has_max && attr->max.integer < 5 ? attr->max.integer : 5;
         value = roles && roles->size == (int)index ? s->t->ranks : value;
         value = roles && roles->key == (int)index ? 0 : value;
         s->values.scalars[index] =
