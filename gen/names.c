@@ -8,11 +8,6 @@
 
 enum { MAX_NAME_LENGTH = 64 };
 
-/* The build lists these from the runtime's headers. */
-static const char *const runtime_names[] = {
-#include "runtime_names.inc"
-    NULL};
-
 /* A word starts at a capital that follows a small letter or digit, or that ends a run of capitals.
  */
 static const char *snake_case(const char *name) {
@@ -73,7 +68,7 @@ const Value *check_member_name(Op *op, const Value *entry, const char *what) {
 typedef struct {
     const char *identifier;
     bool is_prefix; /* claims all that starts with it */
-    const Op *op;   /* NULL for the runtime */
+    const Op *op;
     Place place;
     size_t order;
 } Claim;
@@ -89,9 +84,15 @@ static void claim(Claims *claims, const Op *op, Place place, const char *identif
 static void claim_op_names(Claims *claims, const Op *op) {
     claim(claims, op, op->place, format("opf_%s", op->c_name), false);
     claim(claims, op, op->place, format("opf_%s_attrs", op->c_name), false);
+    claim(claims, op, op->place, upper_case(format("opf_%s_attrs_init", op->c_name)), false);
     claim(claims, op, op->place, format("opf_%s_op", op->c_name), false);
+    if (strings_have(op->devices, "cuda"))
+        claim(claims, op, op->place, format("opf_%s_on_cuda", op->c_name), false);
     claim(claims, op, op->place, format("opf_%s_kernels_", op->c_name), true);
     for (const Attr *attr = op->attrs; attr < op->attrs + op->attr_count; attr++) {
+        if (attr->kind == ATTR_INTS && attr->default_value && attr->default_value->items.count > 0)
+            claim(claims, op, attr->place, format("opf_%s_op_default_%s", op->c_name, attr->name),
+                  false);
         if (attr->kind != ATTR_ENUM)
             continue;
         const char *type = lower_case(format("opf_%s_%s", op->c_name, attr->name));
@@ -99,6 +100,17 @@ static void claim_op_names(Claims *claims, const Op *op) {
         for (size_t i = 0; i < attr->values.count; i++)
             claim(claims, op, attr->place, upper_case(format("%s_%s", type, attr->values.items[i])),
                   false);
+    }
+}
+
+/* Several ops may share a stem. */
+static void claim_native_names(Claims *claims, const Op *op, Strings *stems) {
+    for (size_t i = 0; op->stem && i < op->devices.count; i++) {
+        const char *function = format("%s_%s", op->stem, op->devices.items[i]);
+        if (strings_have(*stems, function))
+            continue;
+        PUSH(*stems, function);
+        claim(claims, op, op->kernel->place, function, false);
     }
 }
 
@@ -115,21 +127,17 @@ static bool covers(const Claim *first, const Claim *second) {
 
 /* One message per op: its other collisions nearly always have the same cause. */
 static void report_collision(const Claim *first, const Claim *second, Strings *reported) {
-    const Claim *blamed = second->op ? second : first, *other = second->op ? first : second;
-    if (!blamed->op || strings_have(*reported, blamed->op->name))
+    if (strings_have(*reported, second->op->name))
         return;
-    PUSH(*reported, blamed->op->name);
-    report_about(blamed->op->name);
-    report_error(blamed->place, "the generated name %s collides with %s", second->identifier,
-                 other->op ? format("one generated for %s (%s:%d)", other->op->name,
-                                    other->place.source->path, other->place.line)
-                           : "a name of the runtime");
+    PUSH(*reported, second->op->name);
+    report_about(second->op->name);
+    report_error(second->place, "the generated name %s collides with one generated for %s (%s:%d)",
+                 second->identifier, first->op->name, first->place.source->path, first->place.line);
 }
 
 void check_generated_names(Ops ops) {
     Claims claims = {0};
-    for (const char *const *name = runtime_names; *name; name++)
-        claim(&claims, NULL, NOWHERE, *name, false);
+    Strings stems = {0};
     for (size_t i = 0; i < ops.count; i++) {
         const Op *op = ops.items[i], *previous = i > 0 ? ops.items[i - 1] : NULL;
         if (previous && equal(previous->name, op->name)) {
@@ -138,6 +146,7 @@ void check_generated_names(Ops ops) {
                          previous->place.source->path, previous->place.line);
         } else if (op->c_name) {
             claim_op_names(&claims, op);
+            claim_native_names(&claims, op, &stems);
         }
     }
     if (claims.count > 0)

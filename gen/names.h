@@ -10,7 +10,7 @@ void check_op_name(Op *op);
 /* The name that starts the entry of an attribute or operand; NULL if it is missing or repeated. */
 const Value *check_member_name(Op *op, const Value *entry, const char *what);
 
-/* Collisions among the identifiers generated for `ops`, sorted by name, and the runtime's own. */
+/* Collisions among the identifiers generated for `ops`, which are sorted by name. */
 void check_generated_names(Ops ops);
 
 #endif

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "files.h"
+#include "runtime_names.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -92,6 +93,9 @@ static OptionsResult complete(Options *options) {
     options->library = options->library ? options->library : "opforge";
     if (!is_word(options->library) || isdigit((unsigned char)options->library[0]))
         return wrong(format("--library needs a C identifier, not '%s'", options->library));
+    if (is_public_name(format("opf_library_%s", options->library)))
+        return wrong(format("--library cannot be '%s': opf_library_%s is a function of the runtime",
+                            options->library, options->library));
     if (!options->depfile != !options->stamp)
         return wrong("--depfile and --stamp go together");
     const char *looks = options->check ? "--check" : options->diff ? "--diff" : "--compatible";

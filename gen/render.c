@@ -4,6 +4,7 @@
 #include "files.h"
 #include "library.h"
 #include "modules.h"
+#include "runtime_names.h"
 #include "template.h"
 
 #include <errno.h>
@@ -187,6 +188,8 @@ static void define_globals(lua_State *L, Renderer *renderer, Ops ops, const char
     lua_setfield(L, -2, "dtypes");
     lua_pushstring(L, library);
     lua_setfield(L, -2, "library");
+    push_runtime_names(L, library);
+    lua_setfield(L, -2, "runtime_names");
     push_method(L, renderer, start_file);
     lua_setfield(L, -2, "file");
     push_method(L, renderer, include);

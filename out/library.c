@@ -1,7 +1,7 @@
 /* Generated from the specs by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops.h"
-
 #include "core/op.h"
+
+#include "opforge/ops.h"
 
 extern const opf_op opf_add_v2_op;
 extern const opf_op opf_assert_op;

@@ -1,9 +1,9 @@
 /* Generated from specs/assert.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/assert.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/assert.h"
 
 enum { attr_summarize };
 enum { input_condition, input_data };
@@ -34,7 +34,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 OPF_DEFINE_CHECKS(checks, opf_assert_op);
 
 opf_status opf_assert_cpu(const opf_call *call, opf_error *error);
-static const opf_cpu_op on_cpu = {.run = opf_assert_cpu};
+static const opf_cpu_op the_cpu_op = {.run = opf_assert_cpu};
 
 const opf_op opf_assert_op = {
     .abi = 2,
@@ -53,7 +53,7 @@ const opf_op opf_assert_op = {
     .selectors = 0,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_assert(opf_context *context, const opf_tensor *condition,

@@ -1,9 +1,9 @@
 /* Generated from specs/bias_add.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/bias_add.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/bias_add.h"
 
 enum { attr_T, attr_data_format };
 enum { input_value, input_bias };
@@ -42,7 +42,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_bias_add_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_bias_add_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_map, opf_bias_add_kernels);
 
 const opf_op opf_bias_add_op = {
     .abi = 2,
@@ -65,7 +65,7 @@ const opf_op opf_bias_add_op = {
     .verify = verify,
     .checks = &checks,
     .fusion = &fusion,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_bias_add(opf_context *context, const opf_tensor *value, const opf_tensor *bias,

@@ -1,9 +1,9 @@
 /* Generated from specs/bias_add_gelu.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/bias_add_gelu.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/bias_add_gelu.h"
 
 enum { attr_T, attr_data_format };
 enum { input_value, input_bias };
@@ -45,7 +45,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_bias_add_gelu_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_bias_add_gelu_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_map, opf_bias_add_gelu_kernels);
 
 const opf_op opf_bias_add_gelu_op = {
     .abi = 2,
@@ -68,7 +68,7 @@ const opf_op opf_bias_add_gelu_op = {
     .verify = verify,
     .checks = &checks,
     .fusion = &fusion,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_bias_add_gelu(opf_context *context, const opf_tensor *value, const opf_tensor *bias,

@@ -1,9 +1,9 @@
 /* Generated from specs/bias_add_grad.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/bias_add_grad.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/bias_add_grad.h"
 
 enum { attr_T, attr_data_format };
 enum { input_out_backprop };
@@ -38,7 +38,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_bias_add_grad_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_reduce, opf_bias_add_grad_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_reduce, opf_bias_add_grad_kernels);
 
 const opf_op opf_bias_add_grad_op = {
     .abi = 2,
@@ -60,7 +60,7 @@ const opf_op opf_bias_add_grad_op = {
     .selectors = 1U << attr_T,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_bias_add_grad(opf_context *context, const opf_tensor *out_backprop,

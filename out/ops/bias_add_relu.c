@@ -1,9 +1,9 @@
 /* Generated from specs/bias_add_relu.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/bias_add_relu.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/bias_add_relu.h"
 
 enum { attr_T, attr_data_format };
 enum { input_value, input_bias };
@@ -44,7 +44,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_bias_add_relu_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_bias_add_relu_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_map, opf_bias_add_relu_kernels);
 
 const opf_op opf_bias_add_relu_op = {
     .abi = 2,
@@ -67,7 +67,7 @@ const opf_op opf_bias_add_relu_op = {
     .verify = verify,
     .checks = &checks,
     .fusion = &fusion,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_bias_add_relu(opf_context *context, const opf_tensor *value, const opf_tensor *bias,

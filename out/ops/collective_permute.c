@@ -1,10 +1,10 @@
 /* Generated from specs/collective_permute.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/collective_permute.h"
-
 #include "collectives/all_reduce.h"
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/collective_permute.h"
 
 enum { attr_T, attr_group_size, attr_group_key, attr_instance_key, attr_timeout_seconds };
 enum { input_input, input_source_target_pairs };
@@ -61,7 +61,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 OPF_DEFINE_CHECKS(checks, opf_collective_permute_op);
 
 opf_status opf_collective_permute_cpu(const opf_call *call, opf_error *error);
-static const opf_cpu_op on_cpu = {.run = opf_collective_permute_cpu};
+static const opf_cpu_op the_cpu_op = {.run = opf_collective_permute_cpu};
 
 const opf_op opf_collective_permute_op = {
     .abi = 2,
@@ -83,7 +83,7 @@ const opf_op opf_collective_permute_op = {
     .selectors = 0,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
     .collective = &collective,
 };
 

@@ -1,10 +1,10 @@
 /* Generated from specs/collective_reduce.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/collective_reduce.h"
-
 #include "collectives/all_reduce.h"
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/collective_reduce.h"
 
 enum { attr_T, attr_group_size, attr_group_key, attr_instance_key, attr_merge_op, attr_final_op,
        attr_subdiv_offsets, attr_wait_for, attr_communication_hint, attr_timeout_seconds };
@@ -74,8 +74,9 @@ static const opf_dtype holds_group_size[] = {OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_
                                              OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
                                              OPF_NO_DTYPE, OPF_I32, OPF_NO_DTYPE, OPF_I32,
                                              OPF_NO_DTYPE, OPF_I32, OPF_NO_DTYPE, OPF_I32,
-                                             OPF_NO_DTYPE, OPF_I64, OPF_NO_DTYPE, OPF_I64,
-                                             OPF_NO_DTYPE, OPF_I64, OPF_NO_DTYPE, OPF_I64};
+                                             OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
+                                             OPF_NO_DTYPE};
 
 static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_attr_check_fit(call->op, attr_group_size, call->attrs[attr_group_size],
@@ -86,7 +87,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_collective_reduce_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_all_reduce, opf_collective_reduce_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_all_reduce, opf_collective_reduce_kernels);
 
 const opf_op opf_collective_reduce_op = {
     .abi = 2,
@@ -109,7 +110,7 @@ const opf_op opf_collective_reduce_op = {
     .selectors = 1U << attr_T | 1U << attr_merge_op | 1U << attr_final_op,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
     .collective = &collective,
 };
 

@@ -1,10 +1,10 @@
 /* Generated from specs/collective_reduce_bias_add.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/collective_reduce_bias_add.h"
-
 #include "collectives/all_reduce.h"
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/collective_reduce_bias_add.h"
 
 enum { attr_T, attr_group_size, attr_group_key, attr_instance_key, attr_timeout_seconds };
 enum { input_input, input_bias, input_residual };
@@ -61,7 +61,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_collective_reduce_bias_add_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_all_reduce, opf_collective_reduce_bias_add_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_all_reduce, opf_collective_reduce_bias_add_kernels);
 
 const opf_op opf_collective_reduce_bias_add_op = {
     .abi = 2,
@@ -84,7 +84,7 @@ const opf_op opf_collective_reduce_bias_add_op = {
     .selectors = 1U << attr_T,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
     .collective = &collective,
 };
 

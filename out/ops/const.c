@@ -1,9 +1,9 @@
 /* Generated from specs/const.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/const.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/const.h"
 
 enum { attr_dtype, attr_shape, attr_value };
 
@@ -32,7 +32,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 OPF_DEFINE_CHECKS(checks, opf_const_op);
 
 opf_status opf_const_cpu(const opf_call *call, opf_error *error);
-static const opf_cpu_op on_cpu = {.run = opf_const_cpu};
+static const opf_cpu_op the_cpu_op = {.run = opf_const_cpu};
 
 const opf_op opf_const_op = {
     .abi = 2,
@@ -48,7 +48,7 @@ const opf_op opf_const_op = {
     .selectors = 0,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_const(opf_context *context, const opf_const_attrs *attrs, const opf_tensor *output,

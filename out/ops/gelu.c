@@ -1,9 +1,9 @@
 /* Generated from specs/gelu.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/gelu.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/gelu.h"
 
 enum { attr_T };
 enum { input_features };
@@ -36,7 +36,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_gelu_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_gelu_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_map, opf_gelu_kernels);
 
 const opf_op opf_gelu_op = {
     .abi = 2,
@@ -57,7 +57,7 @@ const opf_op opf_gelu_op = {
     .verify = verify,
     .checks = &checks,
     .fusion = &fusion,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_gelu(opf_context *context, const opf_tensor *features, const opf_gelu_attrs *attrs,

@@ -1,9 +1,9 @@
 /* Generated from specs/mul.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/mul.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/mul.h"
 
 enum { attr_T };
 enum { input_x, input_y };
@@ -37,7 +37,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_mul_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_mul_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_map, opf_mul_kernels);
 
 const opf_op opf_mul_op = {
     .abi = 2,
@@ -58,7 +58,7 @@ const opf_op opf_mul_op = {
     .verify = verify,
     .checks = &checks,
     .fusion = &fusion,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_mul(opf_context *context, const opf_tensor *x, const opf_tensor *y,

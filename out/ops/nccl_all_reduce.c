@@ -1,10 +1,10 @@
 /* Generated from specs/nccl_all_reduce.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/nccl_all_reduce.h"
-
 #include "collectives/all_reduce.h"
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/nccl_all_reduce.h"
 
 enum { attr_T, attr_reduction, attr_num_devices, attr_shared_name };
 enum { input_input };
@@ -57,7 +57,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_nccl_all_reduce_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_all_reduce, opf_nccl_all_reduce_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_all_reduce, opf_nccl_all_reduce_kernels);
 
 const opf_op opf_nccl_all_reduce_op = {
     .abi = 2,
@@ -80,7 +80,7 @@ const opf_op opf_nccl_all_reduce_op = {
     .selectors = 1U << attr_T | 1U << attr_reduction,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
     .collective = &collective,
 };
 

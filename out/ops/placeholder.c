@@ -1,9 +1,9 @@
 /* Generated from specs/placeholder.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/placeholder.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/placeholder.h"
 
 enum { attr_dtype, attr_shape };
 
@@ -30,7 +30,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 OPF_DEFINE_CHECKS(checks, opf_placeholder_op);
 
 opf_status opf_placeholder_cpu(const opf_call *call, opf_error *error);
-static const opf_cpu_op on_cpu = {.run = opf_placeholder_cpu};
+static const opf_cpu_op the_cpu_op = {.run = opf_placeholder_cpu};
 
 const opf_op opf_placeholder_op = {
     .abi = 2,
@@ -46,7 +46,7 @@ const opf_op opf_placeholder_op = {
     .selectors = 0,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_placeholder(opf_context *context, const opf_placeholder_attrs *attrs,

@@ -1,9 +1,9 @@
 /* Generated from specs/random_uniform.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/random_uniform.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/random_uniform.h"
 
 enum { attr_T, attr_dtype, attr_seed, attr_seed2, attr_first_block };
 enum { input_shape };
@@ -45,7 +45,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 OPF_DEFINE_CHECKS(checks, opf_random_uniform_op);
 
 opf_status opf_random_uniform_cpu(const opf_call *call, opf_error *error);
-static const opf_cpu_op on_cpu = {.run = opf_random_uniform_cpu};
+static const opf_cpu_op the_cpu_op = {.run = opf_random_uniform_cpu};
 
 const opf_op opf_random_uniform_op = {
     .abi = 2,
@@ -66,7 +66,7 @@ const opf_op opf_random_uniform_op = {
     .selectors = 0,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_random_uniform(opf_context *context, const opf_tensor *shape,

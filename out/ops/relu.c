@@ -1,9 +1,9 @@
 /* Generated from specs/relu.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/relu.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/relu.h"
 
 enum { attr_T };
 enum { input_features };
@@ -36,7 +36,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 
 OPF_DEFINE_CHECKS(checks, opf_relu_op);
 
-OPF_DEFINE_CPU_OP(on_cpu, opf_cpu_map, opf_relu_kernels);
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_map, opf_relu_kernels);
 
 const opf_op opf_relu_op = {
     .abi = 2,
@@ -57,7 +57,7 @@ const opf_op opf_relu_op = {
     .verify = verify,
     .checks = &checks,
     .fusion = &fusion,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_relu(opf_context *context, const opf_tensor *features, const opf_relu_attrs *attrs,

@@ -1,9 +1,9 @@
 /* Generated from specs/transpose.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "opforge/ops/transpose.h"
-
 #include "core/checks.h"
 #include "core/verify.h"
 #include "cpu/kernel.h"
+
+#include "opforge/ops/transpose.h"
 
 enum { attr_T, attr_Tperm };
 enum { input_x, input_perm };
@@ -38,7 +38,7 @@ static opf_status verify(const opf_call *call, opf_result_shape *results, opf_er
 OPF_DEFINE_CHECKS(checks, opf_transpose_op);
 
 opf_status opf_transpose_cpu(const opf_call *call, opf_error *error);
-static const opf_cpu_op on_cpu = {.run = opf_transpose_cpu};
+static const opf_cpu_op the_cpu_op = {.run = opf_transpose_cpu};
 
 const opf_op opf_transpose_op = {
     .abi = 2,
@@ -57,7 +57,7 @@ const opf_op opf_transpose_op = {
     .selectors = 0,
     .verify = verify,
     .checks = &checks,
-    .cpu = &on_cpu,
+    .cpu = &the_cpu_op,
 };
 
 opf_status opf_transpose(opf_context *context, const opf_tensor *x, const opf_tensor *perm,

@@ -4,21 +4,59 @@ local list = require "lib.list"
 
 local api = {}
 
+-- A name of the op's gets an underscore if the runtime has it too.
+local function own(name)
+  return runtime_names[name] and name .. "_" or name
+end
+
+function api.function_name(op)
+  return own("opf_" .. op.c_name)
+end
+
+-- The op's entry in the op table.
+function api.entry_name(op)
+  return own(("opf_%s_op"):format(op.c_name))
+end
+
 function api.attrs_type(op)
-  return ("opf_%s_attrs"):format(op.c_name)
+  return own(("opf_%s_attrs"):format(op.c_name))
+end
+
+function api.attrs_init(op)
+  return own(("OPF_%s_ATTRS_INIT"):format(op.c_name:upper()))
 end
 
 function api.enum_type(op, attr)
-  return ("opf_%s_%s"):format(op.c_name, attr.name:lower())
+  return own(("opf_%s_%s"):format(op.c_name, attr.name:lower()))
 end
 
 function api.enum_constant(op, attr, value)
-  return ("opf_%s_%s_%s"):format(op.c_name, attr.name, value):upper()
+  return own(("opf_%s_%s_%s"):format(op.c_name, attr.name, value):upper())
+end
+
+-- The op's usual names that only inner headers have taken. Programs can still use them.
+function api.aliases(op)
+  local names = { api.function_name(op), api.attrs_type(op), api.attrs_init(op) }
+  for _, attr in ipairs(op.attrs) do
+    if attr.kind == "enum" then
+      local constants = list.map(attr.values, function(value) return api.enum_constant(op, attr, value) end)
+      names = list.join(names, { api.enum_type(op, attr) }, constants)
+    end
+  end
+  return list.map(names, function(name)
+    local usual = name:match("^(.*)_$")
+    return usual and runtime_names[usual] == "inner" and usual
+  end)
 end
 
 -- The attributes that have a field in the attrs struct. Types come from the tensors.
 function api.fields(op)
   return list.filter(op.attrs, function(attr) return attr.kind ~= "type" end)
+end
+
+-- The fields' names that a header may have defined as macros.
+function api.macro_like_fields(op)
+  return list.filter(list.names(api.fields(op)), c.may_be_macro)
 end
 
 local FIELD_TYPES = { int = "int64_t ", float = "double ", string = "const char *", ints = "opf_int_list " }
@@ -57,7 +95,7 @@ end
 function api.count_name(op)
   local names = list.names(list.join(op.inputs, op.outputs))
   local name = op.inputs[#op.inputs].name .. "_count"
-  return list.index_of(names, name) and name .. "_" or name
+  return list.index_of(names, name) and name .. "_of_" or c.may_be_macro(name) and name .. "_" or name
 end
 
 -- The typed function's declaration, from head on and up to tail.
@@ -72,7 +110,7 @@ function api.prototype(op, head, tail)
   local params = list.join({ "opf_context *context" }, tensors(op.inputs),
                            { ("const %s *attrs"):format(api.attrs_type(op)) }, tensors(op.outputs),
                            { "opf_error *error" })
-  return c.wrap(0, ("%sopf_status opf_%s("):format(head, op.c_name), params, ")" .. tail)
+  return c.wrap(0, ("%sopf_status %s("):format(head, api.function_name(op)), params, ")" .. tail)
 end
 
 return api

@@ -138,17 +138,34 @@ function c.constant(value, dtype)
   return kind == "uint" and c.uint64(value) or c.int64(value)
 end
 
+-- Macros start with a capital, but for these families of POSIX and CUDA.
+local MACRO_PATTERNS = {
+  "^%u.", "^cuda%u", "^s[ai]_", "^sigev_", "^st_[acm]time$", "^s6_addr", "^h_addr$", "^h_errno$", "^d_fileno$",
+  "^sched_priority$",
+}
+
+local function matches_any(name, patterns)
+  return #list.filter(patterns, function(pattern) return name:find(pattern) end) > 0
+end
+
+function c.may_be_macro(name)
+  return matches_any(name, MACRO_PATTERNS)
+end
+
 -- Returns a function that gives the C name of an operand or attribute: its own, unless the code
--- around it needs that name. Spec names never end in an underscore, so adding one is safe.
+-- around it may need that name. Spec names never end in an underscore, so adding one is safe.
 function c.namer(op, taken, patterns)
   local is_taken = {}
   for word in taken:gmatch("%S+") do is_taken[word] = true end
-  return function(item)
+  local function name_of(item)
     local clashes = is_taken[item.name] or item.name:find("^" .. op.c_name .. "_")
-    for _, pattern in ipairs(patterns or {}) do
-      clashes = clashes or item.name:find(pattern)
-    end
+      or c.may_be_macro(item.name) or matches_any(item.name, patterns or {})
     return clashes and item.name .. "_" or item.name
+  end
+  local known = {}
+  return function(item)
+    known[item.name] = known[item.name] or name_of(item)
+    return known[item.name]
   end
 end
 

@@ -1,6 +1,6 @@
 /* Generated from specs/add_v2.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_ADD_V2_H
-#define OPF_OPS_ADD_V2_H
+#ifndef OPF_OPS_AddV2_H
+#define OPF_OPS_AddV2_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

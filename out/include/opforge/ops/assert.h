@@ -1,6 +1,6 @@
 /* Generated from specs/assert.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_ASSERT_H
-#define OPF_OPS_ASSERT_H
+#ifndef OPF_OPS_Assert_H
+#define OPF_OPS_Assert_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

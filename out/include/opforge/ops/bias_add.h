@@ -1,6 +1,6 @@
 /* Generated from specs/bias_add.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_BIAS_ADD_H
-#define OPF_OPS_BIAS_ADD_H
+#ifndef OPF_OPS_BiasAdd_H
+#define OPF_OPS_BiasAdd_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

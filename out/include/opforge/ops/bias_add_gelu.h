@@ -1,6 +1,6 @@
 /* Generated from specs/bias_add_gelu.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_BIAS_ADD_GELU_H
-#define OPF_OPS_BIAS_ADD_GELU_H
+#ifndef OPF_OPS_BiasAddGelu_H
+#define OPF_OPS_BiasAddGelu_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

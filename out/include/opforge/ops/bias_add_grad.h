@@ -1,6 +1,6 @@
 /* Generated from specs/bias_add_grad.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_BIAS_ADD_GRAD_H
-#define OPF_OPS_BIAS_ADD_GRAD_H
+#ifndef OPF_OPS_BiasAddGrad_H
+#define OPF_OPS_BiasAddGrad_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

@@ -1,6 +1,6 @@
 /* Generated from specs/bias_add_relu.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_BIAS_ADD_RELU_H
-#define OPF_OPS_BIAS_ADD_RELU_H
+#ifndef OPF_OPS_BiasAddRelu_H
+#define OPF_OPS_BiasAddRelu_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

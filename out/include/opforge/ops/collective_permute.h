@@ -1,6 +1,6 @@
 /* Generated from specs/collective_permute.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_COLLECTIVE_PERMUTE_H
-#define OPF_OPS_COLLECTIVE_PERMUTE_H
+#ifndef OPF_OPS_CollectivePermute_H
+#define OPF_OPS_CollectivePermute_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

@@ -1,6 +1,6 @@
 /* Generated from specs/collective_reduce.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_COLLECTIVE_REDUCE_H
-#define OPF_OPS_COLLECTIVE_REDUCE_H
+#ifndef OPF_OPS_CollectiveReduce_H
+#define OPF_OPS_CollectiveReduce_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

@@ -1,6 +1,6 @@
 /* Generated from specs/collective_reduce_bias_add.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_COLLECTIVE_REDUCE_BIAS_ADD_H
-#define OPF_OPS_COLLECTIVE_REDUCE_BIAS_ADD_H
+#ifndef OPF_OPS_CollectiveReduceBiasAdd_H
+#define OPF_OPS_CollectiveReduceBiasAdd_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

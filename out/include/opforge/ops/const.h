@@ -1,6 +1,6 @@
 /* Generated from specs/const.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_CONST_H
-#define OPF_OPS_CONST_H
+#ifndef OPF_OPS_Const_H
+#define OPF_OPS_Const_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

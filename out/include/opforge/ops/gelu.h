@@ -1,6 +1,6 @@
 /* Generated from specs/gelu.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_GELU_H
-#define OPF_OPS_GELU_H
+#ifndef OPF_OPS_Gelu_H
+#define OPF_OPS_Gelu_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

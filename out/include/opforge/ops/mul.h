@@ -1,6 +1,6 @@
 /* Generated from specs/mul.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_MUL_H
-#define OPF_OPS_MUL_H
+#ifndef OPF_OPS_Mul_H
+#define OPF_OPS_Mul_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

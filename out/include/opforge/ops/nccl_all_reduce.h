@@ -1,6 +1,6 @@
 /* Generated from specs/nccl_all_reduce.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_NCCL_ALL_REDUCE_H
-#define OPF_OPS_NCCL_ALL_REDUCE_H
+#ifndef OPF_OPS_NcclAllReduce_H
+#define OPF_OPS_NcclAllReduce_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

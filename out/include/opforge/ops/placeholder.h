@@ -1,6 +1,6 @@
 /* Generated from specs/placeholder.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_PLACEHOLDER_H
-#define OPF_OPS_PLACEHOLDER_H
+#ifndef OPF_OPS_Placeholder_H
+#define OPF_OPS_Placeholder_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

@@ -1,6 +1,6 @@
 /* Generated from specs/random_uniform.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_RANDOM_UNIFORM_H
-#define OPF_OPS_RANDOM_UNIFORM_H
+#ifndef OPF_OPS_RandomUniform_H
+#define OPF_OPS_RandomUniform_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

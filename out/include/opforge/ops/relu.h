@@ -1,6 +1,6 @@
 /* Generated from specs/relu.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_RELU_H
-#define OPF_OPS_RELU_H
+#ifndef OPF_OPS_Relu_H
+#define OPF_OPS_Relu_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"

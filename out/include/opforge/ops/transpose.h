@@ -1,6 +1,6 @@
 /* Generated from specs/transpose.lua by templates/api.h.in. Edit those, then run `ninja`. */
-#ifndef OPF_OPS_TRANSPOSE_H
-#define OPF_OPS_TRANSPOSE_H
+#ifndef OPF_OPS_Transpose_H
+#define OPF_OPS_Transpose_H
 
 #include "opforge/context.h"
 #include "opforge/op_table.h"
