@@ -69,7 +69,8 @@ int arithmetic_node(lua_State *L, int index, bool is_condition, const char *what
     Constant constant = {.is_integer = lua_isinteger(L, index), .number = lua_tonumber(L, index)};
     if (constant.is_integer)
         constant.integer = lua_tointeger(L, index);
-    const char *problem = constant_problem(&constant, recording->compute, recording->spec, sandbox_caller(L));
+    const char *problem =
+        constant_problem(&constant, recording->compute, recording->spec, sandbox_caller(L));
     if (problem)
         sandbox_error(L, NULL, "%s", problem);
     return add_node(L, (Node){.op = NODE_CONST, .constant = constant});

@@ -1,4 +1,5 @@
 #include "check.h"
+#include "integers.h"
 #include "names.h"
 
 #include <math.h>
@@ -92,13 +93,15 @@ static void check_order(const Attr *attr, const Value *low, const Value *high) {
                      attr->name, low->number, high->key, high->number);
 }
 
-static void check_default_and_range(Attr *attr, const Value *entry) {
+static void check_default_and_range(const Op *op, Attr *attr, const Value *entry) {
     if (attr->kind == ATTR_INT || attr->kind == ATTR_FLOAT) {
         attr->default_value = check_number(attr, entry, "default");
         attr->min = check_number(attr, entry, "min");
         attr->max = check_number(attr, entry, "max");
         check_order(attr, attr->min, attr->max);
-        check_order(attr, attr->min, attr->default_value);
+        if (attr->kind != ATTR_INT || attr->max || !attr->default_value ||
+            !is_written_unsigned(op->source, attr->default_value->integer))
+            check_order(attr, attr->min, attr->default_value);
         check_order(attr, attr->default_value, attr->max);
         return;
     }
@@ -131,7 +134,7 @@ static bool check_attr(Op *op, const Value *entry) {
     op->attr_count++;
     if (!check_form(attr, entry))
         return false;
-    check_default_and_range(attr, entry);
+    check_default_and_range(op, attr, entry);
     return true;
 }
 

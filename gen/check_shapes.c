@@ -41,6 +41,14 @@ static bool check_value_rule(Op *op, Operand *output, const Value *rule, bool is
     return check_value_source(op, output, require_field(rule, "by", "permuted"));
 }
 
+static const char *suggested_rules(const Op *op, const Operand *operand) {
+    if (!op->primary)
+        return operand->is_output ? "shape = value_of, with a list attribute or a host input"
+                                  : "a shape rule or none, not this value";
+    return format("shape = same_as \"%s\" or shape = channels_of \"%s\"", op->primary->name,
+                  op->primary->name);
+}
+
 static bool check_rule(Op *op, Operand *operand) {
     if (!operand->shape && !operand->is_output && is_native(op)) {
         operand->role = ROLE_FREE;
@@ -50,9 +58,8 @@ static bool check_rule(Op *op, Operand *operand) {
                 *of = value_field(operand->shape, "of");
     if (!operand->shape || !rule || !of) {
         report_error(
-            operand->shape ? operand->shape->place : operand->place,
-            "'%s' needs shape = same_as \"input\" or shape = channels_of \"input\"%s",
-            operand->name,
+            operand->shape ? operand->shape->place : operand->place, "'%s' needs %s%s",
+            operand->name, suggested_rules(op, operand),
             operand->shape || operand->is_output ? "" : ": only one input may have no shape rule");
         return false;
     }

@@ -82,7 +82,8 @@ static bool check_types(Tracer *tracer, Variant *variant) {
     if (!op->init)
         return true;
     variant->init = (Constant){op->init->is_integer, op->init->integer, op->init->number, false};
-    const char *problem = constant_problem(&variant->init, variant->compute, op->source, op->init->place);
+    const char *problem =
+        constant_problem(&variant->init, variant->compute, op->source, op->init->place);
     if (problem)
         report_once(tracer, (Diagnostic){.place = op->init->place, .message = problem});
     return !problem;

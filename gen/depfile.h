@@ -8,4 +8,7 @@
 /* Writes the depfile and then the stamp, if the options ask for them. */
 bool write_depfile_and_stamp(const Options *options, Outputs outputs);
 
+/* So that the build runs the generator again if this run is cut short. */
+void remove_stamp(const Options *options);
+
 #endif

@@ -56,7 +56,7 @@ extern const Operation operations[NODE_OP_COUNT];
 typedef struct {
     bool is_integer;
     int64_t integer;
-    double number; /* always set, if need be rounded */
+    double number;    /* always set, if need be rounded */
     bool is_unsigned; /* `integer` holds the bits of a u64 of 2^63 or more */
 } Constant;
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,6 +52,14 @@ bool path_stays_inside(const char *path) {
     }
 }
 
+const char *path_between(const char *from, const char *to) {
+    Text way = {0};
+    to = path_join(to, "");
+    for (; !starts_with(to, path_join(from, "")); from = path_folder(from))
+        text_add(&way, "../");
+    return format("%s%s.", text_string(&way), to + strlen(path_join(from, "")));
+}
+
 bool is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -86,13 +95,13 @@ bool write_file(const char *path, const Text *content) {
     return fclose(file) == 0 && written;
 }
 
-bool list_folder(const char *folder, const char *suffix, Strings *names) {
+bool list_folder(const char *folder, const char *pattern, Strings *names) {
     DIR *listing = opendir(folder);
     if (!listing)
         return false;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *name = entry->d_name;
-        if (name[0] != '.' && ends_with(name, suffix) && !is_folder(path_join(folder, name)))
+        if (fnmatch(pattern, name, FNM_PERIOD) == 0 && !is_folder(path_join(folder, name)))
             PUSH(*names, copy_string(name, strlen(name)));
     }
     closedir(listing);

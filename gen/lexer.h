@@ -20,7 +20,8 @@ typedef LIST(Token) Tokens;
 
 Tokens lex(const char *text);
 
-/* A whole number of 2^63 or more. Lua wraps a hexadecimal one, and makes a float of a decimal one. */
+/* A whole number of 2^63 or more. Lua wraps a hexadecimal one, and makes a float of a decimal one.
+ */
 typedef struct {
     const Token *token;
     bool is_hexadecimal;

@@ -161,6 +161,17 @@ static void add_names(lua_State *L, int table, Strings *names) {
             PUSH(*names, lua_tostring(L, -2));
 }
 
+/* Lua's own names are well known, and would hide the others. */
+static const char *choices_among(lua_State *L, Strings names) {
+    Strings choices = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        if (lua_getglobal(L, names.items[i]) == LUA_TNIL)
+            PUSH(choices, names.items[i]);
+        lua_pop(L, 1);
+    }
+    return format("%s, and Lua's own", strings_join(choices, ", "));
+}
+
 static int read_global(lua_State *L) {
     lua_pushvalue(L, 2);
     if (lua_rawget(L, lua_upvalueindex(1)) != LUA_TNIL || lua_type(L, 2) != LUA_TSTRING)
@@ -175,7 +186,8 @@ static int read_global(lua_State *L) {
     strings_sort_unique(&names);
     sandbox_raise(L, name,
                   (Diagnostic){.message = format("unknown name '%s'", name),
-                               .hint = did_you_mean(name, names)});
+                               .hint = did_you_mean(name, names),
+                               .choices = choices_among(L, names)});
 }
 
 void library_push_environment(lua_State *L, int globals) {

@@ -10,8 +10,10 @@
 #include "vocabulary.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { SPEC_MEMORY_MIB = 256, SPEC_INSTRUCTIONS = 50000000 };
 
@@ -109,7 +111,23 @@ static const char *unfinished_op(const Loader *loader, Place failed_at) {
 }
 
 static const char *spec_folder(const char *path) {
-    return ends_with(path, ".lua") && !is_folder(path) ? path_folder(path) : path;
+    const bool is_file = !is_folder(path) && (ends_with(path, ".lua") || access(path, F_OK) == 0);
+    return is_file ? path_folder(path) : path;
+}
+
+static Strings list_specs(const char *folder) {
+    Strings names = {0}, specs = {0};
+    if (!list_folder(folder, "*.[lL][uU][aA]", &names))
+        report_error(NOWHERE, "cannot read the spec folder %s: %s", folder, strerror(errno));
+    for (size_t i = 0; i < names.count; i++) {
+        if (ends_with(names.items[i], ".lua"))
+            PUSH(specs, names.items[i]);
+        else
+            fprintf(stderr,
+                    "%s: note: skipped, since a spec's name ends in .lua, in small letters\n",
+                    path_join(folder, names.items[i]));
+    }
+    return specs;
 }
 
 static void load_path(lua_State *L, Loader *loader, const char *path) {
@@ -117,8 +135,8 @@ static void load_path(lua_State *L, Loader *loader, const char *path) {
     Strings files = {0};
     if (folder != path)
         PUSH(files, path_last_component(path));
-    else if (!list_folder(folder, ".lua", &files))
-        report_error(NOWHERE, "cannot read the spec folder %s: %s", folder, strerror(errno));
+    else
+        files = list_specs(folder);
     for (size_t i = 0; i < files.count && !too_many_errors(); i++) {
         loader->folder = folder;
         loader->file = files.items[i];

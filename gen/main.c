@@ -3,7 +3,9 @@
 #include "depfile.h"
 #include "filter.h"
 #include "loader.h"
+#include "lock.h"
 #include "options.h"
+#include "plan.h"
 #include "render.h"
 #include "review.h"
 #include "writer.h"
@@ -11,6 +13,9 @@
 enum { EXIT_OK, EXIT_REFUSED, EXIT_USAGE };
 
 static bool generate(const Options *options) {
+    /* Before the specs are read, so that the run that writes last has read last. */
+    if (!only_looks(options) && !lock_folder(options->out, TO_WRITE))
+        return false;
     Ops ops = load_specs(options->specs);
     if (error_count() > 0)
         return false;
@@ -21,8 +26,10 @@ static bool generate(const Options *options) {
     if (error_count() > 0)
         return false;
     add_manifest(&outputs);
-    if (!only_looks(options))
+    if (!only_looks(options)) {
+        remove_stamp(options);
         return write_outputs(options->out, outputs) && write_depfile_and_stamp(options, outputs);
+    }
     if (options->diff)
         print_review(options->out, outputs);
     if (options->check)

@@ -18,7 +18,7 @@ typedef struct {
     Strings values;                         /* of a type or an enum */
     const Value *default_value, *min, *max; /* each may be NULL */
     bool is_selector;                       /* kernels are specialised by its value */
-    bool is_unsigned; /* its int64_t holds the bits of a u64 */
+    bool is_unsigned;                       /* its int64_t holds the bits of a u64 */
 } Attr;
 
 /* The last three are for native kernels: any shape, and the rules permuted and value_of. */

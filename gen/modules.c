@@ -11,7 +11,8 @@ const Source *modules_read(lua_State *L, const Modules *modules, const char *fol
     const char *path = path_join(folder, name);
     const char *label = modules->label ? modules->label : path_last_component(folder);
     const char *problem = NULL;
-    const Source *source = source_read(path, path_join(label, name), &problem);
+    const bool is_template = modules->label && !ends_with(name, ".lua");
+    const Source *source = source_read(path, path_join(label, name), is_template, &problem);
     if (!source)
         sandbox_error(L, NULL, "cannot read %s: %s", path, problem);
     return source;

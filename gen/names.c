@@ -116,7 +116,8 @@ static void claim_native_names(Claims *claims, const Op *op, Strings *stems) {
 
 static int compare_claims(const void *left, const void *right) {
     const Claim *a = left, *b = right;
-    int order = strcmp(a->identifier, b->identifier);
+    int order = b->identifier[0] - a->identifier[0]; /* functions say more than macros */
+    order = order != 0 ? order : strcmp(a->identifier, b->identifier);
     return order != 0 ? order : (a->order > b->order) - (a->order < b->order);
 }
 

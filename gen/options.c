@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "files.h"
+#include "manifest.h"
 #include "runtime_names.h"
 
 #include <ctype.h>
@@ -20,7 +21,8 @@ static const char help[] =
     "  --check               write nothing; name each stale, missing or orphaned file\n"
     "  --diff                write nothing; print what would change, by op and then by line\n"
     "  --compatible FILE     write nothing; fail on changes that break callers of FILE's ops\n"
-    "  --library NAME        the op library's name, a C identifier (default: opforge)\n"
+    "  --library NAME        the op library's name, a C identifier (default: opforge, or in a\n"
+    "                        run that writes nothing, that of the output folder)\n"
     "  --depfile FILE        with --stamp: list there what the stamp depends on, for Ninja\n"
     "  --stamp FILE          with --depfile: write FILE last, on success\n"
     "  --help                print this text\n"
@@ -73,7 +75,7 @@ static OptionsResult read_setting(char **argv, int *next, Options *options) {
 
 static bool has_templates(const char *folder) {
     Strings names = {0};
-    return list_folder(folder, ".in", &names) && names.count > 0;
+    return list_folder(folder, "*.in", &names) && names.count > 0;
 }
 
 /* The installed ones are found from this program's own place, so that the prefix can be moved. */
@@ -90,6 +92,8 @@ static OptionsResult complete(Options *options) {
         PUSH(options->specs, "specs");
     options->templates = options->templates ? options->templates : default_templates();
     options->out = options->out ? options->out : "out";
+    if (!options->library && only_looks(options))
+        options->library = library_of_folder(options->out);
     options->library = options->library ? options->library : "opforge";
     if (!is_word(options->library) || isdigit((unsigned char)options->library[0]))
         return wrong(format("--library needs a C identifier, not '%s'", options->library));

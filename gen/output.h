@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MANIFEST_NAME "manifest.txt"
+#define OWN_PREFIX ".opforge-gen" /* of the files that exist only while the generator writes */
 #define GENERATED_MARK "Generated "
 
 enum { MAX_OUTPUT_BYTES = 256 << 20 };
@@ -18,7 +19,7 @@ typedef struct {
 
 typedef LIST(Output) Outputs;
 
-/* The mark in the first line tells the generator's files from those of people. */
+/* Every output says in its first line that it is generated. */
 static inline bool is_marked(const Text *content) {
     const char *text = text_string(content), *mark = strstr(text, GENERATED_MARK);
     return mark && (size_t)(mark - text) < strcspn(text, "\n");

@@ -121,6 +121,8 @@ static int start_file(lua_State *L) {
     const char *path = check_path(L, "file");
     if (equal(path, MANIFEST_NAME) || starts_with(path, MANIFEST_NAME "/"))
         sandbox_error(L, NULL, MANIFEST_NAME " is written by the generator itself");
+    if (strstr(path, OWN_PREFIX))
+        sandbox_error(L, NULL, "the generator keeps names with " OWN_PREFIX " for itself");
     finish_file(L, renderer);
     claim_path(L, path);
     PUSH(renderer->outputs, (Output){.path = format("%s", path)});
@@ -215,7 +217,7 @@ static size_t model_size(Ops ops) {
 
 Outputs render_templates(const char *folder, Ops ops, const char *library) {
     Strings names = {0};
-    if (!list_folder(folder, ".in", &names))
+    if (!list_folder(folder, "*.in", &names))
         report_error(NOWHERE, "cannot read the template folder %s: %s", folder, strerror(errno));
     else if (names.count == 0)
         report_error(NOWHERE, "there are no templates (*.in) in %s", folder);

@@ -3,7 +3,7 @@
 #include "diagnostics.h"
 #include "files.h"
 #include "interface.h"
-#include "writer.h"
+#include "plan.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -28,7 +28,7 @@ static Facts generated_facts(Outputs outputs) {
 static Facts facts_in(const char *folder) {
     Facts facts = {0};
     Strings names = {0};
-    list_folder(folder, ".txt", &names);
+    list_folder(folder, "*.txt", &names);
     for (size_t i = 0; i < names.count; i++) {
         Text content = {0};
         if (read_file(path_join(folder, names.items[i]), MAX_OUTPUT_BYTES, &content))
@@ -85,7 +85,7 @@ static void print_diff(const char *path, bool exists, const Text *content) {
 }
 
 void print_review(const char *folder, Outputs outputs) {
-    const Plan plan = make_plan(folder, outputs);
+    const Plan plan = look_at_folder(folder, outputs);
     if (plan.changes.count + plan.orphans.count == 0 || error_count() > 0)
         return;
     print_summary(

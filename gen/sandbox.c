@@ -102,10 +102,36 @@ void sandbox_watch(const Source *source, int seconds) {
     setitimer(ITIMER_VIRTUAL, &timer, NULL);
 }
 
+static bool nests_too_deeply(lua_State *L, const char *code, size_t length) {
+    const bool overflows = luaL_loadbufferx(L, code, length, "=", "t") != LUA_OK &&
+                           lua_isstring(L, -1) && equal(lua_tostring(L, -1), "C stack overflow");
+    lua_pop(L, 1);
+    return overflows;
+}
+
+/* Lua names no line for this, so it is given ever shorter beginnings of the code. */
+static int line_nested_too_deeply(lua_State *L, const char *code) {
+    size_t fine = 0, too_deep = strlen(code);
+    while (too_deep - fine > 1) {
+        const size_t middle = fine + (too_deep - fine) / 2;
+        *(nests_too_deeply(L, code, middle) ? &too_deep : &fine) = middle;
+    }
+    int line = 1;
+    for (size_t i = 0; i < fine; i++)
+        line += code[i] == '\n';
+    return line;
+}
+
 /* A chunk is named "<id>", as Lua would shorten a long path. */
 void sandbox_load(lua_State *L, const Source *source, const char *code) {
-    if (luaL_loadbufferx(L, code, strlen(code), format("=<%d>", source->id), "t") != LUA_OK)
+    if (luaL_loadbufferx(L, code, strlen(code), format("=<%d>", source->id), "t") == LUA_OK)
+        return;
+    if (!nests_too_deeply(L, code, strlen(code)))
         lua_error(L);
+    sandbox_raise(L, NULL,
+                  (Diagnostic){.place = {.source = source, .line = line_nested_too_deeply(L, code)},
+                               .message = "this is nested beyond Lua's limit of about 200 levels",
+                               .hint = "give the inner parts names, with local"});
 }
 
 const Source *sandbox_source(const lua_Debug *function) {

@@ -36,7 +36,8 @@ static const char *normalise(char *text) {
     return text;
 }
 
-const Source *source_read(const char *path, const char *label, const char **problem) {
+const Source *source_read(const char *path, const char *label, bool is_template,
+                          const char **problem) {
     struct stat status;
     if (stat(path, &status) != 0) {
         *problem = strerror(errno);
@@ -60,9 +61,10 @@ const Source *source_read(const char *path, const char *label, const char **prob
                        .path = path,
                        .label = label,
                        .text = normalise(content.bytes),
-                       .is_template = !ends_with(path, ".lua"),
+                       .is_template = is_template,
                        .device = status.st_dev,
-                       .inode = status.st_ino};
+                       .inode = status.st_ino,
+                       .modified = status.st_mtim};
     if (!source->is_template)
         source->tokens = lex(source->text);
     source->wide_numerals = find_wide_numerals(source->tokens);
@@ -83,6 +85,17 @@ void source_note_required(const Source *user, const Source *module) {
     PUSH(sources.items[user->id]->required, module);
     for (size_t i = 0; i < module->required.count; i++)
         source_note_required(user, module->required.items[i]);
+}
+
+const Source *changed_source(void) {
+    for (size_t i = 0; i < sources.count; i++) {
+        const Source *source = sources.items[i];
+        struct stat status;
+        if (stat(source->path, &status) != 0 || status.st_mtim.tv_sec != source->modified.tv_sec ||
+            status.st_mtim.tv_nsec != source->modified.tv_nsec)
+            return source;
+    }
+    return NULL;
 }
 
 const Source *source_by_id(int id) {

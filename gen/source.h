@@ -5,6 +5,7 @@
 #include "lexer.h"
 
 #include <sys/types.h>
+#include <time.h>
 
 typedef struct Source {
     int id;
@@ -17,6 +18,7 @@ typedef struct Source {
     LIST(const struct Source *) required; /* directly or not */
     dev_t device;
     ino_t inode;
+    struct timespec modified;
 } Source;
 
 /* Where a message points. Zeros mean unknown; a caret is drawn if `length` is set. */
@@ -28,10 +30,14 @@ typedef struct {
 } Place;
 
 /* Reads a file once, however it is named. On failure returns NULL and sets `problem`. */
-const Source *source_read(const char *path, const char *label, const char **problem);
+const Source *source_read(const char *path, const char *label, bool is_template,
+                          const char **problem);
 
 /* Records that `user` has required `module`, which has run. */
 void source_note_required(const Source *user, const Source *module);
+
+/* One that has been saved or deleted since it was read, or NULL. */
+const Source *changed_source(void);
 
 /* Sources are numbered from 0 as they are read. NULL past the last. */
 const Source *source_by_id(int id);

@@ -14,9 +14,9 @@ typedef struct {
 } Word;
 
 static const Word words[] = {
-    {"same_as", "rule", "of", LUA_TSTRING, 1, "same_as \"input\""},
-    {"channels_of", "rule", "of", LUA_TSTRING, 1, "channels_of \"input\""},
-    {"permuted", "rule", "of", LUA_TSTRING, 2, "permuted(\"input\", { by = \"perm\" })"},
+    {"same_as", "rule", "of", LUA_TSTRING, 1, "same_as \"<operand>\""},
+    {"channels_of", "rule", "of", LUA_TSTRING, 1, "channels_of \"<operand>\""},
+    {"permuted", "rule", "of", LUA_TSTRING, 2, "permuted(\"<operand>\", { by = \"perm\" })"},
     {"value_of", "rule", "of", LUA_TSTRING, 1, "value_of \"sizes\""},
     {"reads", "access", "resource", LUA_TSTRING, 2, "reads \"Resource\""},
     {"writes", "access", "resource", LUA_TSTRING, 2,

@@ -67,10 +67,9 @@ opf_status opf_attr_check_fit(const opf_op *op, size_t index, opf_attr_value val
     const bool is_negative = value.integer < 0 && !attr->is_unsigned;
     if (is_negative ? value.integer >= lowest : (uint64_t)value.integer <= highest)
         return OPF_OK;
-    return OPF_REFUSE(error,
-                      "%s: %s is %s, but the kernel computes in %s, so it must be from %" PRId64
-                      " to %" PRIu64,
-                      op->name, attr->name, opf_attr_phrase(attr, value).text,
-                      opf_dtypes[compute].name, lowest,
-                      highest > INT64_MAX && !attr->is_unsigned ? INT64_MAX : highest);
+    return OPF_REFUSE(
+        error,
+        "%s: %s is %s, but the kernel computes in %s, so it must be from %" PRId64 " to %" PRIu64,
+        op->name, attr->name, opf_attr_phrase(attr, value).text, opf_dtypes[compute].name, lowest,
+        highest > INT64_MAX && !attr->is_unsigned ? INT64_MAX : highest);
 }

@@ -1,4 +1,5 @@
 -- The names and types of an op's public C interface.
+-- luacheck: read globals runtime_names
 local c = require "lib.c"
 local list = require "lib.list"
 

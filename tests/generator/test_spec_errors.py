@@ -71,7 +71,10 @@ OP_CASES = [
     (spec("\\xff"), OP, "valid UTF-8"),
     (spec("bias_add"), OP, "CamelCase"),
     (spec("A" * 65), OP, "limit of 64"),
-    (spec("Tensor"), OP, "opf_tensor collides with a name of the runtime"),
+    (spec() + spec("DemoOnCuda"), 9, "opf_demo_on_cuda collides"),
+    (native(kernel='native "opf_a"') + spec("ACpu"), KERNEL, "opf_a_cpu collides"),
+    (spec(effects="\n" + "(" * 300 + "{}" + ")" * 300), EFFECTS + 1, "nested beyond Lua's limit"),
+    (spec(effects="{" * 300 + "}" * 300), EFFECTS, "nested beyond Lua's limit"),
     (spec() + spec(), 9, "already declared at specs/demo.lua:1"),
     (spec("RMSNorm") + spec("RmsNorm"), 9, "opf_rms_norm collides|RMSNorm"),
     (spec() + spec("DemoAttrs"), 9, "opf_demo_attrs collides"),
@@ -160,7 +163,8 @@ OPERAND_CASES = [
     (spec(inputs='{ { "x", "T", rank = 33 } }'), INPUTS, "must be 0 to 32"),
     (spec(inputs='{ { "x", "T", rank = 2, min_rank = 1 } }'), INPUTS, "both rank and min_rank"),
     (spec(inputs='{ { "x", "T", shape = same_as "y" } }'), INPUTS, "must have no shape rule"),
-    (spec(outputs='{ { "y", "T" } }'), OUTPUTS, "'y' needs shape ="),
+    (spec(outputs='{ { "y", "T" } }'), OUTPUTS, 'shape = same_as "x" or shape = channels_of "x"'),
+    (native("{}", "nil"), OUTPUTS, "'y' needs shape = value_of"),
     (spec(outputs='{ { "y", "T", shap = same_as "x" } }'), OUTPUTS, "mean 'shape'"),
     (spec(outputs='{ { "y", "T", shape = same_as "xx" } }'), OUTPUTS, "not an input|mean 'x'"),
     (spec(outputs=PER_CHANNEL), OUTPUTS, "of map must have shape = same_as"),
@@ -224,6 +228,7 @@ MAP_CASES = [
     (spec(outputs=TWO_OUTPUTS), "must return a table by name"),
     (spec(outputs=TWO_OUTPUTS, kernel=mapping("return { y = 1 }")), "nothing for the output 'z'"),
     (kernel("return maxx(v.x, 0)"), "unknown name 'maxx'|mean 'max'"),
+    (kernel("return log(v.x)"), "unknown name 'log'|choices: abs, |exp, fma, |sqrt, tanh"),
     (kernel("return max(v.x)"), "takes 2 arguments, not 1"),
     (kernel('return v.x + "a"'), "must be a number, not a string"),
     (kernel("return math.abs(v.x)"), "got kernel value|need plain numbers"),
@@ -254,6 +259,22 @@ MAP_CASES = [
     (kernel("return v.x + 128", types='{ "i8" }'), "128 does not fit i8"),
     (kernel("return v.x + -1", types='{ "u64" }'), "-1 does not fit u64"),
     (kernel("return v.x + 2^63", types='{ "i64" }'), "does not fit"),
+    *(
+        (kernel(f"return v.x + {constant}", types=f'{{ "{dtype}" }}'), words)
+        for dtype, constant, words in [
+            *((f"u{n}", 2**n, f"{2**n} does not fit u{n}") for n in (8, 16, 32, 64)),
+            *((f"u{n}", -1, f"-1 does not fit u{n}") for n in (8, 16, 32)),
+            *((f"i{n}", 2 ** (n - 1), f"{2 ** (n - 1)} does not fit") for n in (16, 32, 64)),
+            *((f"i{n}", ~(2 ** (n - 1)), f"{~(2 ** (n - 1))} does not") for n in (8, 16, 32, 64)),
+            ("u64", 2**64 - 1, "rounds it: write 0xFFFFFFFFFFFFFFFF"),
+            ("u64", 11400714819323198485, "rounds it: write 0x9E3779B97F4A7C15"),
+            ("u64", "(1 << 63)", "write 0x8000000000000000"),
+            ("u64", "0x10000000000000001", "0x10000000000000001 does not fit u64"),
+            ("u64", "min(0xFFFFFFFFFFFFFFFF, 5)", "would take 0xFFFFFFFFFFFFFFFF as negative"),
+            ("i8", "0xFFFFFFFFFFFFFFFF", "0xFFFFFFFFFFFFFFFF does not fit i8"),
+            ("f64", "0xFFFFFFFFFFFFFFFF", "wraps the constant 0xFFFFFFFFFFFFFFFF to -1"),
+        ]
+    ),
     (kernel("return v.a", '{ "a", scalar = "float" }', types="types.real"), "float scalar 'a'"),
     (kernel("return v.a", '{ "a", scalar = "int" }', types="types.complex"), "int scalar 'a'"),
     (kernel("return v.a", '{ "a", list = "int" }'), "cannot read 'a'"),
@@ -372,3 +393,13 @@ def test_errors_stop_at_twenty(project: Project) -> None:
     messages = project.refuse()
     assert messages.count(": error: ") == 20
     assert messages.endswith("stopping after 20 errors\n")
+
+
+def test_a_u64_constant_counts_only_for_the_specs_that_require_it(project: Project) -> None:
+    project.write("specs/lib/ones.lua", "return 0xFFFFFFFFFFFFFFFF")
+    project.write("specs/lib/outer.lua", 'return (require "lib.ones")')
+    adds = kernel("return v.x + K", types='{ "u64" }')
+    project.write("specs/demo.lua", 'local K = require "lib.outer"\n' + adds)
+    project.generate()
+    project.write("specs/other.lua", "local K = -1\n" + adds.replace("Demo", "Other"))
+    assert "Other: the constant -1 does not fit u64" in project.refuse()

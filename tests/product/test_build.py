@@ -59,7 +59,7 @@ def differing(before, after):
 
 @pytest.fixture(scope="module")
 def tree(tmp_path_factory):
-    copy = tmp_path_factory.mktemp("trees") / "my opforge"
+    copy = tmp_path_factory.mktemp("trees") / "R&D's $opforge [1]"
     for folder in ".ci docs gen out runtime specs templates tests/bench tests/support".split():
         shutil.copytree(ROOT / folder, copy / folder)
     for name in ["build.ninja", "dev"]:

@@ -24,14 +24,13 @@ NATIVE_SPEC = r'''op "Answer" {
 }
 '''
 NATIVE_KERNEL = """#include "core/call.h"
-DECLARATION
 opf_status answer_cpu(const opf_call *call, opf_error *error) {
     (void)error;
     *(int32_t *)call->outputs[0]->data = (int32_t)call->attrs[0].integer;
     *(int32_t *)call->outputs[1]->data = -1;
     return OPF_OK;
 }
-""".replace("DECLARATION", sample("specs.md", "stem_cpu", "c").replace("stem", "answer"))
+"""
 
 
 def exported(library):
@@ -108,7 +107,7 @@ def test_ninja_builds_own_specs_for_the_command_and_python(shipped, tmp_path):
 
     spec = project / "specs/scale_shift_leaky.lua"
     spec.write_text(spec.read_text().replace("0.25", "0.5"))
-    review = run(sample("install.md", "my_ops --diff"), project, PREFIX=shipped.prefix)
+    review = run(sample("install.md", '" --diff'), project, PREFIX=shipped.prefix)
     assert review.startswith(sample("install.md", "[breaks callers]", "")), review[:400]
     assert "/dev/null" not in review
     (project / "specs/answer.lua").write_text(NATIVE_SPEC)
