@@ -207,6 +207,23 @@ def test_no_name_of_the_runtime_keeps_an_op_from_having_it(tmp_path):
     )
 
 
+def test_the_built_in_ops_have_their_usual_symbols():
+    """They would lose them to a runtime header that took one of their names."""
+    headers = "".join(path.read_text() for path in (ROOT / "out/include").rglob("*.h"))
+    assert " opf_relu(" in headers and not re.findall(r"\b(?:opf|OPF)_\w*_\b", headers)
+
+
+def test_a_graph_keeps_an_unsigned_attribute(own):
+    graph = f"""opforge 1
+    func main(x: u64[1]) {{
+      y = UnsignedCap(x) {{top={2**64 - 2}}}
+      return y
+    }}"""
+    (own.project / "cap.opg").write_text(graph)
+    command = [own.prefix / "bin/opforge", "opt", "--load", "build/lib/libmy_ops.so", "cap.opg"]
+    assert f"{2**64 - 2}" in run(command, own.project)
+
+
 def test_every_macro_that_kernels_see_can_name_an_operand_or_is_refused(tmp_path):
     scalar = ["cc", "-DOPF_FOR_SCALAR", *HEADERS]
     seen = run([*scalar, "-dM", "-E", "-includestdlib.h", ROOT / "runtime/cpu/vec.h"], tmp_path)

@@ -132,6 +132,21 @@ def test_ninja_builds_own_specs_for_the_command_and_python(shipped, tmp_path):
     assert "--load needs a value" in run([command, "ops", "--load"], project, succeeds=False)
 
 
+def test_python_gives_an_unsigned_attribute_all_of_u64(shipped, tmp_path):
+    (tmp_path / "specs").mkdir()
+    shutil.copy(ROOT / "tests/ship/edges.lua", tmp_path / "specs")
+    only = "END\ngenerate = --only UnsignedCap\n"
+    run(
+        sample("install.md", "ops.ninja").replace("END\n", only, 1), tmp_path, PREFIX=shipped.prefix
+    )
+    script = """import my_ops, numpy
+for top in (2**64 - 2, -1):
+    print(my_ops.unsigned_cap(numpy.uint64([2**64 - 1]), top=top), flush=True)"""
+    folder = tmp_path / "build/lib"
+    said = run([sys.executable, "-c", script], folder, succeeds=False, PYTHONPATH=shipped.site)
+    assert said.startswith(f"[{2**64 - 2}]") and "top is -1, but must be an unsigned" in said
+
+
 @pytest.mark.skipif(not NVCC, reason="there is no CUDA toolkit")
 @pytest.mark.parametrize(
     ("words", "library"), [("ops.ninja", "build/lib"), ("cmake -S", "build/cmake")]
