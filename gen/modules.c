@@ -11,7 +11,8 @@ const Source *modules_read(lua_State *L, const Modules *modules, const char *fol
     const char *path = path_join(folder, name);
     const char *label = modules->label ? modules->label : path_last_component(folder);
     const char *problem = NULL;
-    const Source *source = source_read(path, path_join(label, name), &problem);
+    const bool is_template = modules->label && !ends_with(name, ".lua");
+    const Source *source = source_read(path, path_join(label, name), is_template, &problem);
     if (!source)
         sandbox_error(L, NULL, "cannot read %s: %s", path, problem);
     return source;
@@ -67,7 +68,11 @@ static int require(lua_State *L) {
     for (size_t i = 0; i < modules->folders.count; i++) {
         const char *folder = modules->folders.items[i];
         if (access(path_join(folder, file), F_OK) == 0) {
-            modules_run(L, modules, modules_read(L, modules, folder, file));
+            const Source *user = sandbox_caller(L).source;
+            const Source *module = modules_read(L, modules, folder, file);
+            modules_run(L, modules, module);
+            if (user)
+                source_note_required(user, module);
             return 1;
         }
     }

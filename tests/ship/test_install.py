@@ -24,14 +24,13 @@ NATIVE_SPEC = r'''op "Answer" {
 }
 '''
 NATIVE_KERNEL = """#include "core/call.h"
-DECLARATION
 opf_status answer_cpu(const opf_call *call, opf_error *error) {
     (void)error;
     *(int32_t *)call->outputs[0]->data = (int32_t)call->attrs[0].integer;
     *(int32_t *)call->outputs[1]->data = -1;
     return OPF_OK;
 }
-""".replace("DECLARATION", sample("specs.md", "stem_cpu", "c").replace("stem", "answer"))
+"""
 
 
 def exported(library):
@@ -108,7 +107,7 @@ def test_ninja_builds_own_specs_for_the_command_and_python(shipped, tmp_path):
 
     spec = project / "specs/scale_shift_leaky.lua"
     spec.write_text(spec.read_text().replace("0.25", "0.5"))
-    review = run(sample("install.md", "my_ops --diff"), project, PREFIX=shipped.prefix)
+    review = run(sample("install.md", '" --diff'), project, PREFIX=shipped.prefix)
     assert review.startswith(sample("install.md", "[breaks callers]", "")), review[:400]
     assert "/dev/null" not in review
     (project / "specs/answer.lua").write_text(NATIVE_SPEC)
@@ -131,6 +130,21 @@ def test_ninja_builds_own_specs_for_the_command_and_python(shipped, tmp_path):
     ]:
         assert said in run([command, "ops", "--load", library], project, succeeds=False)
     assert "--load needs a value" in run([command, "ops", "--load"], project, succeeds=False)
+
+
+def test_python_gives_an_unsigned_attribute_all_of_u64(shipped, tmp_path):
+    (tmp_path / "specs").mkdir()
+    shutil.copy(ROOT / "tests/ship/edges.lua", tmp_path / "specs")
+    only = "END\ngenerate = --only UnsignedCap\n"
+    run(
+        sample("install.md", "ops.ninja").replace("END\n", only, 1), tmp_path, PREFIX=shipped.prefix
+    )
+    script = """import my_ops, numpy
+for top in (2**64 - 2, -1):
+    print(my_ops.unsigned_cap(numpy.uint64([2**64 - 1]), top=top), flush=True)"""
+    folder = tmp_path / "build/lib"
+    said = run([sys.executable, "-c", script], folder, succeeds=False, PYTHONPATH=shipped.site)
+    assert said.startswith(f"[{2**64 - 2}]") and "top is -1, but must be an unsigned" in said
 
 
 @pytest.mark.skipif(not NVCC, reason="there is no CUDA toolkit")
