@@ -1,7 +1,6 @@
 op "CollectiveReduceBiasAdd" {
   summary = "Ends a row-parallel linear layer: sums input over the ranks, then adds bias and residual.",
-  description = "The sum is in rank order, and the result is rounded once. bias and residual must be"
-    .. " the same on every rank; that is not checked.",
+  description = "The sum is in rank order, and the result is rounded once.",
   attrs = {
     { "T", type = types.float },
     { "group_size", scalar = "int", min = 1 },

@@ -1,7 +1,5 @@
 /* Generated from specs/add_v2.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/add_v2.h"
 
@@ -29,7 +27,7 @@ static const opf_operand_info the_outputs[] = {
 static const char *const formulas[] = {"input 0;input 1;add 0 1;"};
 static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas)};
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_same_shape(call, input_y, error));
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;
@@ -65,5 +63,5 @@ opf_status opf_add_v2(opf_context *context, const opf_tensor *x, const opf_tenso
                       const opf_add_v2_attrs *attrs, const opf_tensor *z, opf_error *error) {
     const opf_tensor *const inputs[] = {x, y};
     const opf_tensor *const outputs[] = {z};
-    return opf_call_typed(&opf_add_v2_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_add_v2_op, context, inputs, attrs, outputs, error);
 }

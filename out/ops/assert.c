@@ -1,7 +1,5 @@
 /* Generated from specs/assert.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/assert.h"
 
@@ -25,7 +23,7 @@ static const opf_effect_info the_effects[] = {
     {.resource = "NcclAllReduceOrdering", .writes = false, .per_device = false},
 };
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     (void)results;
     OPF_TRY(opf_require_rank(call, input_condition, 0, error));
     return OPF_OK;

@@ -1,7 +1,5 @@
 /* Generated from specs/bias_add_gelu.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/bias_add_gelu.h"
 
@@ -36,7 +34,7 @@ static const char *const replaces[] = {"BiasAdd", "Gelu", NULL};
 static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas),
                                        .replaces = replaces};
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_value, 2, error));
     OPF_TRY(opf_require_per_channel(call, input_bias, error));
     opf_infer_same_shape(call, &results[0]);
@@ -76,5 +74,5 @@ opf_status opf_bias_add_gelu(opf_context *context, const opf_tensor *value, cons
                              opf_error *error) {
     const opf_tensor *const inputs[] = {value, bias};
     const opf_tensor *const outputs[] = {output};
-    return opf_call_typed(&opf_bias_add_gelu_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_bias_add_gelu_op, context, inputs, attrs, outputs, error);
 }

@@ -1,7 +1,5 @@
 /* Generated from specs/bias_add_grad.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/bias_add_grad.h"
 
@@ -30,7 +28,7 @@ static const opf_operand_info the_outputs[] = {
     {.name = "output", .type_attr = attr_T, .per_channel = true},
 };
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_out_backprop, 2, error));
     opf_infer_per_channel(call, &results[0]);
     return OPF_OK;
@@ -68,5 +66,5 @@ opf_status opf_bias_add_grad(opf_context *context, const opf_tensor *out_backpro
                              opf_error *error) {
     const opf_tensor *const inputs[] = {out_backprop};
     const opf_tensor *const outputs[] = {output};
-    return opf_call_typed(&opf_bias_add_grad_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_bias_add_grad_op, context, inputs, attrs, outputs, error);
 }

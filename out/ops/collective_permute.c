@@ -1,8 +1,6 @@
 /* Generated from specs/collective_permute.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/collective_permute.h"
 
@@ -52,7 +50,7 @@ static const opf_collective_info collective = {
     .digest = digest,
 };
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_rank(call, input_source_target_pairs, 2, error));
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;
@@ -93,5 +91,5 @@ opf_status opf_collective_permute(opf_context *context, const opf_tensor *input,
                                   const opf_tensor *output, opf_error *error) {
     const opf_tensor *const inputs[] = {input, source_target_pairs};
     const opf_tensor *const outputs[] = {output};
-    return opf_call_typed(&opf_collective_permute_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_collective_permute_op, context, inputs, attrs, outputs, error);
 }

@@ -1,8 +1,6 @@
 /* Generated from specs/collective_reduce.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/collective_reduce.h"
 
@@ -78,7 +76,7 @@ static const opf_dtype holds_group_size[] = {OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_
                                              OPF_NO_DTYPE, OPF_NO_DTYPE, OPF_NO_DTYPE,
                                              OPF_NO_DTYPE};
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_attr_check_fit(call->op, attr_group_size, call->attrs[attr_group_size],
                                holds_group_size[call->variant], error));
     opf_infer_same_shape(call, &results[0]);
@@ -119,5 +117,5 @@ opf_status opf_collective_reduce(opf_context *context, const opf_tensor *input,
                                  opf_error *error) {
     const opf_tensor *const inputs[] = {input};
     const opf_tensor *const outputs[] = {data};
-    return opf_call_typed(&opf_collective_reduce_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_collective_reduce_op, context, inputs, attrs, outputs, error);
 }

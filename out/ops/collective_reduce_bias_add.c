@@ -1,8 +1,6 @@
 /* Generated from specs/collective_reduce_bias_add.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/collective_reduce_bias_add.h"
 
@@ -51,7 +49,7 @@ static const opf_collective_info collective = {
     .digest = digest,
 };
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_input, 1, error));
     OPF_TRY(opf_require_per_channel(call, input_bias, error));
     OPF_TRY(opf_require_same_shape(call, input_residual, error));
@@ -94,5 +92,5 @@ opf_status opf_collective_reduce_bias_add(opf_context *context, const opf_tensor
                                           const opf_tensor *output, opf_error *error) {
     const opf_tensor *const inputs[] = {input, bias, residual};
     const opf_tensor *const outputs[] = {output};
-    return opf_call_typed(&opf_collective_reduce_bias_add_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_collective_reduce_bias_add_op, context, inputs, attrs, outputs, error);
 }

@@ -1,7 +1,5 @@
 /* Generated from specs/const.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/const.h"
 
@@ -24,7 +22,7 @@ static const opf_operand_info the_outputs[] = {
     {.name = "output", .type_attr = attr_dtype},
 };
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_infer_listed(call, opf_attr_values(call, attr_shape), &results[0], error));
     return OPF_OK;
 }
@@ -54,5 +52,5 @@ const opf_op opf_const_op = {
 opf_status opf_const(opf_context *context, const opf_const_attrs *attrs, const opf_tensor *output,
                      opf_error *error) {
     const opf_tensor *const outputs[] = {output};
-    return opf_call_typed(&opf_const_op, context, NULL, attrs, outputs, error);
+    return opf_run_typed(&opf_const_op, context, NULL, attrs, outputs, error);
 }

@@ -1,7 +1,5 @@
 /* Generated from specs/gelu.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/gelu.h"
 
@@ -28,7 +26,7 @@ static const char *const formulas[] = {
 "4;const -100;max 0 6;const 0.5;mul 8 7;tanh 5;const 1;add 11 10;mul 9 12;"};
 static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas)};
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     (void)error;
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;
@@ -64,5 +62,5 @@ opf_status opf_gelu(opf_context *context, const opf_tensor *features, const opf_
                     const opf_tensor *activations, opf_error *error) {
     const opf_tensor *const inputs[] = {features};
     const opf_tensor *const outputs[] = {activations};
-    return opf_call_typed(&opf_gelu_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_gelu_op, context, inputs, attrs, outputs, error);
 }

@@ -1,8 +1,6 @@
 /* Generated from specs/nccl_all_reduce.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/nccl_all_reduce.h"
 
@@ -49,7 +47,7 @@ static const opf_collective_info collective = {
     .digest = digest,
 };
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     (void)error;
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;
@@ -89,5 +87,5 @@ opf_status opf_nccl_all_reduce(opf_context *context, const opf_tensor *input,
                                opf_error *error) {
     const opf_tensor *const inputs[] = {input};
     const opf_tensor *const outputs[] = {data};
-    return opf_call_typed(&opf_nccl_all_reduce_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_nccl_all_reduce_op, context, inputs, attrs, outputs, error);
 }

@@ -1,7 +1,5 @@
 /* Generated from specs/random_uniform.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/random_uniform.h"
 
@@ -36,7 +34,7 @@ static const opf_effect_info the_effects[] = {
     {.resource = "RandomGenerator", .writes = true, .per_device = false},
 };
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_rank(call, input_shape, 1, error));
     OPF_TRY(opf_infer_listed(call, opf_input_values(call, input_shape), &results[0], error));
     return OPF_OK;
@@ -74,5 +72,5 @@ opf_status opf_random_uniform(opf_context *context, const opf_tensor *shape,
                               opf_error *error) {
     const opf_tensor *const inputs[] = {shape};
     const opf_tensor *const outputs[] = {output};
-    return opf_call_typed(&opf_random_uniform_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_random_uniform_op, context, inputs, attrs, outputs, error);
 }

@@ -1,7 +1,5 @@
 /* Generated from specs/relu.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/relu.h"
 
@@ -28,7 +26,7 @@ static const char *const formulas[] = {"input 0;const 0;max 0 1;"};
 static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas),
                                        .only_selects = true};
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     (void)error;
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;
@@ -64,5 +62,5 @@ opf_status opf_relu(opf_context *context, const opf_tensor *features, const opf_
                     const opf_tensor *activations, opf_error *error) {
     const opf_tensor *const inputs[] = {features};
     const opf_tensor *const outputs[] = {activations};
-    return opf_call_typed(&opf_relu_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_relu_op, context, inputs, attrs, outputs, error);
 }

@@ -1,7 +1,5 @@
 /* Generated from specs/transpose.lua by templates/op.c.in. Edit those, then run `ninja`. */
-#include "core/checks.h"
-#include "core/verify.h"
-#include "cpu/kernel.h"
+#include "cpu/typed.h"
 
 #include "opforge/ops/transpose.h"
 
@@ -29,7 +27,7 @@ static const opf_operand_info the_outputs[] = {
     {.name = "y", .type_attr = attr_T},
 };
 
-static opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_rank(call, input_perm, 1, error));
     OPF_TRY(opf_infer_permuted(call, opf_input_values(call, input_perm), &results[0], error));
     return OPF_OK;
@@ -64,5 +62,5 @@ opf_status opf_transpose(opf_context *context, const opf_tensor *x, const opf_te
                          const opf_transpose_attrs *attrs, const opf_tensor *y, opf_error *error) {
     const opf_tensor *const inputs[] = {x, perm};
     const opf_tensor *const outputs[] = {y};
-    return opf_call_typed(&opf_transpose_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed(&opf_transpose_op, context, inputs, attrs, outputs, error);
 }

@@ -266,8 +266,7 @@ def collective_reduce_bias_add(
 ) -> _T:
     """Ends a row-parallel linear layer: sums input over the ranks, then adds bias and residual.
 
-    The sum is in rank order, and the result is rounded once. bias and residual must be the same
-    on every rank; that is not checked.
+    The sum is in rank order, and the result is rounded once.
 
     input: T, rank 1 or more.
     bias: T, one element per channel of input.
@@ -279,7 +278,8 @@ def collective_reduce_bias_add(
 
     The channel axis is the last. Operands must be dense. The output may be exactly the same
     memory as an input of its shape; any other overlap with it is refused. Every rank of the
-    group must make the call, and each waits for the others.
+    group must make the call, and each waits for the others. Any rank may finish any part of the
+    output for all, so bias and residual must be the same on every rank; that is not checked.
     """
     _result: _T = _op_collective_reduce_bias_add(out, group._handle, instance_key, timeout_seconds,
                                                  input, bias, residual)

@@ -1,7 +1,8 @@
 /* It stands apart from the op table, so that a typed function finds its kernels without that. */
 #include "core/kernel_table.h"
 
-#include <pthread.h>
+#include "core/process.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@ typedef struct entry {
 
 /* Entries are only ever added, so readers need no lock. */
 static _Atomic(const entry *) latest;
-static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
+static opf_forkable_lock adding;
 
 static int compare_name(const void *name, const void *kernels) {
     return strcmp(name, ((const opf_named_kernels *)kernels)->op_name);
@@ -53,9 +54,9 @@ static opf_status prepend(const opf_library *library, opf_error *error) {
 opf_status opf_kernel_table_add(const opf_library *library, opf_error *error) {
     if (library->kernel_count == 0)
         return OPF_OK;
-    pthread_mutex_lock(&adding);
+    opf_forkable_lock_take(&adding);
     const opf_status status = prepend(library, error);
-    pthread_mutex_unlock(&adding);
+    opf_forkable_lock_release(&adding);
     return status;
 }
 

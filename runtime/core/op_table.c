@@ -1,7 +1,7 @@
 /* The registered libraries. Typed functions never come here, so they link without the other ops. */
 #include "core/kernel_table.h"
+#include "core/process.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ extern const opf_library opf_library_opforge;
 /* Entries are only ever appended, so readers need no lock. */
 static const opf_library *libraries[MAX_LIBRARIES] = {&opf_library_opforge};
 static atomic_size_t library_count = 1;
-static pthread_mutex_t registering = PTHREAD_MUTEX_INITIALIZER;
+static opf_forkable_lock registering;
 
 static int compare_name(const void *name, const void *op) {
     return strcmp(name, (*(const opf_op *const *)op)->name);
@@ -58,9 +58,9 @@ opf_status opf_library_register(const opf_library *library, opf_error *error) {
     OPF_TRY(opf_check_abi(library->abi, library->name, error));
     if (library->device != OPF_CPU)
         return opf_kernel_table_add(library, error);
-    pthread_mutex_lock(&registering);
+    opf_forkable_lock_take(&registering);
     const opf_status status = append(library, error);
-    pthread_mutex_unlock(&registering);
+    opf_forkable_lock_release(&registering);
     return status;
 }
 

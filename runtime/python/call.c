@@ -53,7 +53,11 @@ static bool read_attr(invocation *self, size_t index, PyObject *object) {
     opf_attr_value *value = &self->call.attrs[index];
     if (object == Py_None)
         return true;
-    if (attr->kind == OPF_ATTR_INT) {
+    if (attr->is_unsigned) {
+        PyObject *whole = PyNumber_Index(object);
+        value->integer = whole ? (int64_t)PyLong_AsUnsignedLongLong(whole) : 0;
+        Py_XDECREF(whole);
+    } else if (attr->kind == OPF_ATTR_INT) {
         value->integer = PyLong_AsLongLong(object);
     } else if (attr->kind == OPF_ATTR_FLOAT) {
         value->real = PyFloat_AsDouble(object);
@@ -85,7 +89,7 @@ static bool read_attr(invocation *self, size_t index, PyObject *object) {
                                             [OPF_ATTR_INTS] = "a sequence of 64-bit integers"};
         PyErr_Clear();
         PyErr_Format(PyExc_TypeError, "%s: %s is %.100R, but must be %s", op->name, attr->name,
-                     object, kinds[attr->kind]);
+                     object, attr->is_unsigned ? "an unsigned 64-bit integer" : kinds[attr->kind]);
     }
     return false;
 }

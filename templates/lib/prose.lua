@@ -76,7 +76,23 @@ local MEMORY = {
     .. " call, and each waits for the others (see opforge/group.h).",
 }
 
+-- What an all_reduce's finish reads, but the ranks do not compare.
+local function unchecked_agreement(op)
+  local names, first_time = {}, list.first_time()
+  for _, variant in ipairs(op.variants) do
+    for _, node in ipairs(expression.leaves(variant.finish)) do
+      local read = node.operand or node.attr
+      local is_compared = node.attr and read ~= op.group.key and read ~= op.group.timeout
+      if read and not is_compared and first_time(read) then names[#names + 1] = read.name end
+    end
+  end
+  if #names == 0 then return "" end
+  return (" Any rank may finish any part of the output for all, so %s must be the same on every rank;"
+    .. " that is not checked."):format(table.concat(names, " and "))
+end
+
 function prose.memory(op)
+  if op.pattern == "all_reduce" then return MEMORY.all_reduce .. unchecked_agreement(op) end
   if not op.stem then return MEMORY[op.pattern] end
   return "Operands must be dense. " .. (op.in_place
     and "An output may be exactly the same memory as an input; any other overlap with it is refused."

@@ -239,4 +239,4 @@ def test_the_demo_runs():
         first, *_ = sample("README.md", "./dev demo").splitlines()
         said = subprocess.check_output(first, shell=True, cwd=ROOT, text=True)
     assert "CollectiveReduce, 4 ranks" in said and "the same bits as TensorFlow" in said
-    assert "ISA " in said and "times as long as memcpy" in said
+    assert "ISA " in said and "times as long as the limit" in said

@@ -144,10 +144,20 @@ class TorchTensor(Tensor):
     def is_neg(self):
         return False
 
-    is_conj = is_neg
+    is_conj = storage_offset = __torch_dispatch__ = is_neg
 
     def new_empty(self, shape, dtype):
         return TorchTensor(np.zeros(shape, dtype))
 
 
 sys.modules["torch"] = types.SimpleNamespace(Tensor=TorchTensor, float32=np.float32)
+vars(sys.modules["torch"]).update(  # nothing is recording
+    is_grad_enabled=bool,
+    autograd=types.SimpleNamespace(forward_ad=types.SimpleNamespace(_current_level=-1)),
+    _C=types.SimpleNamespace(
+        _len_torch_dispatch_stack=int,
+        _is_torch_function_mode_enabled=bool,
+        _is_tracing=bool,
+        _increment_version=len,
+    ),
+)

@@ -110,12 +110,10 @@ OPF_INLINE bool reg_converts_bf16(reg_f32 a, reg_f32 b) {
                                _mm512_fpclass_ps_mask(b, SUBNORMAL_OR_NAN));
 }
 
-/* Bochs 3.0, which tests this, gets the form that takes both registers at once wrong. */
 OPF_INLINE reg_u16 reg_pack_bf16(reg_f32 a, reg_f32 b) {
-    __m256i low, high;
-    __asm__ volatile("vcvtneps2bf16 %1, %0" : "=v"(low) : "v"(a));
-    __asm__ volatile("vcvtneps2bf16 %1, %0" : "=v"(high) : "v"(b));
-    return (reg_u16)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+    reg_u16 packed;
+    __asm__ volatile("vcvtne2ps2bf16 %1, %2, %0" : "=v"(packed) : "v"(a), "v"(b));
+    return packed;
 }
 
 #endif

@@ -26,8 +26,7 @@ typedef struct opf_collective_reduce_bias_add_attrs {
     }
 
 /* Ends a row-parallel linear layer: sums input over the ranks, then adds bias and residual.
- * The sum is in rank order, and the result is rounded once. bias and residual must be the same
- * on every rank; that is not checked.
+ * The sum is in rank order, and the result is rounded once.
  * - input: T, rank 1 or more.
  * - bias: T, one element per channel of input.
  * - residual: T, the shape of input.
@@ -36,7 +35,8 @@ typedef struct opf_collective_reduce_bias_add_attrs {
  * The channel axis is the last.
  * Operands must be dense. The output may be exactly the same memory as an input of its shape;
  * any other overlap with it is refused. Every rank of the context's group must make the call,
- * and each waits for the others (see opforge/group.h).
+ * and each waits for the others (see opforge/group.h). Any rank may finish any part of the
+ * output for all, so bias and residual must be the same on every rank; that is not checked.
  * context and attrs may be NULL, for the defaults. Safe to call from several threads.
  * A refused call writes nothing and fills error, if that is not NULL. */
 OPF_API opf_status opf_collective_reduce_bias_add(opf_context *context, const opf_tensor *input,
