@@ -3,8 +3,8 @@
 #include "cli/flags.h"
 #include "cli/npy.h"
 #include "cli/rank.h"
+#include "graph/exec/plan.h"
 #include "graph/passes.h"
-#include "graph/plan.h"
 
 #include <stdlib.h>
 #include <string.h>

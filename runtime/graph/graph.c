@@ -1,6 +1,6 @@
 /* The public functions on whole graphs. */
 #include "graph/passes.h"
-#include "graph/print.h"
+#include "graph/text/print.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #define OPF_GRAPH_IR_H
 
 #include "core/call.h"
-#include "graph/device_name.h"
+#include "graph/ir/device_name.h"
 #include "opforge/graph.h"
 
 #define OPF_GRAPH_VERSION 1

@@ -1,5 +1,5 @@
 /* effects: writes the order that the effects require into the graph, as control edges. */
-#include "graph/effects.h"
+#include "graph/ir/effects.h"
 #include "graph/passes.h"
 
 static void write_order(opf_graph *graph, opf_ir_block *block, void *argument) {

@@ -1,6 +1,6 @@
 /* lift-host: moves the @host ops that need nothing from a cluster to a launch before it, and those
  * from which it needs nothing to a launch after it. */
-#include "graph/effects.h"
+#include "graph/ir/effects.h"
 #include "graph/passes/hosts.h"
 
 /* A node's mark. A node that is held cannot go to the tail. */

@@ -1,6 +1,6 @@
 /* split-host: turns a cluster with @host ops into a parallel_execute of a launch on the host and
  * the rest of the cluster, which exchange values through channels. */
-#include "graph/effects.h"
+#include "graph/ir/effects.h"
 #include "graph/passes/hosts.h"
 
 #include <stdio.h>
