@@ -1,5 +1,5 @@
 /* Generated from specs/bias_add_gelu.lua by templates/cuda.cu.in. Edit those, then run `ninja`. */
-#include "cuda/kernels/map.cuh"
+#include "cuda/kernels/variants.cuh"
 
 namespace {
 
@@ -12,51 +12,6 @@ OPF_INLINE vf32 bias_add_gelu_vf32(vf32 value, vf32 bias) {
     return vf32_mul(vf32_mul(vf32_splat((float)0.5), t1), t3);
 }
 
-struct bias_add_gelu_f16_body {
-    static constexpr int LANES = 8;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto value = opf::load<uint16_t>(plan.input[0], at);
-        const auto bias = opf::load_channels<uint16_t>(plan, 1, at);
-        opf::pack<uint16_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vf32 result = bias_add_gelu_vf32(opf::from_f16(value[i]), opf::from_f16(bias[i]));
-            output[i] = opf::to_f16(result);
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-struct bias_add_gelu_bf16_body {
-    static constexpr int LANES = 8;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto value = opf::load<uint16_t>(plan.input[0], at);
-        const auto bias = opf::load_channels<uint16_t>(plan, 1, at);
-        opf::pack<uint16_t, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vf32 result = bias_add_gelu_vf32(opf_bf16_get(value[i]), opf_bf16_get(bias[i]));
-            output[i] = opf::to_bf16(result);
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
-struct bias_add_gelu_f32_body {
-    static constexpr int LANES = 4;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto value = opf::load<float>(plan.input[0], at);
-        const auto bias = opf::load_channels<float>(plan, 1, at);
-        opf::pack<float, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vf32 result = bias_add_gelu_vf32(value[i], bias[i]);
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
-
 /* t1 = value + bias; t2 = fma(t1 * t1, 0.035677408136300125, 0.7978845608028654); output = 0.5 *
  * t1 * (1 + tanh(t1 * t2)) */
 OPF_INLINE vf64 bias_add_gelu_vf64(vf64 value, vf64 bias) {
@@ -66,26 +21,13 @@ OPF_INLINE vf64 bias_add_gelu_vf64(vf64 value, vf64 bias) {
     return vf64_mul(vf64_mul(vf64_splat(0.5), t1), t3);
 }
 
-struct bias_add_gelu_f64_body {
-    static constexpr int LANES = 2;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto value = opf::load<double>(plan.input[0], at);
-        const auto bias = opf::load_channels<double>(plan, 1, at);
-        opf::pack<double, Place::LANES> output;
-        OPF_EACH(i, Place::LANES) {
-            const vf64 result = bias_add_gelu_vf64(value[i], bias[i]);
-            output[i] = result;
-        }
-        opf::store(plan.output[0], at, output);
-    }
-};
+using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    opf::map_row<bias_add_gelu_f16_body>(),
-    opf::map_row<bias_add_gelu_bf16_body>(),
-    opf::map_row<bias_add_gelu_f32_body>(),
-    opf::map_row<bias_add_gelu_f64_body>(),
+    map<8, f32, stage<bias_add_gelu_vf32, each<0, f16>, per_channel<1, f16>>, f16>(),
+    map<8, f32, stage<bias_add_gelu_vf32, each<0, bf16>, per_channel<1, bf16>>, bf16>(),
+    map<4, f32, stage<bias_add_gelu_vf32, each<0, f32>, per_channel<1, f32>>, f32>(),
+    map<2, f64, stage<bias_add_gelu_vf64, each<0, f64>, per_channel<1, f64>>, f64>(),
 };
 
 } // namespace

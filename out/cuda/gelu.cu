@@ -1,5 +1,5 @@
 /* Generated from specs/gelu.lua by templates/cuda.cu.in. Edit those, then run `ninja`. */
-#include "cuda/kernels/map.cuh"
+#include "cuda/kernels/variants.cuh"
 
 namespace {
 
@@ -12,48 +12,6 @@ OPF_INLINE vf32 gelu_vf32(vf32 features) {
     return vf32_mul(t2, t3);
 }
 
-struct gelu_f16_body {
-    static constexpr int LANES = 8;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto features = opf::load<uint16_t>(plan.input[0], at);
-        opf::pack<uint16_t, Place::LANES> activations;
-        OPF_EACH(i, Place::LANES) {
-            const vf32 result = gelu_vf32(opf::from_f16(features[i]));
-            activations[i] = opf::to_f16(result);
-        }
-        opf::store(plan.output[0], at, activations);
-    }
-};
-
-struct gelu_bf16_body {
-    static constexpr int LANES = 8;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto features = opf::load<uint16_t>(plan.input[0], at);
-        opf::pack<uint16_t, Place::LANES> activations;
-        OPF_EACH(i, Place::LANES) {
-            const vf32 result = gelu_vf32(opf_bf16_get(features[i]));
-            activations[i] = opf::to_bf16(result);
-        }
-        opf::store(plan.output[0], at, activations);
-    }
-};
-
-struct gelu_f32_body {
-    static constexpr int LANES = 4;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto features = opf::load<float>(plan.input[0], at);
-        opf::pack<float, Place::LANES> activations;
-        OPF_EACH(i, Place::LANES) {
-            const vf32 result = gelu_vf32(features[i]);
-            activations[i] = result;
-        }
-        opf::store(plan.output[0], at, activations);
-    }
-};
-
 /* t1 = fma(features * features, 0.035677408136300125, 0.7978845608028654); activations = 0.5 *
  * features * (1 + tanh(features * t1)) */
 OPF_INLINE vf64 gelu_vf64(vf64 features) {
@@ -62,25 +20,13 @@ OPF_INLINE vf64 gelu_vf64(vf64 features) {
     return vf64_mul(vf64_mul(vf64_splat(0.5), features), t2);
 }
 
-struct gelu_f64_body {
-    static constexpr int LANES = 2;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto features = opf::load<double>(plan.input[0], at);
-        opf::pack<double, Place::LANES> activations;
-        OPF_EACH(i, Place::LANES) {
-            const vf64 result = gelu_vf64(features[i]);
-            activations[i] = result;
-        }
-        opf::store(plan.output[0], at, activations);
-    }
-};
+using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    opf::map_row<gelu_f16_body>(),
-    opf::map_row<gelu_bf16_body>(),
-    opf::map_row<gelu_f32_body>(),
-    opf::map_row<gelu_f64_body>(),
+    map<8, f32, stage<gelu_vf32, each<0, f16>>, f16>(),
+    map<8, f32, stage<gelu_vf32, each<0, bf16>>, bf16>(),
+    map<4, f32, stage<gelu_vf32, each<0, f32>>, f32>(),
+    map<2, f64, stage<gelu_vf64, each<0, f64>>, f64>(),
 };
 
 } // namespace

@@ -1,5 +1,5 @@
 /* Generated from specs/mul.lua by templates/cuda.cu.in. Edit those, then run `ninja`. */
-#include "cuda/kernels/map.cuh"
+#include "cuda/kernels/variants.cuh"
 
 namespace {
 
@@ -8,210 +8,62 @@ OPF_INLINE vf32 mul_vf32(vf32 x, vf32 y) {
     return vf32_mul(x, y);
 }
 
-struct mul_f16_body {
-    static constexpr int LANES = 8;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<uint16_t>(plan.input[0], at);
-        const auto y = opf::load<uint16_t>(plan.input[1], at);
-        opf::pack<uint16_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vf32 result = mul_vf32(opf::from_f16(x[i]), opf::from_f16(y[i]));
-            z[i] = opf::to_f16(result);
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
-struct mul_bf16_body {
-    static constexpr int LANES = 8;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<uint16_t>(plan.input[0], at);
-        const auto y = opf::load<uint16_t>(plan.input[1], at);
-        opf::pack<uint16_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vf32 result = mul_vf32(opf_bf16_get(x[i]), opf_bf16_get(y[i]));
-            z[i] = opf::to_bf16(result);
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
-struct mul_f32_body {
-    static constexpr int LANES = 4;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<float>(plan.input[0], at);
-        const auto y = opf::load<float>(plan.input[1], at);
-        opf::pack<float, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vf32 result = mul_vf32(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
 /* z = x * y */
 OPF_INLINE vf64 mul_vf64(vf64 x, vf64 y) {
     return vf64_mul(x, y);
 }
-
-struct mul_f64_body {
-    static constexpr int LANES = 2;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<double>(plan.input[0], at);
-        const auto y = opf::load<double>(plan.input[1], at);
-        opf::pack<double, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vf64 result = mul_vf64(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
 
 /* z = x * y */
 OPF_INLINE vi8 mul_vi8(vi8 x, vi8 y) {
     return vi8_mul(x, y);
 }
 
-struct mul_i8_body {
-    static constexpr int LANES = 16;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<int8_t>(plan.input[0], at);
-        const auto y = opf::load<int8_t>(plan.input[1], at);
-        opf::pack<int8_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vi8 result = mul_vi8(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
 /* z = x * y */
 OPF_INLINE vi16 mul_vi16(vi16 x, vi16 y) {
     return vi16_mul(x, y);
 }
-
-struct mul_i16_body {
-    static constexpr int LANES = 8;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<int16_t>(plan.input[0], at);
-        const auto y = opf::load<int16_t>(plan.input[1], at);
-        opf::pack<int16_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vi16 result = mul_vi16(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
 
 /* z = x * y */
 OPF_INLINE vi32 mul_vi32(vi32 x, vi32 y) {
     return vi32_mul(x, y);
 }
 
-struct mul_i32_body {
-    static constexpr int LANES = 4;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<int32_t>(plan.input[0], at);
-        const auto y = opf::load<int32_t>(plan.input[1], at);
-        opf::pack<int32_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vi32 result = mul_vi32(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
 /* z = x * y */
 OPF_INLINE vi64 mul_vi64(vi64 x, vi64 y) {
     return vi64_mul(x, y);
 }
-
-struct mul_i64_body {
-    static constexpr int LANES = 2;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<int64_t>(plan.input[0], at);
-        const auto y = opf::load<int64_t>(plan.input[1], at);
-        opf::pack<int64_t, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vi64 result = mul_vi64(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
 
 /* z = x * y */
 OPF_INLINE vc64 mul_vc64(vc64 x, vc64 y) {
     return vc64_mul(x, y);
 }
 
-struct mul_c64_body {
-    static constexpr int LANES = 2;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<opf_c64>(plan.input[0], at);
-        const auto y = opf::load<opf_c64>(plan.input[1], at);
-        opf::pack<opf_c64, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vc64 result = mul_vc64(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
-
 /* z = x * y */
 OPF_INLINE vc128 mul_vc128(vc128 x, vc128 y) {
     return vc128_mul(x, y);
 }
 
-struct mul_c128_body {
-    static constexpr int LANES = 1;
-    template <class Place>
-    static OPF_DEVICE void map(const opf_cuda_map_plan &plan, Place at) {
-        const auto x = opf::load<opf_c128>(plan.input[0], at);
-        const auto y = opf::load<opf_c128>(plan.input[1], at);
-        opf::pack<opf_c128, Place::LANES> z;
-        OPF_EACH(i, Place::LANES) {
-            const vc128 result = mul_vc128(x[i], y[i]);
-            z[i] = result;
-        }
-        opf::store(plan.output[0], at, z);
-    }
-};
+using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    opf::map_row<mul_f16_body>(),
-    opf::map_row<mul_bf16_body>(),
-    opf::map_row<mul_f32_body>(),
-    opf::map_row<mul_f64_body>(),
-    opf::map_row<mul_i8_body>(),
-    opf::map_row<mul_i16_body>(),
-    opf::map_row<mul_i32_body>(),
-    opf::map_row<mul_i64_body>(),
+    map<8, f32, stage<mul_vf32, each<0, f16>, each<1, f16>>, f16>(),
+    map<8, f32, stage<mul_vf32, each<0, bf16>, each<1, bf16>>, bf16>(),
+    map<4, f32, stage<mul_vf32, each<0, f32>, each<1, f32>>, f32>(),
+    map<2, f64, stage<mul_vf64, each<0, f64>, each<1, f64>>, f64>(),
+    map<16, i8, stage<mul_vi8, each<0, i8>, each<1, i8>>, i8>(),
+    map<8, i16, stage<mul_vi16, each<0, i16>, each<1, i16>>, i16>(),
+    map<4, i32, stage<mul_vi32, each<0, i32>, each<1, i32>>, i32>(),
+    map<2, i64, stage<mul_vi64, each<0, i64>, each<1, i64>>, i64>(),
     /* mul_u8 computes the same bits as mul_i8. */
-    opf::map_row<mul_i8_body>(),
+    map<16, i8, stage<mul_vi8, each<0, i8>, each<1, i8>>, i8>(),
     /* mul_u16 computes the same bits as mul_i16. */
-    opf::map_row<mul_i16_body>(),
+    map<8, i16, stage<mul_vi16, each<0, i16>, each<1, i16>>, i16>(),
     /* mul_u32 computes the same bits as mul_i32. */
-    opf::map_row<mul_i32_body>(),
+    map<4, i32, stage<mul_vi32, each<0, i32>, each<1, i32>>, i32>(),
     /* mul_u64 computes the same bits as mul_i64. */
-    opf::map_row<mul_i64_body>(),
-    opf::map_row<mul_c64_body>(),
-    opf::map_row<mul_c128_body>(),
+    map<2, i64, stage<mul_vi64, each<0, i64>, each<1, i64>>, i64>(),
+    map<2, c64, stage<mul_vc64, each<0, c64>, each<1, c64>>, c64>(),
+    map<1, c128, stage<mul_vc128, each<0, c128>, each<1, c128>>, c128>(),
 };
 
 } // namespace

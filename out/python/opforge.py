@@ -429,7 +429,8 @@ def random_uniform(
 
     Any seeds, zeros too, give the same numbers every time. The stream starts at first_block. An
     opf_eager, or a node of a prepared function, moves on by 256 blocks for each element that it
-    has made; a typed call keeps no such count.
+    has made; a typed call keeps no such count. A captured CUDA graph gives the same numbers at
+    every launch.
 
     shape: T, rank 1, in CPU memory.
     Returns output: dtype, the sizes in shape.

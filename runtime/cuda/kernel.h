@@ -1,5 +1,6 @@
 /* The contract between CUDA kernels and the plug-in. Kernels hold the arithmetic and the loops.
- * What may be read in packs, and how work is divided, is decided in map.c and reduce.c. */
+ * What may be read in packs, and how work is divided, is decided in map.c and reduce.c.
+ * Op libraries that are already built have these layouts, so a new field must fit in padding. */
 #ifndef OPF_CUDA_KERNEL_H
 #define OPF_CUDA_KERNEL_H
 
@@ -18,6 +19,7 @@ OPF_BEGIN_C
 typedef struct opf_cuda_divisor {
     uint64_t value, multiplier;
     uint32_t shift;
+    uint32_t narrow_multiplier; /* for a value and numbers below 2^31 */
 } opf_cuda_divisor;
 
 /* 0 is taken as 1. */
@@ -40,6 +42,7 @@ typedef struct opf_cuda_map_plan {
     size_t begin, packed, end;        /* elements: in packs up to packed, then one by one */
     opf_cuda_divisor plane, channels; /* element i has channel i / plane % channels */
     bool channels_in_packs;           /* a pack's channels form a pack too */
+    bool has_gaps;                    /* some operand does */
     opf_cuda_operand input[OPF_CUDA_MAX_OPERANDS], output[OPF_CUDA_MAX_OPERANDS];
     opf_cuda_scalar attrs[OPF_MAX_ATTRS];
 } opf_cuda_map_plan;
@@ -53,26 +56,6 @@ typedef struct opf_cuda_merge_plan {
     const char *parts[OPF_CUDA_MAX_PEERS];
     char *results[OPF_CUDA_MAX_PEERS];
 } opf_cuda_merge_plan;
-
-/* A reduce: one kernel folds tiles of the terms into partial sums, and another finishes. */
-typedef struct opf_cuda_fold_plan {
-    opf_cuda_map_plan map;
-    void *sums; /* channel after channel, in the compute type */
-    size_t channels, sums_per_channel;
-    size_t tiles;
-    unsigned steps; /* packs that a thread takes from a tile */
-
-    /* By columns: the terms are rows of width, and a block's tile is a slab of a strip. */
-    size_t width, sums_per_slab;
-    opf_cuda_divisor strips;
-    unsigned strip_packs, strip_rows;
-
-    /* By planes: a warp's tile is a stretch of one channel's packs. */
-    opf_cuda_divisor plane_packs;
-    size_t channel_packs;
-
-    unsigned team; /* threads that finish one channel: a power of two up to a warp, or a block */
-} opf_cuda_fold_plan;
 
 /* Where a call's work goes. Its device is current. */
 typedef struct opf_cuda_target {
@@ -96,11 +79,12 @@ typedef enum opf_cuda_plain_merge {
 /* One row of a dispatch table. */
 typedef struct opf_cuda_kernels {
     size_t lanes;
-    opf_cuda_launcher *write; /* the kernel that writes the outputs */
-    opf_cuda_launcher *by_columns, *by_planes;
-    size_t sum_size; /* bytes of the compute type */
+    opf_cuda_launcher *write;                  /* takes the plan of the op's pattern */
+    opf_cuda_launcher *by_columns, *by_planes; /* NULL, but for those of tiled_reduce.c */
+    size_t sum_size;                           /* bytes of the compute type */
     opf_cuda_plain_merge plain_merge;
     bool has_finish; /* of an all_reduce: the merged value is not yet the result */
+    uint8_t places;  /* of a map: how many a thread loads at once; 0 means 1 */
 } opf_cuda_kernels;
 
 /* A hand-written op's <stem>_cuda. It queues its work, and waits for nothing. */

@@ -9,10 +9,11 @@ enum { SLICE_GRAIN = 128 };
 
 opf_cuda_divisor opf_cuda_divisor_of(uint64_t value) {
     if (value <= 1)
-        return (opf_cuda_divisor){1, 1, 0};
+        return (opf_cuda_divisor){1, 1, 0, 1};
     const uint32_t shift = 64 - (uint32_t)__builtin_clzll(value - 1);
     const unsigned __int128 excess = ((uint64_t)1 << shift) - value;
-    return (opf_cuda_divisor){value, (uint64_t)((excess << 64) / value) + 1, shift};
+    const uint64_t fraction = (uint64_t)((excess << 64) / value);
+    return (opf_cuda_divisor){value, fraction + 1, shift, (uint32_t)(fraction >> 32) + 1};
 }
 
 static bool is_aligned(const void *data, size_t pack_bytes) {
@@ -36,11 +37,13 @@ void opf_cuda_plan_operands(opf_cuda_map_plan *plan, const opf_call *call, size_
         in_packs[op->inputs[i].per_channel] &=
             describe(&plan->input[i], &call->input_views[i], lanes);
         has_channels |= op->inputs[i].per_channel;
+        plan->has_gaps |= plan->input[i].gap != 0;
     }
     for (size_t i = 0; i < op->output_count; i++) {
         in_packs[op->outputs[i].per_channel] &=
             describe(&plan->output[i], &call->output_views[i], lanes);
         has_channels |= op->outputs[i].per_channel;
+        plan->has_gaps |= plan->output[i].gap != 0;
     }
     for (size_t i = 0; i < op->attr_count; i++)
         plan->attrs[i].integer = call->attrs[i].integer;
@@ -52,20 +55,24 @@ void opf_cuda_plan_operands(opf_cuda_map_plan *plan, const opf_call *call, size_
         plan->plane = opf_cuda_divisor_of(split.inner);
         plan->channels = opf_cuda_divisor_of(split.channels);
         plan->channels_in_packs = in_packs[true] && split.inner == 1 && split.channels % lanes == 0;
+        if (split.channels > UINT32_MAX) /* a pack counts its channels in 32 bits */
+            plan->packed = 0;
     }
 }
 
-/* A thread for each place: many small blocks keep the most loads in flight, and end together. */
-static size_t blocks_for(const opf_cuda_map_plan *plan, size_t lanes) {
-    const size_t packs = (plan->packed - plan->begin) / lanes, singles = plan->end - plan->packed;
-    return opf_divide_up(packs > singles ? packs : singles, OPF_CUDA_THREADS);
+/* No thread comes back for more: many small blocks keep the most loads in flight, and end together.
+ */
+static size_t blocks_for(const opf_cuda_map_plan *plan, const opf_cuda_kernels *kernels) {
+    const size_t packs = (plan->packed - plan->begin) / kernels->lanes;
+    const size_t singles = plan->end - plan->packed, each = kernels->places ? kernels->places : 1;
+    return opf_divide_up(packs > singles ? packs : singles, each * OPF_CUDA_THREADS);
 }
 
 opf_status opf_cuda_run_map(const opf_cuda_queue *queue, const opf_call *call,
                             const opf_cuda_kernels *kernels, opf_error *error) {
     opf_cuda_map_plan plan;
     opf_cuda_plan_operands(&plan, call, kernels->lanes);
-    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(&plan, kernels->lanes), &plan));
+    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(&plan, kernels), &plan));
     return OPF_OK;
 }
 
@@ -89,6 +96,6 @@ opf_status opf_cuda_run_merge(const opf_cuda_queue *queue, const opf_call *call,
     map->begin = slice.begin;
     map->packed = in_packs ? opf_lesser(map->packed, slice.end) : slice.begin;
     map->end = slice.end;
-    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(map, lanes), plan));
+    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(map, kernels), plan));
     return OPF_OK;
 }

@@ -11,6 +11,8 @@ opf_status opf_cuda_run_map(const opf_cuda_queue *queue, const opf_call *call,
                             const opf_cuda_kernels *kernels, opf_error *error);
 opf_status opf_cuda_run_reduce(const opf_cuda_queue *queue, const opf_call *call,
                                const opf_cuda_kernels *kernels, opf_error *error);
+opf_status opf_cuda_run_tiled_reduce(const opf_cuda_queue *queue, const opf_call *call,
+                                     const opf_cuda_kernels *kernels, opf_error *error);
 
 /* The elements that one rank of an all_reduce merges for all. They start on a pack. */
 typedef struct opf_cuda_slice {

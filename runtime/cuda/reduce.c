@@ -1,96 +1,99 @@
-/* The order of a reduction on a GPU. Every choice here follows from the shape and the types alone,
- * never from the GPU or from alignment, so all give the same bits. Changing a constant changes
- * results. */
-#include "cpu/parallel.h"
+/* Sharing the passes of a reduction, which cpu/reduce_order.h fixes, among a GPU's threads. Nothing
+ * here changes a result. */
 #include "cuda/patterns.h"
+#include "cuda/reduce_plan.h"
 
 enum {
-    /* Threads that fill the largest GPUs. A thread takes more packs only once there are so many. */
-    ENOUGH_THREADS = 1 << 18,
-    LEAST_STEPS = 4,
-    MOST_STEPS = 32,
-    /* A strip is this many packs wide, unless there are too few rows to occupy a block. */
-    STRIP_PACKS = 32,
-    /* Shorter planes would leave most of a warp idle. */
-    LONG_PLANE = 128,
-    /* With so many rows, columns make few enough sums to take planes that are not whole packs. */
-    MANY_ROWS = 8,
-    SUMS_PER_FINISHER = 4,
-    WARPS = OPF_CUDA_THREADS / OPF_CUDA_WARP
+    /* One block gets through so many tiles in about the time that another launch would take. */
+    FEW_TILES = 4,
+    SCRATCH_ALIGNMENT = 256
 };
 
-/* The fewest samples that are whole packs, so that each lane stays on one channel. */
-static size_t samples_per_row(opf_channel_split shape, size_t lanes) {
-    size_t samples = 1;
-    while (samples * shape.channels * shape.inner % lanes)
-        samples *= 2;
-    return samples;
+/* The least power of two, up to most, that reaches count. */
+static unsigned bits_to_reach(size_t count, size_t most) {
+    unsigned bits = 0;
+    while ((size_t)1 << bits < opf_lesser(count, most))
+        bits++;
+    return bits;
 }
 
-/* These return the number of blocks. */
-static size_t plan_columns(opf_cuda_fold_plan *plan, opf_channel_split shape, size_t lanes) {
-    const size_t samples =
-        shape.outer > 1 ? opf_lesser(samples_per_row(shape, lanes), shape.outer) : 1;
-    const size_t rows = opf_divide_up(shape.outer, samples);
-    plan->width = samples * shape.channels * shape.inner;
-    const size_t packs = opf_divide_up(plan->width, lanes);
-    size_t widest_strip = STRIP_PACKS;
-    while (widest_strip < OPF_CUDA_THREADS &&
-           OPF_CUDA_THREADS / widest_strip * plan->steps >= 2 * rows)
-        widest_strip *= 2;
-    const size_t strips = opf_divide_up(packs, widest_strip);
-    plan->strips = opf_cuda_divisor_of(strips);
-    plan->strip_packs = (unsigned)opf_divide_up(packs, strips);
-    plan->strip_rows = OPF_CUDA_THREADS / plan->strip_packs;
-    const size_t slabs = opf_divide_up(rows, (size_t)plan->strip_rows * plan->steps);
-    plan->sums_per_slab = samples * shape.inner;
-    plan->sums_per_channel = slabs * plan->sums_per_slab;
-    plan->tiles = slabs * strips;
-    return plan->tiles;
+/* lanes is how many terms a thread loads at once. */
+static void cut_into_tiles(opf_cuda_pass *pass, size_t lanes, size_t sum_size) {
+    const opf_pass_order *order = &pass->order;
+    if (order->along_rows) {
+        const size_t own = OPF_CUDA_THREAD_LANES(lanes, sum_size);
+        pass->team_bits =
+            bits_to_reach(opf_divide_up(order->width, own), OPF_VIRTUAL_BYTES / sum_size / own);
+        pass->cuts = opf_cuda_divisor_of(order->pieces);
+        pass->tiles =
+            opf_divide_up(order->rows * order->pieces, OPF_CUDA_THREADS >> pass->team_bits);
+        return;
+    }
+    const unsigned group_bits =
+        bits_to_reach(opf_divide_up(order->rows, OPF_GROUP_ROWS), OPF_SLAB_ROWS / OPF_GROUP_ROWS);
+    pass->team_bits = bits_to_reach(OPF_CUDA_THREADS >> group_bits, OPF_CUDA_THREADS);
+    pass->cuts = opf_cuda_divisor_of(opf_divide_up(order->width, lanes << pass->team_bits));
+    pass->tiles = order->slabs * pass->cuts.value;
 }
 
-static size_t plan_planes(opf_cuda_fold_plan *plan, opf_channel_split shape, size_t lanes) {
-    if (shape.inner % lanes)
-        plan->map.packed = 0;
-    plan->plane_packs = opf_cuda_divisor_of(opf_divide_up(shape.inner, lanes));
-    plan->channel_packs = shape.outer * plan->plane_packs.value;
-    plan->sums_per_channel =
-        opf_divide_up(plan->channel_packs, (size_t)plan->steps * OPF_CUDA_WARP);
-    plan->tiles = plan->sums_per_channel * shape.channels;
-    return opf_divide_up(plan->tiles, WARPS);
+static opf_cuda_pass pass_after(const opf_cuda_pass *earlier, size_t sum_size) {
+    opf_cuda_pass pass = {.terms = earlier->sums};
+    opf_order_pass(earlier->order.next, sum_size, sum_size, &pass.order);
+    cut_into_tiles(&pass, 1, sum_size);
+    return pass;
 }
 
-static size_t plan_finish(opf_cuda_fold_plan *plan) {
-    plan->team = 1;
-    while (plan->team < OPF_CUDA_WARP && plan->team * SUMS_PER_FINISHER < plan->sums_per_channel)
-        plan->team *= 2;
-    if (plan->sums_per_channel > OPF_CUDA_THREADS)
-        plan->team = OPF_CUDA_THREADS;
-    return opf_divide_up(plan->channels, OPF_CUDA_THREADS / plan->team);
+static size_t sum_bytes(const opf_cuda_pass *pass, size_t sum_size) {
+    const size_t count = opf_pass_is_last(&pass->order) ? 0 : opf_split_elements(pass->order.next);
+    return opf_divide_up(count * sum_size, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+}
+
+/* Passes write to the two buffers in turn, and each writes less than the one before. */
+static cudaError_t queue_passes(const opf_cuda_target *target, const opf_cuda_kernels *kernels,
+                                opf_cuda_reduce_plan *plan, opf_cuda_pass pass, char *buffers[2]) {
+    for (size_t turn = 0;; turn++) {
+        const bool is_last = opf_pass_is_last(&pass.order);
+        pass.sums = is_last ? NULL : buffers[turn % 2];
+        plan->passes[plan->pass_count++] = pass;
+        const opf_cuda_pass next = is_last ? pass : pass_after(&pass, kernels->sum_size);
+        const bool goes_on = !is_last && turn > 0 && plan->pass_count < OPF_CUDA_MAX_PASSES &&
+                             pass.tiles <= FEW_TILES && next.tiles <= FEW_TILES;
+        if (!goes_on) {
+            const size_t blocks = plan->pass_count > 1 ? 1 : pass.tiles;
+            const cudaError_t result = kernels->write(target, blocks, plan);
+            if (result != cudaSuccess || is_last)
+                return result;
+            plan->pass_count = 0;
+        }
+        pass = next;
+    }
 }
 
 opf_status opf_cuda_run_reduce(const opf_cuda_queue *queue, const opf_call *call,
                                const opf_cuda_kernels *kernels, opf_error *error) {
-    const opf_channel_split shape = opf_call_split(call);
-    const size_t lanes = kernels->lanes;
-    opf_cuda_fold_plan plan = {.channels = shape.channels, .steps = LEAST_STEPS};
-    opf_cuda_plan_operands(&plan.map, call, lanes);
-    while (plan.steps < MOST_STEPS && plan.map.end / lanes / (2 * plan.steps) >= ENOUGH_THREADS)
-        plan.steps *= 2;
+    if (kernels->by_columns)
+        return opf_cuda_run_tiled_reduce(queue, call, kernels, error);
+    const opf_channel_split shape = opf_first_terms(call);
+    if (shape.channels == 0)
+        return OPF_OK;
+    const size_t sum_size = kernels->sum_size;
+    opf_cuda_reduce_plan plan = {.pass_count = 0};
+    opf_cuda_pass first = {.terms = NULL};
+    opf_cuda_plan_operands(&plan.map, call, kernels->lanes);
+    opf_order_pass(shape, call->input_views[call->op->primary].element_size, sum_size,
+                   &first.order);
+    plan.in_packs = plan.map.packed && first.order.width % kernels->lanes == 0;
+    cut_into_tiles(&first, plan.in_packs ? kernels->lanes : 1, sum_size);
+    if (opf_pass_is_last(&first.order))
+        return opf_cuda_check(queue_passes(&queue->target, kernels, &plan, first, NULL), queue->who,
+                              error);
 
-    const bool by_columns =
-        shape.inner < LONG_PLANE ||
-        (shape.inner % lanes && shape.outer >= MANY_ROWS * samples_per_row(shape, lanes));
-    const size_t blocks =
-        plan.map.end ? (by_columns ? plan_columns : plan_planes)(&plan, shape, lanes) : 0;
-    const size_t finishing_blocks = plan_finish(&plan);
-
-    const size_t bytes = shape.channels * plan.sums_per_channel * kernels->sum_size;
-    OPF_TRY(opf_cuda_take_scratch(queue, bytes, &plan.sums, error));
-    cudaError_t result =
-        (by_columns ? kernels->by_columns : kernels->by_planes)(&queue->target, blocks, &plan);
-    if (result == cudaSuccess)
-        result = kernels->write(&queue->target, finishing_blocks, &plan);
+    const opf_cuda_pass second = pass_after(&first, sum_size);
+    const size_t bytes = sum_bytes(&first, sum_size);
+    void *scratch = NULL;
+    OPF_TRY(opf_cuda_take_scratch(queue, bytes + sum_bytes(&second, sum_size), &scratch, error));
+    const cudaError_t result = queue_passes(&queue->target, kernels, &plan, first,
+                                            (char *[]){scratch, (char *)scratch + bytes});
     opf_cuda_return_scratch(queue);
     return opf_cuda_check(result, queue->who, error);
 }

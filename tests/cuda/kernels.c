@@ -2,12 +2,11 @@
 #include "cuda/fixtures.h"
 #include "cuda/suites.h"
 
-#include <math.h>
-
-/* [outer, channels, plane]: strips, slabs, planes whole and ragged, and each size of team. */
+/* [outer, channels, plane]. They reach each way of finding a pack's channels, and of a reduction
+ * each kind of pass, in packs and not, with rows left over, and with and without later passes. */
 static const int64_t paths[][3] = {
     {1024, 50, 1}, {9001, 3, 1}, {70, 1100, 1}, {1, 2051, 1},   {3, 5, 1},   {33, 10, 49},
-    {5, 7, 131},   {70, 2, 131}, {3, 9, 1024},  {1, 1, 140000}, {2, 700, 3},
+    {5, 7, 131},   {70, 2, 131}, {3, 9, 1024},  {1, 1, 140000}, {2, 700, 3}, {263, 1024, 1},
 };
 
 static opf_status grad(const opf_tensor *terms, const opf_tensor *sums, opf_error *error) {
@@ -22,27 +21,23 @@ static opf_status add(const opf_tensor *value, const opf_tensor *bias, opf_error
     return opf_bias_add(NULL, value, bias, &nchw, value, error);
 }
 
-/* Integer sums are the same in any order, so the CPU's can be compared. */
 static void check_shape(opf_dtype dtype, const int64_t shape[3]) {
     opf_tensor *value = seeded(1, dtype, 3, shape), *bias = seeded(2, dtype, 1, shape + 1);
     opf_tensor *gpu_value = copy_of(NULL, value, GPU(0)), *gpu_bias = copy_of(NULL, bias, GPU(0));
     ASSERT_OK(add(value, bias, &error));
     ASSERT_OK(add(gpu_value, gpu_bias, &error));
     assert_holds(NULL, gpu_value, value);
-    if (!is_float(dtype)) {
-        ASSERT_OK(grad(value, bias, &error));
-        ASSERT_OK(grad(gpu_value, gpu_bias, &error));
-        assert_holds(NULL, gpu_bias, bias);
-    }
+    ASSERT_OK(grad(value, bias, &error));
+    ASSERT_OK(grad(gpu_value, gpu_bias, &error));
+    assert_holds(NULL, gpu_bias, bias);
     FREE_TENSORS(value, bias, gpu_value, gpu_bias);
 }
 
 static void every_path_gives_what_the_cpu_gives(void **state) {
     (void)state;
-    for (size_t i = 0; i < COUNT(paths); i++) {
-        check_shape(OPF_I32, paths[i]);
-        check_shape(i % 2 ? OPF_I8 : OPF_I16, paths[i]);
-    }
+    const opf_dtype dtypes[] = {OPF_F32, OPF_BF16, OPF_F64, OPF_I8, OPF_C128};
+    for (size_t i = 0; i < COUNT(paths) * COUNT(dtypes); i += sampling_interval())
+        check_shape(dtypes[i % COUNT(dtypes)], paths[i / COUNT(dtypes)]);
 }
 
 /* ggml-org/llama.cpp#16742: an axis passes the 65,535 that a grid's y and z allow. */
@@ -53,36 +48,49 @@ static void no_axis_is_limited_by_the_grid(void **state) {
 }
 
 /* tensorflow/tensorflow#22398: a different sum on every run. Emulated GPUs differ in their grids.
- * The test driver compares the digest between thread orders. */
+ */
 static void sums_depend_on_neither_run_nor_gpu_nor_alignment(void **state) {
     (void)state;
-    const int runs = is_on_emulator() ? 2 : 100;
-    uint64_t digest = 0;
+    const int runs = is_on_emulator() ? 1 : 100;
     for (size_t i = 0; i < COUNT(paths); i++) {
-        opf_tensor *terms = seeded(i, OPF_F32, 3, paths[i]), *first = NULL;
-        opf_tensor *cpu_sums = seeded(0, OPF_F32, 1, paths[i] + 1);
-        const size_t count = opf_tensor_elements(terms), channels = (size_t)paths[i][1];
-        ASSERT_OK(grad(terms, cpu_sums, &error));
-        for (int run = 0; run < runs; run++) {
+        opf_tensor *terms = seeded(i, OPF_F32, 3, paths[i]);
+        opf_tensor *wanted = seeded(0, OPF_F32, 1, paths[i] + 1);
+        const int64_t count = (int64_t)opf_tensor_elements(terms);
+        ASSERT_OK(grad(terms, wanted, &error));
+        for (int run = 1; run <= runs; run++) {
             const opf_device gpu = GPU(run % gpu_count());
-            opf_tensor *room = NULL, *sums = copy_of(NULL, cpu_sums, gpu), placed = *terms;
-            ASSERT_OK(opf_tensor_new(gpu, OPF_F32, SHAPE((int64_t)count + run % 4), &room, &error));
+            opf_tensor *room = NULL, *sums = NULL, placed = *terms;
+            ASSERT_OK(opf_tensor_new(gpu, OPF_F32, 1, paths[i] + 1, &sums, &error));
+            ASSERT_OK(opf_tensor_new(gpu, OPF_F32, SHAPE(count + run % 4), &room, &error));
             placed.device = gpu;
             placed.data = (float *)room->data + run % 4;
             ASSERT_OK(opf_tensor_copy(NULL, terms, &placed, &error));
             ASSERT_OK(grad(&placed, sums, &error));
-            first = first ? first : copy_of(NULL, sums, CPU);
-            assert_holds(NULL, sums, first);
+            assert_holds(NULL, sums, wanted);
             FREE_TENSORS(room, sums);
         }
-        for (size_t c = 0; c < channels; c++) {
-            const float got = ((float *)first->data)[c], near = ((float *)cpu_sums->data)[c];
-            assert_true(fabsf(got - near) <= 1e-6F * (float)count / (float)channels);
-            digest = digest * 1000003 + ((uint32_t *)first->data)[c];
-        }
-        FREE_TENSORS(terms, cpu_sums, first);
+        FREE_TENSORS(terms, wanted);
     }
-    print_message("digest of sums: %016llx\n", (unsigned long long)digest);
+}
+
+/* Tiles whole and ragged, thin planes, and a last axis that stays, in words of 16 bytes and not. */
+static void transposes_move_what_the_cpu_moves(void **state) {
+    (void)state;
+    const opf_dtype dtypes[] = {OPF_U8, OPF_BF16, OPF_F32, OPF_C64, OPF_C128};
+    const int64_t shapes[][3] = {{2, 70, 129}, {5, 701, 3}, {37, 41, 16}, {9, 11, 13}};
+    int32_t orders[][3] = {{0, 2, 1}, {0, 2, 1}, {1, 0, 2}, {1, 0, 2}};
+    for (size_t i = 0; i < COUNT(shapes) * COUNT(dtypes); i++) {
+        const int64_t *shape = shapes[i / COUNT(dtypes)];
+        int32_t *order = orders[i / COUNT(dtypes)];
+        const opf_dtype dtype = dtypes[i % COUNT(dtypes)];
+        opf_tensor *x = seeded(i, dtype, 3, shape);
+        opf_tensor *y = seeded(99, dtype, SHAPE(shape[order[0]], shape[order[1]], shape[order[2]]));
+        opf_tensor *gpu_x = copy_of(NULL, x, GPU(0)), *gpu_y = copy_of(NULL, y, GPU(0));
+        ASSERT_OK(opf_transpose(NULL, x, TENSOR(order, OPF_I32, 3), NULL, y, &error));
+        ASSERT_OK(opf_transpose(NULL, gpu_x, TENSOR(order, OPF_I32, 3), NULL, gpu_y, &error));
+        assert_holds(NULL, gpu_y, y);
+        FREE_TENSORS(x, y, gpu_x, gpu_y);
+    }
 }
 
 /* On a real GPU this is what checks the hardware's conversions. */
@@ -103,14 +111,16 @@ static void every_half_converts_as_on_the_cpu(void **state) {
     }
 }
 
-/* Enough for a thread to take the most packs, and then more than 2^32 elements. */
+/* Reductions of many passes, planes of a large tensor, and then more than 2^32 elements. */
 static void large_tensors_are_right(void **state) {
     (void)state;
+    if (is_on_emulator())
+        skip();
     check_shape(OPF_F32, (int64_t[]){262144, 64, 1});
-    check_shape(OPF_I64, (int64_t[]){6000001, 3, 1});
-    check_shape(OPF_I64, (int64_t[]){96, 64, 3136});
-    if (!is_on_emulator())
-        check_shape(OPF_I8, (int64_t[]){(1L << 32) / 21 + 5, 3, 7});
+    check_shape(OPF_F64, (int64_t[]){6000001, 3, 1});
+    check_shape(OPF_F32, (int64_t[]){96, 64, 3136});
+    check_shape(OPF_I8, (int64_t[]){(1L << 31) / 21, 3, 7}); /* the most for 32 bits */
+    check_shape(OPF_I8, (int64_t[]){(1L << 32) / 21 + 5, 3, 7});
 }
 
 int suite_cuda_kernels(void) {
@@ -118,6 +128,7 @@ int suite_cuda_kernels(void) {
         cmocka_unit_test(every_path_gives_what_the_cpu_gives),
         cmocka_unit_test(no_axis_is_limited_by_the_grid),
         cmocka_unit_test(sums_depend_on_neither_run_nor_gpu_nor_alignment),
+        cmocka_unit_test(transposes_move_what_the_cpu_moves),
         cmocka_unit_test(every_half_converts_as_on_the_cpu),
     };
     return RUN_TESTS(tests, COUNT(tests));

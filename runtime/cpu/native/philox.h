@@ -36,6 +36,15 @@ OPF_ON_ANY_DEVICE void opf_philox_words(opf_philox_stream stream, uint64_t block
     words[0] = c0, words[1] = c1, words[2] = c2, words[3] = c3;
 }
 
+/* The word's lowest digits, as a fraction. Exact. */
+OPF_ON_ANY_DEVICE float opf_philox_float(uint32_t word, int digits) {
+    return (float)(int32_t)(word & ((1U << digits) - 1)) * (1.0F / (float)(1U << digits));
+}
+
+OPF_ON_ANY_DEVICE double opf_philox_f64(const uint32_t words[2]) {
+    return (double)(int64_t)((uint64_t)(words[0] & 0xFFFFF) << 32 | words[1]) / 4503599627370496.0;
+}
+
 /* The bits of numerator / 2^digits, in the format of 16 bits that has so many digits. Exact. */
 OPF_ON_ANY_DEVICE uint16_t opf_philox_fraction(uint32_t numerator, int digits) {
     int exponent = (1 << (14 - digits)) - 1;
@@ -58,11 +67,9 @@ OPF_ON_ANY_DEVICE void opf_philox_fill(opf_philox_stream stream, opf_dtype dtype
     const size_t each = opf_philox_per_block(dtype);
     for (size_t i = 0, at = block * each; i < each && at < count; i++, at++) {
         if (dtype == OPF_F64)
-            ((double *)data)[at] =
-                (double)(int64_t)((uint64_t)(words[2 * i] & 0xFFFFF) << 32 | words[2 * i + 1]) /
-                4503599627370496.0;
+            ((double *)data)[at] = opf_philox_f64(words + 2 * i);
         else if (dtype == OPF_F32)
-            ((float *)data)[at] = (float)(int32_t)(words[i] & 0x7FFFFF) * (1.0F / 8388608.0F);
+            ((float *)data)[at] = opf_philox_float(words[i], 23);
         else if (dtype == OPF_F16)
             ((uint16_t *)data)[at] = opf_philox_fraction(words[i] & 0x3FF, 10);
         else

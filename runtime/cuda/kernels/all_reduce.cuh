@@ -4,24 +4,36 @@
 #ifndef OPF_CUDA_KERNELS_ALL_REDUCE_CUH
 #define OPF_CUDA_KERNELS_ALL_REDUCE_CUH
 
-#include "cuda/kernels/map.cuh"
+#include "cuda/kernels/pack.cuh"
 
 namespace opf {
 
+OPF_DEVICE const char *part_of(const opf_cuda_merge_plan &plan, int rank) {
+    return plan.part_pitch ? plan.parts[0] + rank * plan.part_pitch : plan.parts[rank];
+}
+
+/* A peer's memory is far away, so several parts are asked for before the first is used. */
 template <class Body, class Place>
-OPF_DEVICE void merge_place(const opf_cuda_merge_plan &plan, Place at) {
+OPF_DEVICE void merge_place(const opf_cuda_merge_plan &plan, dense<Place> at) {
+    constexpr int AHEAD = 4;
     using stored = typename Body::stored;
     const Place in_part = {at.index - plan.map.begin};
-    const auto first = read<stored>(plan.parts[0], in_part);
-    pack<typename Body::sum, Place::LANES> merged;
-    OPF_EACH(i, Place::LANES) merged[i] = Body::widen(first[i]);
+    pack<typename Body::sum, Place::LANES> merged = {};
 #pragma unroll 1
-    for (int rank = 1; rank < plan.part_count; rank++) {
-        const char *part =
-            plan.part_pitch ? plan.parts[0] + rank * plan.part_pitch : plan.parts[rank];
-        const auto next = read<stored>(part, in_part);
-        OPF_EACH(i, Place::LANES) {
-            merged[i] = Body::merge(plan.map, merged[i], Body::widen(next[i]));
+    for (int first = 0; first < plan.part_count; first += AHEAD) {
+        word_of<stored, Place::LANES> parts[AHEAD] = {};
+        OPF_EACH(ahead, AHEAD) {
+            if (first + ahead < plan.part_count)
+                parts[ahead] = read_bits<stored>(part_of(plan, first + ahead), in_part);
+        }
+        OPF_EACH(ahead, AHEAD) {
+            if (first + ahead >= plan.part_count)
+                break;
+            const auto part = pack_of<stored, Place::LANES>(parts[ahead]);
+            OPF_EACH(i, Place::LANES) {
+                const auto next = Body::widen(part[i]);
+                merged[i] = first + ahead == 0 ? next : Body::merge(plan.map, merged[i], next);
+            }
         }
     }
     const auto result = Body::finish(plan.map, at, merged);
@@ -31,7 +43,14 @@ OPF_DEVICE void merge_place(const opf_cuda_merge_plan &plan, Place at) {
 }
 
 template <class Body> OPF_GLOBAL merge_kernel(const __grid_constant__ opf_cuda_merge_plan plan) {
-    for_each_place<Body::LANES>(plan.map, [&](auto at) { merge_place<Body>(plan, at); });
+    constexpr int LANES = Body::LANES;
+    const opf_cuda_map_plan &map = plan.map;
+#pragma unroll 1
+    for (size_t i = map.begin + thread_index() * LANES; i < map.packed; i += thread_count() * LANES)
+        merge_place<Body>(plan, dense<packed<LANES>>{i});
+#pragma unroll 1
+    for (size_t i = map.packed + thread_index(); i < map.end; i += thread_count())
+        merge_place<Body>(plan, dense<single>{i});
 }
 
 template <class Body>

@@ -12,6 +12,11 @@
 #define OPF_SHARED(type, name, count) __shared__ type name[count]
 #endif
 
+/* Up to this many elements, places are worked out in 32 bits. The emulator has a lower limit. */
+#ifndef OPF_NARROW_ELEMENTS
+#define OPF_NARROW_ELEMENTS 0x7FFFFFFF
+#endif
+
 namespace opf {
 
 /* The grid may be smaller than asked for, so a kernel must stride by its size. */
@@ -47,6 +52,21 @@ struct division {
 OPF_DEVICE division divide(size_t number, const opf_cuda_divisor &divisor) {
     const size_t quotient = (__umul64hi(number, divisor.multiplier) + number) >> divisor.shift;
     return {quotient, number - quotient * divisor.value};
+}
+
+struct narrow_division {
+    uint32_t quotient, remainder;
+};
+
+/* For a number and a divisor below 2^31. */
+OPF_DEVICE narrow_division divide_narrow(uint32_t number, const opf_cuda_divisor &divisor) {
+    const uint32_t quotient =
+        (__umulhi(number, divisor.narrow_multiplier) + number) >> divisor.shift;
+    return {quotient, number - quotient * (uint32_t)divisor.value};
+}
+
+OPF_DEVICE size_t lesser(size_t a, size_t b) {
+    return a < b ? a : b;
 }
 
 } // namespace opf

@@ -36,6 +36,11 @@ struct single {
     size_t index;
 };
 
+/* Either kind, where no operand can be a view with gaps. */
+template <class Place> struct dense : Place {
+    OPF_DEVICE explicit dense(size_t index) : Place{index} {}
+};
+
 /* The type that moves so many bytes in one instruction. */
 template <int BYTES> struct word;
 // clang-format off
@@ -46,16 +51,37 @@ template <> struct word<8> { using type = uint2; };
 template <> struct word<16> { using type = uint4; };
 // clang-format on
 
+/* Narrow lanes stay side by side in a word. In a pack, the compiler parts them as they arrive, and
+ * so waits for each load before it asks for the next. */
+template <class T, int N> using word_of = typename word<sizeof(T) * N>::type;
+
+template <class T, int N> OPF_DEVICE word_of<T, N> bits_of(pack<T, N> values) {
+    word_of<T, N> bits;
+    memcpy(&bits, &values, sizeof bits);
+    return bits;
+}
+
+template <class T, int N> OPF_DEVICE pack<T, N> pack_of(word_of<T, N> bits) {
+    pack<T, N> values;
+    memcpy(&values, &bits, sizeof values);
+    return values;
+}
+
 /* UBSan checks the alignment of a reference, but not that of a struct which is only copied. */
 template <class T, int N> OPF_DEVICE auto &word_at(const char *data, packed<N> at) {
-    return *(typename word<sizeof(T) * N>::type *)(data + at.index * sizeof(T));
+    return *(word_of<T, N> *)(data + at.index * sizeof(T));
+}
+
+template <class T, int N> OPF_DEVICE word_of<T, N> read_bits(const char *data, packed<N> at) {
+    return word_at<T>(data, at);
+}
+
+template <class T> OPF_DEVICE word_of<T, 1> read_bits(const char *data, single at) {
+    return bits_of(pack<T, 1>{{reinterpret_cast<const T *>(data)[at.index]}});
 }
 
 template <class T, int N> OPF_DEVICE pack<T, N> read(const char *data, packed<N> at) {
-    const auto loaded = word_at<T>(data, at);
-    pack<T, N> values;
-    memcpy(&values, &loaded, sizeof values);
-    return values;
+    return pack_of<T, N>(word_at<T>(data, at));
 }
 
 template <class T> OPF_DEVICE pack<T, 1> read(const char *data, single at) {
@@ -63,9 +89,7 @@ template <class T> OPF_DEVICE pack<T, 1> read(const char *data, single at) {
 }
 
 template <class T, int N> OPF_DEVICE void write(char *data, packed<N> at, pack<T, N> values) {
-    typename word<sizeof(T) * N>::type bits;
-    memcpy(&bits, &values, sizeof bits);
-    word_at<T>(data, at) = bits;
+    word_at<T>(data, at) = bits_of(values);
 }
 
 template <class T> OPF_DEVICE void write(char *data, single at, pack<T, 1> value) {
@@ -74,6 +98,10 @@ template <class T> OPF_DEVICE void write(char *data, single at, pack<T, 1> value
 
 template <class Place> OPF_DEVICE Place within(const opf_cuda_operand &view, Place at) {
     return {view.gap ? at.index + divide(at.index, view.run).quotient * view.gap : at.index};
+}
+
+template <class Place> OPF_DEVICE Place within(const opf_cuda_operand &, dense<Place> at) {
+    return at;
 }
 
 template <class T, class Place> OPF_DEVICE auto load(const opf_cuda_operand &view, Place at) {
@@ -85,30 +113,54 @@ OPF_DEVICE void store(const opf_cuda_operand &view, Place at, Pack values) {
     write(view.data, within(view, at), values);
 }
 
-/* Each lane's value of a per-channel input. Only the first lane's channel is divided for. */
-template <class T, class Place>
-OPF_DEVICE auto load_channels(const opf_cuda_map_plan &plan, int input, Place at) {
-    const char *data = plan.input[input].data;
-    const division in_plane = divide(at.index, plan.plane);
-    size_t channel = divide(in_plane.quotient, plan.channels).remainder;
-    if (Place::LANES == 1 || plan.channels_in_packs)
-        return read<T>(data, Place{channel});
+struct channel_place {
+    size_t channel;
+    uint32_t left; /* in the plane, from this element on; or else a great many */
+};
 
-    pack<T, Place::LANES> values;
-    T value = read<T>(data, single{channel})[0];
-    size_t left = plan.plane.value - in_plane.remainder;
-    if (left >= Place::LANES) {
-        OPF_EACH(i, Place::LANES) values[i] = value;
-        return values;
+OPF_DEVICE channel_place locate_channel(const opf_cuda_map_plan &plan, size_t index) {
+    if (plan.end <= OPF_NARROW_ELEMENTS) {
+        const narrow_division in_plane = divide_narrow((uint32_t)index, plan.plane);
+        return {divide_narrow(in_plane.quotient, plan.channels).remainder,
+                (uint32_t)plan.plane.value - in_plane.remainder};
     }
-    OPF_EACH(i, Place::LANES) {
-        if (left == 0) {
-            channel = channel + 1 == plan.channels.value ? 0 : channel + 1;
-            value = read<T>(data, single{channel})[0];
-            left = plan.plane.value;
+    const division in_plane = divide(index, plan.plane);
+    return {divide(in_plane.quotient, plan.channels).remainder,
+            (uint32_t)lesser(plan.plane.value - in_plane.remainder, UINT32_MAX)};
+}
+
+/* Each lane's value of a per-channel input. */
+template <class T>
+OPF_DEVICE pack<T, 1> load_channels(const opf_cuda_map_plan &plan, int input, single at) {
+    return read<T>(plan.input[input].data, single{locate_channel(plan, at.index).channel});
+}
+
+/* Only the first lane's channel is divided for, and a warp takes one branch. */
+template <class T, int N>
+OPF_DEVICE pack<T, N> load_channels(const opf_cuda_map_plan &plan, int input, packed<N> at) {
+    const T *data = reinterpret_cast<const T *>(plan.input[input].data);
+    const channel_place first = locate_channel(plan, at.index);
+    uint32_t channel = (uint32_t)first.channel, left = first.left;
+    if (N == 1 || plan.channels_in_packs)
+        return read<T>(plan.input[input].data, packed<N>{channel});
+
+    const uint32_t channels = (uint32_t)plan.channels.value;
+    const auto after = [=](uint32_t one) { return one + 1 == channels ? 0 : one + 1; };
+    pack<T, N> values;
+    if (plan.plane.value >= N) {
+        const T own = data[channel], next = data[after(channel)];
+        OPF_EACH(i, N) values[i] = (uint32_t)i < left ? own : next;
+    } else if (plan.plane.value == 1) {
+        OPF_EACH(i, N) {
+            values[i] = data[channel];
+            channel = after(channel);
         }
-        values[i] = value;
-        left--;
+    } else {
+        OPF_EACH(i, N) {
+            values[i] = data[channel];
+            channel = left == 1 ? after(channel) : channel;
+            left = left == 1 ? (uint32_t)plan.plane.value : left - 1;
+        }
     }
     return values;
 }

@@ -26,7 +26,8 @@ typedef struct opf_random_uniform_attrs {
 /* Gives uniform random numbers in [0, 1): TensorFlow's Philox stream, bit for bit.
  * Any seeds, zeros too, give the same numbers every time. The stream starts at first_block. An
  * opf_eager, or a node of a prepared function, moves on by 256 blocks for each element that it
- * has made; a typed call keeps no such count.
+ * has made; a typed call keeps no such count. A captured CUDA graph gives the same numbers at
+ * every launch.
  * - shape: T, rank 1, in CPU memory.
  * - output: dtype, the sizes in shape.
  * T is one of i32, i64.
