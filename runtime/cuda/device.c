@@ -1,5 +1,5 @@
 /* CUDA behind the device interface. Each entry leaves the thread's current device as it was. */
-#include "cuda/nccl_group.h"
+#include "cuda/nccl/group.h"
 #include "cuda/patterns.h"
 #include "cuda/plugin.h"
 
@@ -49,7 +49,13 @@ static opf_status copy_and_wait(opf_context *context, const opf_tensor *from, co
     if (to->device.type == OPF_CUDA && !opf_same_device(from->device, to->device))
         OPF_TRY(drain(context, to->device.index, queue.who, &queue, error));
     cudaStream_t stream = queue.target.stream;
-    OPF_CUDA_TRY(&queue, cudaMemcpyAsync(to->data, from->data, bytes, cudaMemcpyDefault, stream));
+    /* Only a copy between peers can reach into another GPU's pool. */
+    if (from->device.type == to->device.type && from->device.index != to->device.index)
+        OPF_CUDA_TRY(&queue, cudaMemcpyPeerAsync(to->data, to->device.index, from->data,
+                                                 from->device.index, bytes, stream));
+    else
+        OPF_CUDA_TRY(&queue,
+                     cudaMemcpyAsync(to->data, from->data, bytes, cudaMemcpyDefault, stream));
     return opf_cuda_check(cudaStreamSynchronize(stream), queue.who, error);
 }
 

@@ -1,5 +1,6 @@
 #include "cuda/gpus.h"
 
+#include <cuda.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,6 +14,9 @@ static int max_blocks[OPF_CUDA_MAX_GPUS];
  * device 0 for every thread that had chosen none. */
 static int (*get_current)(opf_cuda_current *context);
 static int (*set_current)(opf_cuda_current context);
+
+/* The runtime cannot tell which pool an address is of. */
+static __typeof__(cuPointerGetAttribute) *get_pointer_attribute;
 
 opf_status opf_cuda_check(cudaError_t result, const char *who, opf_error *error) {
     if (result == cudaSuccess)
@@ -53,7 +57,8 @@ static opf_status try_to_find(opf_error *error) {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     *(void **)&get_current = driver ? dlsym(driver, "cuCtxGetCurrent") : NULL;
     *(void **)&set_current = driver ? dlsym(driver, "cuCtxSetCurrent") : NULL;
-    if (!get_current || !set_current)
+    *(void **)&get_pointer_attribute = driver ? dlsym(driver, "cuPointerGetAttribute") : NULL;
+    if (!get_current || !set_current || !get_pointer_attribute)
         return OPF_FAIL(error, OPF_UNAVAILABLE, "the CUDA driver cannot be used: %s", dlerror());
     count = count < OPF_CUDA_MAX_GPUS ? count : OPF_CUDA_MAX_GPUS;
     for (int gpu = 0; gpu < count; gpu++)
@@ -114,4 +119,19 @@ opf_status opf_cuda_reach(int gpu, int peer, const char *who, opf_error *error) 
         OPF_TRY(opf_cuda_check(result, who, error));
     atomic_store(&reaches[gpu][peer], true);
     return OPF_OK;
+}
+
+opf_status opf_cuda_reach_pool(int gpu, const void *data, const char *who, opf_error *error) {
+    cudaMemPool_t pool = NULL;
+    if (get_pointer_attribute(&pool, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, (uintptr_t)data) !=
+            CUDA_SUCCESS ||
+        !pool)
+        return OPF_OK;
+    struct cudaMemAccessDesc access = {.location = {.type = cudaMemLocationTypeDevice, .id = gpu}};
+    OPF_TRY(
+        opf_cuda_check(cudaMemPoolGetAccess(&access.flags, pool, &access.location), who, error));
+    if (access.flags == cudaMemAccessFlagsProtReadWrite)
+        return OPF_OK;
+    access.flags = cudaMemAccessFlagsProtReadWrite;
+    return opf_cuda_check(cudaMemPoolSetAccess(pool, &access, 1), who, error);
 }

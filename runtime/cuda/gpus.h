@@ -22,4 +22,19 @@ void opf_cuda_restore(opf_cuda_current saved);
 /* Lets kernels on gpu use the memory of peer. It may change the current device. */
 opf_status opf_cuda_reach(int gpu, int peer, const char *who, opf_error *error);
 
+/* The same for data, if it is of a pool, as cudaMallocAsync's is. The whole pool is opened. */
+opf_status opf_cuda_reach_pool(int gpu, const void *data, const char *who, opf_error *error);
+
+/* While any stream is captured, CUDA refuses the calls that a graph could not repeat, such as
+ * allocating. These allow them to this thread, and put back what was before. */
+static inline enum cudaStreamCaptureMode opf_cuda_ignore_captures(void) {
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return mode;
+}
+
+static inline void opf_cuda_heed_captures(enum cudaStreamCaptureMode before) {
+    cudaThreadExchangeStreamCaptureMode(&before);
+}
+
 #endif

@@ -49,6 +49,14 @@ static opf_status merge_slice(const opf_call *const *calls, int size, const opf_
     return opf_cuda_run_merge(queue, own, kernels, slice, &plan, error);
 }
 
+static opf_status reach(const opf_cuda_queue *queue, const opf_call *of_peer, opf_error *error) {
+    if (queue->gpu == of_peer->device.index)
+        return OPF_OK;
+    OPF_TRY(opf_cuda_reach(queue->gpu, of_peer->device.index, queue->who, error));
+    OPF_TRY(opf_cuda_reach_pool(queue->gpu, of_peer->input_views[0].data, queue->who, error));
+    return opf_cuda_reach_pool(queue->gpu, of_peer->output_views[0].data, queue->who, error);
+}
+
 static opf_status enter_all(const opf_call *const *calls, int size, opf_cuda_queue *queues,
                             opf_error *error) {
     const char *name = calls[0]->op->name;
@@ -61,7 +69,7 @@ static opf_status enter_all(const opf_call *const *calls, int size, opf_cuda_que
         OPF_TRY(opf_cuda_enter_call(calls[rank], &queues[rank], error));
         OPF_TRY(check_stream(queues, rank, error));
         for (int peer = 0; peer < size; peer++)
-            OPF_TRY(opf_cuda_reach(queues[rank].gpu, calls[peer]->device.index, name, error));
+            OPF_TRY(reach(&queues[rank], calls[peer], error));
     }
     return OPF_OK;
 }

@@ -1,25 +1,17 @@
 /* CollectivePermute's body on GPUs, and its transfers over NCCL. */
-#include "cuda/nccl_group.h"
+#include "cuda/nccl/group.h"
 #include "cuda/patterns.h"
 
-/* One group holds both, or a cycle would deadlock. */
+/* One round holds both, or a cycle would deadlock. */
 static opf_status send_and_receive(const opf_nccl_turn *turn, opf_route route, const void *from,
                                    void *to, size_t bytes, opf_error *error) {
-    const opf_nccl_api *nccl = &opf_nccl_calls;
-    const char *who = turn->queue.who;
-    void *comm = turn->member->comm;
     cudaStream_t stream = turn->queue.target.stream;
-    OPF_TRY(opf_nccl_check(nccl->GroupStart(), who, error));
-    opf_status status = OPF_OK;
     if (route.target != OPF_NO_RANK)
-        status = opf_nccl_check(nccl->Send(from, bytes, OPF_NCCL_BYTE, route.target, comm, stream),
-                                who, error);
-    if (status == OPF_OK && route.source != OPF_NO_RANK)
-        status = opf_nccl_check(nccl->Recv(to, bytes, OPF_NCCL_BYTE, route.source, comm, stream),
-                                who, error);
-    const int result = nccl->GroupEnd();
-    OPF_TRY(status);
-    OPF_TRY(opf_nccl_settle(turn, result, error));
+        opf_nccl_add(turn, (opf_nccl_step){OPF_NCCL_SEND, from, NULL, bytes, .peer = route.target});
+    if (route.source != OPF_NO_RANK)
+        opf_nccl_add(turn,
+                     (opf_nccl_step){OPF_NCCL_RECEIVE, NULL, to, bytes, .peer = route.source});
+    OPF_TRY(opf_nccl_queue_round(turn, stream, error));
     if (route.source == OPF_NO_RANK)
         OPF_CUDA_TRY(&turn->queue, cudaMemsetAsync(to, 0, bytes, stream));
     return OPF_OK;

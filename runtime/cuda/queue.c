@@ -75,16 +75,15 @@ static opf_status record(const opf_cuda_queue *queue, cudaEvent_t *event, opf_er
     return opf_cuda_check(cudaEventRecord(*event, queue->target.stream), queue->who, error);
 }
 
+/* A capture may be going on. The memory outlives the graph, which need not repeat its allocation.
+ */
 static opf_status grow(const opf_cuda_queue *queue, size_t bytes, opf_error *error) {
     opf_cuda_state *state = queue->state;
-    if (state->is_captured)
-        return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
-                        "%s: it needs %zu bytes of workspace, and none can be allocated while the "
-                        "stream is captured; call opf_context_reserve_workspace before that",
-                        queue->who, bytes);
     const size_t least = state->capacity ? 2 * state->capacity : LEAST_SCRATCH;
     const size_t capacity = bytes > least ? bytes : least;
+    const enum cudaStreamCaptureMode mode = opf_cuda_ignore_captures();
     const cudaError_t result = cudaMalloc(&state->scratch[state->growths], capacity);
+    opf_cuda_heed_captures(mode);
     if (result == cudaErrorMemoryAllocation)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED,
                         "%s: cannot allocate %zu bytes of workspace on cuda:%d", queue->who,

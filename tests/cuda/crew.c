@@ -88,7 +88,7 @@ static void square_and_permute(team *all, int rank, void *argument) {
     const opf_tensor *sent = how->in_place ? output : input;
     opf_context *context = all->contexts[rank];
     opf_error *error = &all->errors[rank];
-    int32_t pairs[] = {0, 1, 1, 2, 2, 0};
+    int32_t pairs[] = {0, 1 % all->size, 1, 2 % all->size, 2, 0};
     opf_collective_permute_attrs attrs = OPF_COLLECTIVE_PERMUTE_ATTRS_INIT;
     attrs.group_size = all->size;
     attrs.timeout_seconds = 60;
@@ -101,14 +101,15 @@ static void square_and_permute(team *all, int rank, void *argument) {
 void crew_permute_and_check(crew *own) {
     for (int way = 0; way < 5; way++) {
         const int64_t length = way < 4 ? 1003 : 0;
-        shuffle how = {own, 2 + way % 2, way >= 2};
+        const int size = own->all->size;
+        shuffle how = {own, size - 1 + way % 2, way >= 2};
         crew_load(own, OPF_F32, length, sum_attrs(own->all->size));
         team_run(own->all, square_and_permute, &how);
         assert_team_succeeded(own->all);
         for (int rank = own->all->size; rank-- > 0;) {
-            const bool is_target = rank < 3 && (rank > 0 || how.pair_count == 3);
+            const bool is_target = rank > 0 || how.pair_count == size;
             opf_tensor *wanted =
-                seeded((uint64_t)(length + (rank + 2) % 3), OPF_F32, SHAPE(length));
+                seeded((uint64_t)(length + (rank + size - 1) % size), OPF_F32, SHAPE(length));
             float *values = wanted->data;
             for (int64_t i = 0; i < length; i++)
                 values[i] = is_target ? values[i] * values[i] : 0;

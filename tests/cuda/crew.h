@@ -31,7 +31,8 @@ rank_body crew_reduce;
 /* Runs crew_reduce on every rank, and checks the outputs. */
 void crew_run_and_check(crew *own);
 
-/* Permutes among 3 ranks or more, with and without a cycle, in place and not, and checks it. */
+/* Permutes round a ring of up to 3 ranks, with and without a cycle, in place and not, and checks
+ * it. */
 void crew_permute_and_check(crew *own);
 
 void crew_free(crew *own);

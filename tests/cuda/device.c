@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-/* A BiasAddGrad, which needs workspace. Its terms are integers, so the CPU's sum is the GPU's. */
+/* A BiasAddGrad, which needs workspace. */
 typedef struct sum {
     opf_tensor *terms, *result, *wanted;
 } sum;
@@ -122,19 +122,26 @@ static void a_copy_between_gpus_follows_the_work_on_its_source(void **state) {
     lane_free(&own);
 }
 
+static void memory_from_a_pool_can_be_copied_to_another_gpu(void **state) {
+    (void)state;
+    opf_tensor *wanted = seeded(1, OPF_F32, SHAPE(9));
+    const opf_tensor pooled = pooled_copy_of(wanted, 0);
+    opf_tensor *copy = copy_of(NULL, &pooled, GPU(gpu_count() - 1));
+    assert_holds(NULL, copy, wanted);
+    ASSERT_CUDA(cudaFree(pooled.data));
+    FREE_TENSORS(wanted, copy);
+}
+
+/* The context is new, as it is under torch.cuda.graph, which captures on a stream of its own. */
 static void calls_can_be_captured_in_a_graph(void **state) {
     (void)state;
     lane own = lane_new(0);
-    sum small = sum_new(4, 70, 3), large = sum_new(5, 2, 40000);
+    sum small = sum_new(4, 70, 3), large = sum_new(5, 130, 9000);
     cudaGraph_t graph = NULL;
     cudaGraphExec_t runnable = NULL;
-    ASSERT_OK(opf_context_reserve_workspace(own.context, 1024, &error));
-
     ASSERT_CUDA(cudaStreamBeginCapture(own.stream, cudaStreamCaptureModeGlobal));
     ASSERT_OK(opf_add_v2(own.context, small.terms, small.terms, NULL, small.terms, &error));
     ASSERT_OK(sum_run(own.context, &small, &error));
-    ASSERT_FAILS(sum_run(own.context, &large, &error), OPF_FAILED_PRECONDITION,
-                 "it needs 160000 bytes of workspace");
     ASSERT_FAILS(opf_sync(own.context, &error), OPF_FAILED_PRECONDITION, "stream is captured");
     ASSERT_CUDA(cudaStreamEndCapture(own.stream, &graph));
     ASSERT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
@@ -148,6 +155,44 @@ static void calls_can_be_captured_in_a_graph(void **state) {
     sum_check_and_free(own.context, &large);
     ASSERT_CUDA(cudaGraphExecDestroy(runnable));
     ASSERT_CUDA(cudaGraphDestroy(graph));
+    lane_free(&own);
+}
+
+static opf_eager *drawing_new(opf_context *context) {
+    static int32_t shape[] = {1003};
+    opf_eager *eager = NULL;
+    ASSERT_OK(opf_eager_new(context, "RandomUniform", &eager, &error));
+    ASSERT_OK(opf_eager_add_input(eager, TENSOR(shape, OPF_I32, 1), &error));
+    return eager;
+}
+
+/* A graph holds one call's place in the stream. The calls around it go on from there. */
+static void a_graph_draws_the_same_numbers_at_every_launch(void **state) {
+    (void)state;
+    lane own = lane_new(0);
+    opf_eager *on_cpu = drawing_new(NULL), *on_gpu = drawing_new(own.context);
+    opf_tensor *wanted = seeded(0, OPF_F32, SHAPE(1003)), *got = copy_of(NULL, wanted, GPU(0));
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t runnable = NULL;
+    for (int call = 0; call < 3; call++) {
+        const bool is_captured = call == 1;
+        ASSERT_OK(opf_eager_execute_into(on_cpu, (const opf_tensor *[]){wanted}, 1, &error));
+        if (is_captured)
+            ASSERT_CUDA(cudaStreamBeginCapture(own.stream, cudaStreamCaptureModeGlobal));
+        ASSERT_OK(opf_eager_execute_into(on_gpu, (const opf_tensor *[]){got}, 1, &error));
+        if (is_captured) {
+            ASSERT_CUDA(cudaStreamEndCapture(own.stream, &graph));
+            ASSERT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
+            for (int launch = 0; launch < 2; launch++)
+                ASSERT_CUDA(cudaGraphLaunch(runnable, own.stream));
+        }
+        assert_holds(own.context, got, wanted);
+    }
+    ASSERT_CUDA(cudaGraphExecDestroy(runnable));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+    opf_eager_free(on_cpu);
+    opf_eager_free(on_gpu);
+    FREE_TENSORS(wanted, got);
     lane_free(&own);
 }
 
@@ -193,7 +238,9 @@ int suite_cuda_device(void) {
         cmocka_unit_test(the_callers_pointers_and_stream_work),
         cmocka_unit_test(the_current_device_is_left_as_it_was),
         cmocka_unit_test(a_copy_between_gpus_follows_the_work_on_its_source),
+        cmocka_unit_test(memory_from_a_pool_can_be_copied_to_another_gpu),
         cmocka_unit_test(calls_can_be_captured_in_a_graph),
+        cmocka_unit_test(a_graph_draws_the_same_numbers_at_every_launch),
         cmocka_unit_test(the_workspace_is_handed_from_stream_to_stream),
         cmocka_unit_test(threads_share_the_default_context),
         cmocka_unit_test(a_call_only_queues_its_work), /* last: a real GPU does not wait */

@@ -1,5 +1,7 @@
 #include "cuda/fixtures.h"
 
+#include <stdio.h>
+
 int gpu_count(void) {
     int count = 0;
     ASSERT_OK(opf_device_count(OPF_CUDA, &count, &error));
@@ -10,6 +12,14 @@ bool is_on_emulator(void) {
     char text[256];
     ASSERT_OK(opf_device_describe(GPU(0), text, sizeof text, &error));
     return strstr(text, "Emulated") != NULL;
+}
+
+void need_nccl(void) {
+    opf_error error;
+    if (opf_nccl_id_new(&(opf_nccl_id){{0}}, &error) == OPF_UNAVAILABLE) {
+        printf("%s\n", error.message);
+        exit(EXIT_SKIPPED);
+    }
 }
 
 opf_tensor *seeded(uint64_t seed, opf_dtype dtype, int rank, const int64_t *shape) {
@@ -53,6 +63,16 @@ lane lane_new(int gpu) {
 void lane_free(lane *own) {
     opf_context_free(own->context);
     ASSERT_CUDA(cudaStreamDestroy(own->stream));
+}
+
+opf_tensor pooled_copy_of(const opf_tensor *tensor, int gpu) {
+    opf_tensor copy = *tensor;
+    const size_t bytes = opf_tensor_elements(tensor) * opf_dtype_size(tensor->dtype);
+    copy.device = GPU(gpu);
+    ASSERT_CUDA(cudaSetDevice(gpu));
+    ASSERT_CUDA(cudaMallocAsync(&copy.data, bytes, NULL));
+    ASSERT_OK(opf_tensor_copy(NULL, tensor, &copy, &error));
+    return copy;
 }
 
 void free_tensors(opf_tensor **tensors, size_t count) {

@@ -16,6 +16,9 @@
 int gpu_count(void);
 bool is_on_emulator(void);
 
+/* Ends the program as skipped, if NCCL cannot be loaded. */
+void need_nccl(void);
+
 /* On the CPU, filled with fill_with_fractions or, for integers, small ones. */
 opf_tensor *seeded(uint64_t seed, opf_dtype dtype, int rank, const int64_t *shape);
 
@@ -33,6 +36,9 @@ typedef struct lane {
 
 lane lane_new(int gpu);
 void lane_free(lane *own);
+
+/* The same tensor, in memory from cudaMallocAsync. Its data is for cudaFree. */
+opf_tensor pooled_copy_of(const opf_tensor *tensor, int gpu);
 
 #define FREE_TENSORS(...) \
     free_tensors((opf_tensor *[]){__VA_ARGS__}, COUNT(((opf_tensor *[]){__VA_ARGS__})))

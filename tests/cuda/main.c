@@ -37,6 +37,7 @@ static const suite suites[] = {
     {"kernels", suite_cuda_kernels},
     {"large", suite_cuda_large},
     {"nccl", suite_cuda_nccl},
+    {"nccl-failures", suite_cuda_nccl_failures},
     {"nccl-process", suite_cuda_nccl_process},
     {"none", suite_none},
     {"oracle", suite_oracle},
@@ -49,6 +50,7 @@ static const suite suites[] = {
 int main(int argc, char **argv) {
     char gpu[256];
     opf_error error;
+    setvbuf(stdout, NULL, _IOLBF, 0); /* a run that is killed keeps what it had said */
     setenv("OPF_TEST_DEVICE", "cuda:0", 0);
     if (opf_device_describe(tested_device(), gpu, sizeof gpu, &error) != OPF_OK) {
         printf("%s\n", error.message);

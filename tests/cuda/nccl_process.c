@@ -46,6 +46,7 @@ static void this_rank_gets_the_cpus_bits(void **state) {
     assert_true(rank < size && size <= 2);
     crew *own = crew_new(size, (int[]){gpu, gpu}); /* the other's tensors only give the result */
     opf_group **group = &own->all->groups[rank];
+    ASSERT_OK(opf_nccl_id_new(id, &error));
     pass_id(id, rank);
     ASSERT_OK(opf_group_new_nccl(GPU(gpu), id, rank, size, group, &error));
     ASSERT_OK(opf_group_join(*group, 30, &error));
@@ -66,11 +67,7 @@ static void this_rank_gets_the_cpus_bits(void **state) {
 
 int suite_cuda_nccl_process(void) {
     opf_nccl_id id;
-    opf_error error;
-    if (opf_nccl_id_new(&id, &error) == OPF_UNAVAILABLE) {
-        printf("%s\n", error.message);
-        exit(EXIT_SKIPPED);
-    }
+    need_nccl();
     const struct CMUnitTest tests[] = {
         {"this_rank_gets_the_cpus_bits", this_rank_gets_the_cpus_bits, NULL, NULL, &id}};
     return RUN_TESTS(tests, COUNT(tests));

@@ -25,12 +25,46 @@ static void ranks_on_one_gpu_get_the_cpus_bits(void **state) {
     run_lengths(3, (int[]){0, 0, 0});
 }
 
-static void ranks_on_several_gpus_get_the_cpus_bits(void **state) {
-    (void)state;
+static void need_two_peers(void) {
     int can = 0;
     if (gpu_count() < 2 || cudaDeviceCanAccessPeer(&can, 0, 1) != cudaSuccess || !can)
         skip();
+}
+
+static void ranks_on_several_gpus_get_the_cpus_bits(void **state) {
+    (void)state;
+    need_two_peers();
     run_lengths(3, (int[]){1, 0, 1});
+}
+
+/* More ranks than a merge asks for at once. */
+static void seven_ranks_merge_in_rank_order(void **state) {
+    (void)state;
+    crew *own = peers_new(7, (int[7]){0});
+    crew_load(own, OPF_F32, 1003, sum_attrs(7));
+    crew_run_and_check(own);
+    crew_free(own);
+}
+
+static void memory_from_a_pool_reaches_the_peers(void **state) {
+    (void)state;
+    need_two_peers();
+    crew *own = peers_new(2, (int[]){0, 1});
+    crew_load(own, OPF_F32, 70001, sum_attrs(2));
+    crew pooled = *own;
+    opf_tensor tensors[2][2];
+    for (int rank = 0; rank < 2; rank++) {
+        tensors[rank][0] = pooled_copy_of(own->inputs[rank], rank);
+        tensors[rank][1] = pooled_copy_of(own->outputs[rank], rank);
+        pooled.inputs[rank] = &tensors[rank][0];
+        pooled.outputs[rank] = &tensors[rank][1];
+    }
+    crew_run_and_check(&pooled);
+    for (int i = 0; i < 4; i++) {
+        ASSERT_OK(opf_sync(own->all->contexts[i / 2], &error));
+        ASSERT_CUDA(cudaFree(tensors[i / 2][i % 2].data));
+    }
+    crew_free(own);
 }
 
 static void assert_all_fail(crew *own, opf_status status, const char *text) {
@@ -102,6 +136,7 @@ static void ranks_must_share_the_shared_name(void **state) {
 /* The last emulated GPU has none. */
 static void gpus_without_peer_access_are_refused(void **state) {
     (void)state;
+    need_two_peers();
     crew *own = peers_new(2, (int[]){0, gpu_count() - 1});
     crew_load(own, OPF_F32, 9, sum_attrs(2));
     assert_all_fail(own, OPF_UNAVAILABLE, "cuda:0 has no peer access to cuda:3");
@@ -112,6 +147,8 @@ int suite_cuda_peers(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_on_one_gpu_get_the_cpus_bits),
         cmocka_unit_test(ranks_on_several_gpus_get_the_cpus_bits),
+        cmocka_unit_test(seven_ranks_merge_in_rank_order),
+        cmocka_unit_test(memory_from_a_pool_reaches_the_peers),
         cmocka_unit_test(a_group_outlives_disagreement_and_abort),
         cmocka_unit_test(ranks_on_the_cpu_and_a_gpu_are_refused),
         cmocka_unit_test(ranks_must_share_the_shared_name),

@@ -6,6 +6,7 @@ int suite_cuda_device(void);
 int suite_cuda_kernels(void);
 int suite_cuda_large(void);
 int suite_cuda_nccl(void);
+int suite_cuda_nccl_failures(void);
 int suite_cuda_nccl_process(void);
 int suite_cuda_peers(void);
 

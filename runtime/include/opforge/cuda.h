@@ -14,8 +14,8 @@ OPF_BEGIN_C
 OPF_API opf_status opf_context_set_stream(opf_context *context, void *stream, opf_error *error);
 
 /* Gives the context at least that much device memory for scratch. A call that needs more allocates
- * it, or, while its stream is captured, fails and says how much. None of it is freed before the
- * context is, so captured graphs stay valid until then. */
+ * it, even while its stream is captured. None of it is freed before the context is, so captured
+ * graphs stay valid until then. */
 OPF_API opf_status opf_context_reserve_workspace(opf_context *context, size_t bytes,
                                                  opf_error *error);
 

@@ -44,14 +44,28 @@ int current_gpu();
 /* NULL stands for the current GPU's default stream. */
 stream *stream_of(cudaStream_t handle);
 
+/* Tries until it works, with the lock held. Other threads may have to act first, so the caller must
+ * not hold it. */
+void wait_until(const std::function<bool()> &attempt);
+
+/* Whether a kernel of NCCL's is queued on that GPU. */
+bool has_transfers(int gpu);
+
+/* What the tests may count: kernels, NCCL's too, and threads that have chosen a device. */
+EMULATOR_API size_t emulator_kernels, emulator_threads;
+
 /* For calls that are not allowed while this thread captures a stream. */
 bool spoils_a_capture();
 
 /* Whether the bytes lie in one allocation of that GPU. */
 bool is_on_gpu(int gpu, const void *data, size_t bytes);
+bool is_pinned(const void *data, size_t bytes);
 
-/* Under ASan, device memory can be touched only inside this: that of gpu and of the peers that it
- * has enabled, or all of it for ANY_GPU. */
+/* Whether the memory is of a pool that the GPU has not been let into. */
+bool is_closed_to(int gpu, const void *data);
+
+/* Under ASan, device memory can be touched only inside this: that of gpu, of the peers that it has
+ * enabled and of the pools that it was let into, or all of it for ANY_GPU. */
 constexpr int ANY_GPU = -1;
 void with_memory_of(int gpu, const std::function<void()> &work);
 

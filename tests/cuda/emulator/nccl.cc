@@ -1,26 +1,40 @@
-/* The stand-in for NCCL, against its real header. Ranks are threads of one process. It never
- * notices that a peer has gone, and transfers that do not match hang, as real ones may. */
+/* The stand-in for NCCL, against its real header. Ranks are threads of one process. As the real one
+ * does, it:
+ * - never notices that a peer has gone, and hangs on transfers that do not match;
+ * - connects at the first use of a peer or an algorithm, and waits for the other ranks to;
+ * - makes one kernel of a group, with its collectives first, and runs a communicator's in order;
+ * - starts a thread for each group of a communicator that does not block;
+ * - waits in ncclCommAbort for the communicator's graphs to go, and for the GPU to be idle. */
 #include "cuda/emulator/machine.h"
 
+#include <algorithm>
 #include <map>
 #include <nccl.h>
-#include <thread>
+#include <set>
+#include <tuple>
+#include <utility>
 
 using namespace emulator;
 
 namespace {
 
-enum kind { TRANSFER, GATHER, REDUCE };
+enum kind { POINT_TO_POINT, GATHER, REDUCE };
+
+constexpr size_t SMALL_BYTES = 1024; /* larger collectives take another algorithm */
 
 struct message {
     kind sent_by;
     std::vector<char> bytes;
 };
 
+/* Source, target, and 0 for sends or else the algorithm. */
+using connection = std::tuple<int, int, int>;
+
 struct clique {
     std::map<int, int> gpus; /* by rank */
-    std::map<int, std::shared_ptr<stream>> streams;
-    std::map<std::pair<int, int>, std::deque<message>> mail;
+    std::map<int, std::vector<std::shared_ptr<stream>>> streams;
+    std::map<int, std::set<connection>> wanted;
+    std::map<std::tuple<int, int, bool>, std::deque<message>> mail; /* sends have their own */
 };
 
 struct transfer {
@@ -30,21 +44,33 @@ struct transfer {
     size_t bytes;
 };
 
+/* A collective, or all the sends and receives of a group. */
+struct operation {
+    kind which;
+    std::vector<transfer> transfers;
+    std::function<void()> then;
+    bool has_sent = false;
+};
+
 std::map<int, std::weak_ptr<clique>> cliques;
 int ids;
 
 thread_local int group_depth;
 thread_local ncclComm_t group_comm;
 thread_local cudaStream_t group_stream;
-thread_local std::vector<transfer> grouped;
+thread_local std::vector<operation> collectives;
+thread_local std::vector<transfer> sends_and_receives;
 
 } // namespace
 
 struct ncclComm {
     std::shared_ptr<clique> all;
     int rank, size, gpu;
-    bool is_blocking;
+    bool is_blocking, has_a_thread_inside = false;
     std::shared_ptr<bool> is_aborted = std::make_shared<bool>(false);
+    std::shared_ptr<int> held_by_graphs = std::make_shared<int>();
+    std::shared_ptr<stream> last_stream;
+    size_t last_task = 0;
     std::function<void()> unfinished; /* a non-blocking call queues its work only when polled */
     int polls_left = 0;
 };
@@ -59,86 +85,131 @@ static ncclResult_t state_of(ncclComm_t comm) {
     return comm->unfinished ? ncclInProgress : ncclSuccess;
 }
 
-static void check_use(ncclComm_t comm, const void *data, size_t bytes) {
-    LOCKED;
-    if (state_of(comm) != ncclSuccess)
-        broken_rule("a communicator is used before ncclCommGetAsyncError gives ncclSuccess");
-    if (!is_on_gpu(comm->gpu, data, bytes))
-        broken_rule("a buffer does not lie on the communicator's GPU");
+static bool is_connected(ncclComm_t comm) {
+    for (const connection &each : comm->all->wanted[comm->rank])
+        for (const int end : {std::get<0>(each), std::get<1>(each)})
+            if (!comm->all->wanted[end].count(each))
+                return false;
+    return true;
 }
 
-static ncclResult_t queue(ncclComm_t comm, cudaStream_t handle, kind which,
-                          const std::vector<transfer> &transfers, std::function<void()> then) {
+static void wait_inside(ncclComm_t comm, const std::function<bool()> &attempt) {
+    wait_until([&] { return !(comm->has_a_thread_inside = !attempt()); });
+}
+
+static void check_use(ncclComm_t comm, cudaStream_t handle, const void *data, size_t bytes) {
     LOCKED;
-    const auto on = stream_of(handle)->shared_from_this();
-    if (on->gpu != comm->gpu)
-        return ncclInvalidArgument;
-    comm->all->streams[comm->rank] = on;
-    const task work = [=, all = comm->all, rank = comm->rank, is_aborted = comm->is_aborted,
-                       has_sent = false]() mutable {
-        if (*is_aborted)
-            return true;
-        for (const transfer &each : transfers)
-            if (each.from && !has_sent)
-                with_memory_of(ANY_GPU, [&] {
-                    all->mail[{rank, each.peer}].push_back(
-                        {which, {each.from, each.from + each.bytes}});
-                });
-        has_sent = true;
-        for (const transfer &each : transfers) {
-            const auto &box = all->mail[{each.peer, rank}];
-            if (const auto peer = all->streams[each.peer]; each.to && box.empty() && peer)
+    if (state_of(comm) != ncclSuccess || comm->has_a_thread_inside)
+        broken_rule("a communicator is used before its last call is over");
+    if (!is_on_gpu(comm->gpu, data, bytes) && !is_pinned(data, bytes))
+        broken_rule("a buffer lies neither on the communicator's GPU nor in pinned memory");
+    group_comm = comm;
+    group_stream = handle;
+}
+
+/* Returns false, to be tried again, while something has not arrived. */
+static bool advance(clique &all, int rank, operation &work) {
+    const bool is_send = work.which == POINT_TO_POINT;
+    for (const transfer &each : work.transfers)
+        if (each.from && !work.has_sent)
+            with_memory_of(ANY_GPU, [&] {
+                all.mail[{rank, each.peer, is_send}].push_back(
+                    {work.which, {each.from, each.from + each.bytes}});
+            });
+    work.has_sent = true;
+    for (const transfer &each : work.transfers) {
+        const auto &box = all.mail[{each.peer, rank, is_send}];
+        for (const auto &peer : all.streams[each.peer])
+            if (each.to && box.empty())
                 peer->run_until(peer->queued);
-            if (each.to &&
-                (box.empty() || box[0].sent_by != which || box[0].bytes.size() != each.bytes))
-                return false;
-        }
-        with_memory_of(ANY_GPU, [&] {
-            for (const transfer &each : transfers) {
-                if (auto &box = all->mail[{each.peer, rank}]; each.to) {
-                    memcpy(each.to, box[0].bytes.data(), each.bytes);
-                    box.pop_front();
-                }
-            }
-            if (then)
-                then();
-        });
-        return true;
-    };
-    const auto add = [=] {
-        on->add(work);
-        if (!on->is_captured)
-            on->last_transfer = on->queued;
-    };
-    if (comm->is_blocking) {
-        add();
-        return ncclSuccess;
+        if (each.to &&
+            (box.empty() || box[0].sent_by != work.which || box[0].bytes.size() != each.bytes))
+            return false;
     }
-    comm->unfinished = add;
-    comm->polls_left = 2;
-    return ncclInProgress;
+    with_memory_of(ANY_GPU, [&] {
+        for (const transfer &each : work.transfers) {
+            if (auto &box = all.mail[{each.peer, rank, is_send}]; each.to) {
+                memcpy(each.to, box[0].bytes.data(), each.bytes);
+                box.pop_front();
+            }
+        }
+        if (work.then)
+            work.then();
+    });
+    return true;
+}
+
+static void launch(ncclComm_t comm, const std::shared_ptr<stream> &on, std::vector<operation> all) {
+    auto &used = comm->all->streams[comm->rank];
+    if (std::find(used.begin(), used.end(), on) == used.end())
+        used.push_back(on);
+    emulator_kernels++;
+    on->add([clique = comm->all, rank = comm->rank, is_aborted = comm->is_aborted, all,
+             held = on->is_captured ? comm->held_by_graphs : nullptr, done = size_t(0),
+             before = on->is_captured ? nullptr : comm->last_stream,
+             task_before = comm->last_task]() mutable {
+        if (before && !before->run_until(task_before))
+            return false;
+        while (!*is_aborted && done < all.size() && advance(*clique, rank, all[done]))
+            done++;
+        return *is_aborted || done == all.size();
+    });
+    if (!on->is_captured) {
+        comm->last_stream = on;
+        comm->last_task = on->last_transfer = on->queued;
+    }
+}
+
+static void want_connections(ncclComm_t comm, const operation &work) {
+    for (const transfer &each : work.transfers) {
+        const int algorithm =
+            work.which == POINT_TO_POINT ? 0 : 2 * work.which + (each.bytes > SMALL_BYTES);
+        comm->all->wanted[comm->rank].insert(
+            {each.from ? comm->rank : each.peer, each.from ? each.peer : comm->rank, algorithm});
+    }
 }
 
 static ncclResult_t add_transfer(transfer one, ncclDataType_t type, ncclComm_t comm,
                                  cudaStream_t handle) {
-    check_use(comm, one.from ? one.from : one.to, one.bytes);
+    check_use(comm, handle, one.from ? one.from : one.to, one.bytes);
     if (type != ncclUint8 || one.peer < 0 || one.peer >= comm->size)
         return ncclInvalidArgument;
     if (!group_depth)
         broken_rule("a send or receive outside a group may wait for ever");
-    group_comm = comm;
-    group_stream = handle;
-    grouped.push_back(one);
+    sends_and_receives.push_back(one);
     return ncclSuccess;
 }
 
-static std::vector<transfer> all_to_all(int size, const void *from, char *to, size_t bytes) {
-    std::vector<transfer> transfers;
+static ncclResult_t add_collective(kind which, int size, const void *from, char *to, size_t bytes,
+                                   std::function<void()> then) {
+    operation work = {which, {}, then};
     for (int peer = 0; peer < size; peer++) {
-        transfers.push_back({peer, static_cast<const char *>(from), nullptr, bytes});
-        transfers.push_back({peer, nullptr, to + peer * bytes, bytes});
+        work.transfers.push_back({peer, static_cast<const char *>(from), nullptr, bytes});
+        work.transfers.push_back({peer, nullptr, to + peer * bytes, bytes});
     }
-    return transfers;
+    ncclGroupStart();
+    collectives.push_back(work);
+    return ncclGroupEnd();
+}
+
+/* It starts from the last rank, so that a test can tell its result from the op's own. */
+template <class T>
+static ncclResult_t reduce(const void *from, void *to, size_t count, ncclRedOp_t merge,
+                           ncclComm_t comm, cudaStream_t handle) {
+    const size_t bytes = count * sizeof(T), size = comm->size;
+    check_use(comm, handle, from, bytes);
+    check_use(comm, handle, to, bytes);
+    const auto parts = std::make_shared<std::vector<T>>(count * size);
+    return add_collective(REDUCE, size, from, reinterpret_cast<char *>(parts->data()), bytes, [=] {
+        for (size_t i = 0; i < count; i++) {
+            T merged = (*parts)[(size - 1) * count + i];
+            for (size_t rank = size - 1; rank-- > 0;) {
+                const T next = (*parts)[rank * count + i];
+                merged = merge == ncclSum ? merged + next : std::max(merged, next);
+            }
+            static_cast<T *>(to)[i] = merged;
+        }
+    });
 }
 
 ncclResult_t ncclGetVersion(int *version) {
@@ -177,14 +248,19 @@ ncclResult_t ncclCommInitRankConfig(ncclComm_t *comm, int size, ncclUniqueId id,
         (*comm)->gpu = current_gpu();
         (*comm)->is_blocking = !config || config->blocking != 0;
     }
-    while ((*comm)->is_blocking && state_of(*comm) == ncclInProgress)
-        std::this_thread::yield();
-    return (*comm)->is_blocking ? state_of(*comm) : ncclInProgress;
+    if (!(*comm)->is_blocking)
+        return ncclInProgress;
+    wait_inside(*comm, [&] { return state_of(*comm) != ncclInProgress; });
+    return state_of(*comm);
+}
+
+ncclResult_t ncclCommInitRank(ncclComm_t *comm, int size, ncclUniqueId id, int rank) {
+    return ncclCommInitRankConfig(comm, size, id, rank, nullptr);
 }
 
 ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *result) {
     LOCKED;
-    if (comm->unfinished && --comm->polls_left == 0) {
+    if (comm->unfinished && is_connected(comm) && --comm->polls_left == 0) {
         comm->unfinished();
         comm->unfinished = nullptr;
     }
@@ -194,9 +270,23 @@ ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *result) {
 
 /* ASan reports any later use. */
 ncclResult_t ncclCommAbort(ncclComm_t comm) {
+    {
+        LOCKED;
+        if (comm->has_a_thread_inside)
+            broken_rule("a communicator is aborted while a thread is inside NCCL");
+        *comm->is_aborted = true;
+    }
+    const int before = current_gpu();
+    cudaSetDevice(comm->gpu);
+    wait_until([&] {
+        for (const auto &each : comm->all->streams[comm->rank])
+            each->run_until(each->queued);
+        return comm->held_by_graphs.use_count() == 1;
+    });
+    cudaDeviceSynchronize(); /* as cudaFree does */
+    cudaSetDevice(before);
     LOCKED;
-    *comm->is_aborted = true;
-    comm->all->streams.erase(comm->rank);
+    comm->all->streams[comm->rank].clear();
     delete comm;
     return ncclSuccess;
 }
@@ -222,11 +312,33 @@ ncclResult_t ncclGroupStart() {
 }
 
 ncclResult_t ncclGroupEnd() {
-    if (--group_depth > 0 || grouped.empty())
+    if (--group_depth > 0)
         return ncclSuccess;
-    std::vector<transfer> transfers;
-    transfers.swap(grouped);
-    return queue(group_comm, group_stream, TRANSFER, transfers, nullptr);
+    std::vector<operation> all = std::exchange(collectives, {});
+    if (!sends_and_receives.empty())
+        all.push_back({POINT_TO_POINT, std::exchange(sends_and_receives, {}), nullptr});
+    if (all.empty())
+        return ncclSuccess;
+    const ncclComm_t comm = group_comm;
+    std::shared_ptr<stream> on;
+    {
+        LOCKED;
+        on = stream_of(group_stream)->shared_from_this();
+        if (on->gpu != comm->gpu)
+            return ncclInvalidArgument;
+        for (const operation &each : all)
+            want_connections(comm, each);
+        if (!comm->is_blocking) {
+            emulator_threads++;
+            comm->unfinished = [=] { launch(comm, on, all); };
+            comm->polls_left = 2;
+            return ncclInProgress;
+        }
+    }
+    wait_inside(comm, [&] { return is_connected(comm); });
+    LOCKED;
+    launch(comm, on, all);
+    return ncclSuccess;
 }
 
 ncclResult_t ncclSend(const void *from, size_t count, ncclDataType_t type, int peer,
@@ -242,32 +354,17 @@ ncclResult_t ncclRecv(void *to, size_t count, ncclDataType_t type, int peer, ncc
 
 ncclResult_t ncclAllGather(const void *from, void *to, size_t count, ncclDataType_t type,
                            ncclComm_t comm, cudaStream_t handle) {
-    check_use(comm, from, count);
-    check_use(comm, to, count * comm->size);
+    check_use(comm, handle, from, count);
+    check_use(comm, handle, to, count * comm->size);
     if (type != ncclUint8)
         return ncclInvalidArgument;
-    return queue(comm, handle, GATHER, all_to_all(comm->size, from, static_cast<char *>(to), count),
-                 nullptr);
+    return add_collective(GATHER, comm->size, from, static_cast<char *>(to), count, nullptr);
 }
 
-/* It starts from the last rank, so that a test can tell its result from the op's own. */
 ncclResult_t ncclAllReduce(const void *from, void *to, size_t count, ncclDataType_t type,
                            ncclRedOp_t merge, ncclComm_t comm, cudaStream_t handle) {
-    if (type != ncclFloat32 || (merge != ncclSum && merge != ncclMax))
-        broken_rule("only the sum and the maximum of f32 are emulated");
-    const size_t bytes = count * sizeof(float), size = comm->size;
-    check_use(comm, from, bytes);
-    check_use(comm, to, bytes);
-    const auto parts = std::make_shared<std::vector<float>>(count * size);
-    const auto transfers = all_to_all(size, from, reinterpret_cast<char *>(parts->data()), bytes);
-    return queue(comm, handle, REDUCE, transfers, [=] {
-        for (size_t i = 0; i < count; i++) {
-            float merged = (*parts)[(size - 1) * count + i];
-            for (size_t rank = size - 1; rank-- > 0;) {
-                const float next = (*parts)[rank * count + i];
-                merged = merge == ncclSum ? merged + next : std::max(merged, next);
-            }
-            static_cast<float *>(to)[i] = merged;
-        }
-    });
+    if ((type != ncclFloat32 && type != ncclUint64) || (merge != ncclSum && merge != ncclMax))
+        broken_rule("only the sum and the maximum of f32 and u64 are emulated");
+    return (type == ncclFloat32 ? reduce<float> : reduce<uint64_t>)(from, to, count, merge, comm,
+                                                                    handle);
 }

@@ -26,6 +26,8 @@ constexpr std::chrono::seconds LONGEST_WAIT(20);
 
 std::map<cudaStream_t, std::shared_ptr<stream>> streams;
 thread_local stream *captured_here;
+thread_local bool capture_is_relaxed;
+thread_local cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
 
 /* By GPU. Kernels with the same parameters count as one. */
 std::map<int, std::set<void (*)(void *)>> loaded;
@@ -40,17 +42,6 @@ void add_stream(cudaStream_t handle) {
     streams[handle]->gpu = current_gpu();
 }
 
-/* Other threads may have to act first, so the lock is let go between attempts. */
-void wait_until(const std::function<bool()> &attempt) {
-    const auto deadline = std::chrono::steady_clock::now() + LONGEST_WAIT;
-    while (std::chrono::steady_clock::now() < deadline) {
-        if (LOCKED; attempt())
-            return;
-        std::this_thread::sleep_for(std::chrono::microseconds(100));
-    }
-    broken_rule("a wait without a timeout would never end");
-}
-
 bool is_on_any_gpu(const void *data, size_t bytes) {
     int gpus = 0;
     cudaGetDeviceCount(&gpus);
@@ -61,6 +52,23 @@ bool is_on_any_gpu(const void *data, size_t bytes) {
 }
 
 } // namespace
+
+void wait_until(const std::function<bool()> &attempt) {
+    const auto deadline = std::chrono::steady_clock::now() + LONGEST_WAIT;
+    while (std::chrono::steady_clock::now() < deadline) {
+        if (LOCKED; attempt())
+            return;
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+    broken_rule("a wait without a timeout would never end");
+}
+
+bool has_transfers(int gpu) {
+    for (const auto &[handle, each] : streams)
+        if (each->gpu == gpu && each->done < each->last_transfer)
+            return true;
+    return false;
+}
 
 void stream::add(task work) {
     if (is_captured) {
@@ -93,9 +101,10 @@ stream *stream_of(cudaStream_t handle) {
 }
 
 bool spoils_a_capture() {
-    if (captured_here)
-        captured_here->capture_is_spoilt = true;
-    return captured_here != nullptr;
+    if (!captured_here || capture_is_relaxed || thread_mode == cudaStreamCaptureModeRelaxed)
+        return false;
+    captured_here->capture_is_spoilt = true;
+    return true;
 }
 
 } // namespace emulator
@@ -122,10 +131,9 @@ cudaError_t cudaStreamDestroy(cudaStream_t handle) {
 cudaError_t cudaStreamQuery(cudaStream_t handle) {
     LOCKED;
     stream *own = stream_of(handle);
-    if (own->is_captured) {
-        own->capture_is_spoilt = true;
+    own->capture_is_spoilt |= own->is_captured;
+    if (own->is_captured || spoils_a_capture())
         return cudaErrorStreamCaptureUnsupported;
-    }
     return own->run_until(own->queued) ? cudaSuccess : cudaErrorNotReady;
 }
 
@@ -136,8 +144,10 @@ cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-    if (LOCKED; spoils_a_capture())
+    if (LOCKED; captured_here) { /* in any mode */
+        captured_here->capture_is_spoilt = true;
         return cudaErrorStreamCaptureUnsupported;
+    }
     wait_until([] {
         bool is_idle = true;
         for (const auto &[handle, each] : streams)
@@ -177,6 +187,17 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
     return is_done ? cudaSuccess : cudaErrorNotReady;
 }
 
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+    wait_until([&] { return cudaEventQuery(event) == cudaSuccess; });
+    return cudaSuccess;
+}
+
+/* Emulated work has no duration, so each task counts as a microsecond. */
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t stop) {
+    *milliseconds = 1e-3F * (float)(stop->after - start->after);
+    return start->recorded_on == stop->recorded_on ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
+
 cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned) {
     LOCKED;
     stream *own = stream_of(handle);
@@ -204,6 +225,8 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
             staged.assign(static_cast<const char *>(from), static_cast<const char *>(from) + bytes);
         if (to_host && !staged.empty())
             broken_rule("neither side of a copy lies in device memory");
+        if (is_closed_to(stream_of(handle)->gpu, to) || is_closed_to(stream_of(handle)->gpu, from))
+            return cudaErrorInvalidValue;
         stream_of(handle)->add([=] {
             with_memory_of(ANY_GPU,
                            [&] { memcpy(to, staged.empty() ? from : staged.data(), bytes); });
@@ -211,6 +234,18 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
         });
     }
     return to_host ? cudaStreamSynchronize(handle) : cudaSuccess;
+}
+
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_gpu, const void *from, int from_gpu, size_t bytes,
+                                cudaStream_t handle) {
+    LOCKED;
+    if (!is_on_gpu(to_gpu, to, bytes) || !is_on_gpu(from_gpu, from, bytes))
+        return cudaErrorInvalidValue;
+    stream_of(handle)->add([=] {
+        with_memory_of(ANY_GPU, [&] { memcpy(to, from, bytes); });
+        return true;
+    });
+    return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t handle) {
@@ -241,8 +276,9 @@ cudaError_t emulator_launch(const cudaLaunchConfig_t *config, size_t parameter_b
     stream *own = stream_of(config->stream);
     if (own->gpu != gpu)
         return cudaErrorInvalidResourceHandle;
-    if (loaded[gpu].insert(run).second && own->done < own->last_transfer)
+    if (loaded[gpu].insert(run).second && has_transfers(gpu) && !own->is_captured)
         broken_rule("a kernel is loaded behind a transfer, which may wait for ever");
+    emulator_kernels++;
     own->add([=] {
         with_memory_of(gpu, [&] { run_grid(grid.x, block.x, run, owned.get()); });
         return true;
@@ -259,11 +295,17 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus *
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode) {
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode) {
+    std::swap(*mode, thread_mode);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mode) {
     LOCKED;
     if (!handle || captured_here)
         return cudaErrorStreamCaptureUnsupported;
     captured_here = stream_of(handle);
+    capture_is_relaxed = mode == cudaStreamCaptureModeRelaxed;
     captured_here->is_captured = true;
     captured_here->capture_is_spoilt = false;
     return cudaSuccess;
@@ -292,11 +334,13 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t handle) {
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+    LOCKED;
     delete graph;
     return cudaSuccess;
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) {
+    LOCKED;
     delete runnable;
     return cudaSuccess;
 }

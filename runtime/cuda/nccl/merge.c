@@ -1,19 +1,21 @@
 /* An all_reduce over NCCL. Each rank receives one slice of every input, merges it with the op's own
  * kernel, and sends the result to all. That moves as many bytes as a ring does. */
 #include "core/dtype.h"
-#include "cuda/nccl_group.h"
+#include "cuda/nccl/group.h"
 #include "cuda/patterns.h"
 
 #include <string.h>
 
 /* NCCL's numbers, plus one. */
 static const int nccl_types[OPF_DTYPE_END] = {
-    [OPF_I8] = 1,  [OPF_U8] = 2,  [OPF_I32] = 3, [OPF_U32] = 4, [OPF_I64] = 5,
-    [OPF_U64] = 6, [OPF_F16] = 7, [OPF_F32] = 8, [OPF_F64] = 9, [OPF_BF16] = 10};
-static const int nccl_merges[] = {[OPF_CUDA_MERGE_ADD] = 1,
-                                  [OPF_CUDA_MERGE_MUL] = 2,
-                                  [OPF_CUDA_MERGE_MAX] = 3,
-                                  [OPF_CUDA_MERGE_MIN] = 4};
+    [OPF_I8] = OPF_NCCL_I8 + 1,    [OPF_U8] = OPF_NCCL_U8 + 1,   [OPF_I32] = OPF_NCCL_I32 + 1,
+    [OPF_U32] = OPF_NCCL_U32 + 1,  [OPF_I64] = OPF_NCCL_I64 + 1, [OPF_U64] = OPF_NCCL_U64 + 1,
+    [OPF_F16] = OPF_NCCL_F16 + 1,  [OPF_F32] = OPF_NCCL_F32 + 1, [OPF_F64] = OPF_NCCL_F64 + 1,
+    [OPF_BF16] = OPF_NCCL_BF16 + 1};
+static const int nccl_merges[] = {[OPF_CUDA_MERGE_ADD] = OPF_NCCL_SUM + 1,
+                                  [OPF_CUDA_MERGE_MUL] = OPF_NCCL_PRODUCT + 1,
+                                  [OPF_CUDA_MERGE_MAX] = OPF_NCCL_MAX + 1,
+                                  [OPF_CUDA_MERGE_MIN] = OPF_NCCL_MIN + 1};
 
 typedef struct piece {
     char *data;
@@ -26,14 +28,9 @@ static piece slice_for(const opf_nccl_turn *turn, const opf_view *view, int rank
                    (slice.end - slice.begin) * view->element_size};
 }
 
-static int swap(const opf_nccl_turn *turn, int peer, piece out, piece in) {
-    void *comm = turn->member->comm;
-    cudaStream_t stream = turn->queue.target.stream;
-    const int sent =
-        out.bytes ? opf_nccl_calls.Send(out.data, out.bytes, OPF_NCCL_BYTE, peer, comm, stream) : 0;
-    if (!in.bytes || opf_nccl_check(sent, "", NULL) != OPF_OK)
-        return sent;
-    return opf_nccl_calls.Recv(in.data, in.bytes, OPF_NCCL_BYTE, peer, comm, stream);
+static void swap(const opf_nccl_turn *turn, int peer, piece out, piece in) {
+    opf_nccl_add(turn, (opf_nccl_step){OPF_NCCL_SEND, out.data, NULL, out.bytes, .peer = peer});
+    opf_nccl_add(turn, (opf_nccl_step){OPF_NCCL_RECEIVE, NULL, in.data, in.bytes, .peer = peer});
 }
 
 /* With parts, the inputs' slices go to the ranks that merge them. Without, the results come back.
@@ -42,19 +39,14 @@ static opf_status exchange(const opf_nccl_turn *turn, char *parts, size_t pitch,
     const opf_view *input = &turn->call->input_views[0], *output = &turn->call->output_views[0];
     const opf_group *group = &turn->member->group;
     const piece own = slice_for(turn, output, group->rank);
-    OPF_TRY(opf_nccl_check(opf_nccl_calls.GroupStart(), turn->queue.who, error));
-    opf_status status = OPF_OK;
-    for (int peer = 0; status == OPF_OK && peer < group->size; peer++) {
-        int result = 0;
+    for (int peer = 0; peer < group->size; peer++) {
         if (parts)
-            result = swap(turn, peer, slice_for(turn, input, peer),
-                          (piece){parts + (size_t)peer * pitch, own.bytes});
+            swap(turn, peer, slice_for(turn, input, peer),
+                 (piece){parts + (size_t)peer * pitch, own.bytes});
         else if (peer != group->rank)
-            result = swap(turn, peer, own, slice_for(turn, output, peer));
-        status = opf_nccl_check(result, turn->queue.who, error);
+            swap(turn, peer, own, slice_for(turn, output, peer));
     }
-    const int result = opf_nccl_calls.GroupEnd();
-    return status == OPF_OK ? opf_nccl_settle(turn, result, error) : status;
+    return opf_nccl_queue_round(turn, turn->queue.target.stream, error);
 }
 
 static opf_status merge_in_rank_order(const opf_nccl_turn *turn, const opf_cuda_kernels *kernels,
@@ -78,11 +70,14 @@ static opf_status let_nccl_merge(const opf_nccl_turn *turn, const opf_cuda_kerne
                                  char *scratch, opf_error *error) {
     const opf_call *call = turn->call;
     const opf_view *output = &call->output_views[0];
-    const int result = opf_nccl_calls.AllReduce(
-        call->input_views[0].data, kernels->has_finish ? scratch : output->data, output->elements,
-        nccl_types[call->outputs[0]->dtype] - 1, nccl_merges[kernels->plain_merge] - 1,
-        turn->member->comm, turn->queue.target.stream);
-    OPF_TRY(opf_nccl_settle(turn, result, error));
+    opf_nccl_add(turn,
+                 (opf_nccl_step){OPF_NCCL_REDUCE, call->input_views[0].data,
+                                 kernels->has_finish ? scratch : output->data,
+                                 output->elements * output->element_size, .count = output->elements,
+                                 nccl_types[call->outputs[0]->dtype] - 1,
+                                 nccl_merges[kernels->plain_merge] - 1});
+    turn->member->round.may_connect = turn->is_first;
+    OPF_TRY(opf_nccl_queue_round(turn, turn->queue.target.stream, error));
     if (!kernels->has_finish)
         return OPF_OK;
     opf_cuda_merge_plan plan = {
@@ -102,8 +97,8 @@ opf_status opf_nccl_merge(const opf_nccl_turn *turn, const void *row, opf_error 
     if (output->elements == 0)
         return OPF_OK;
     if (turn->is_first)
-        OPF_CUDA_TRY(&turn->queue,
-                     kernels->write(&turn->queue.target, 1, &(opf_cuda_merge_plan){0}));
+        OPF_CUDA_TRY(&turn->queue, kernels->write(&(opf_cuda_target){turn->member->own_stream, 1},
+                                                  1, &(opf_cuda_merge_plan){0}));
     const bool by_nccl = opf_nccl_is_hinted(turn->call) && nccl_merges[kernels->plain_merge] &&
                          nccl_types[turn->call->outputs[0]->dtype];
     const size_t pitch = slice_for(turn, output, 0).bytes;

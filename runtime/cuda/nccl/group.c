@@ -1,9 +1,8 @@
 /* The transport's operations: calls, joining and leaving. */
-#include "cuda/nccl_group.h"
+#include "cuda/nccl/group.h"
 
 #include "core/wait.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 /* ---- Calls */
@@ -18,7 +17,7 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_collective *collectiv
                         "%s: the tensors are on %s, but the NCCL group is for cuda:%d",
                         call->op->name, opf_device_phrase(call->device).text, self->gpu);
     OPF_TRY(opf_cuda_enter_call(call, &turn->queue, error));
-    /* A non-blocking communicator launches from a thread of its own. */
+    /* A lent communicator may launch from a thread of its own, and any thread may wait. */
     if (turn->queue.target.stream == cudaStreamPerThread)
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                         "%s: the stream is cudaStreamPerThread, but an NCCL group needs one that "
@@ -27,7 +26,9 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_collective *collectiv
     OPF_TRY(opf_cuda_is_capturing(&turn->queue, &turn->is_capturing, error));
     opf_nccl_note_pending(turn);
     OPF_TRY(opf_nccl_agree(turn, collective->digest + opf_nccl_is_hinted(call), error));
-    return work->queue_own(turn, work->argument, error);
+    OPF_TRY(work->queue_own(turn, work->argument, error));
+    /* An empty call has left its witness. */
+    return opf_nccl_queue_round(turn, turn->queue.target.stream, error);
 }
 
 static opf_status on_device(opf_group *group, const opf_collective *collective,
@@ -36,7 +37,10 @@ static opf_status on_device(opf_group *group, const opf_collective *collective,
     opf_nccl_turn turn = {self, collective->call, .start = opf_now(), collective->timeout};
     opf_error why;
     pthread_mutex_lock(&self->using);
-    return opf_nccl_end_turn(self, take_turn(&turn, collective, work, &why), &why, error);
+    const enum cudaStreamCaptureMode mode = opf_cuda_ignore_captures(); /* on its own stream */
+    const opf_status status = take_turn(&turn, collective, work, &why);
+    opf_cuda_heed_captures(mode);
+    return opf_nccl_end_turn(self, status, &why, error);
 }
 
 /* These have tensors on the CPU and so no work, which take_turn refuses. */
@@ -52,27 +56,49 @@ static opf_status permute(opf_group *group, const opf_collective *collective, op
 
 /* ---- Joining and leaving */
 
+typedef struct start {
+    opf_errand errand;
+    opf_nccl_id id;
+    int rank, size, result;
+    void *comm;
+} start;
+
+static void start_comm(void *argument) {
+    start *self = argument;
+    self->result = opf_nccl_calls.CommInitRank(&self->comm, self->size, self->id, self->rank);
+}
+
+static void drop_comm(void *argument) {
+    start *self = argument;
+    if (self->comm)
+        opf_nccl_calls.CommAbort(self->comm);
+    free(self);
+}
+
 static opf_status initialise(opf_nccl_member *self, double timeout, opf_error *error) {
-    opf_nccl_turn turn = {self, .start = opf_now(), timeout};
-    opf_nccl_config config = {sizeof config, 0xCAFEBEEF, OPF_NCCL_LEAST_VERSION,
-                              .blocking = 0, INT_MIN,    INT_MIN,
-                              INT_MIN,       NULL};
-    OPF_TRY(opf_nccl_report(self, "opf_group_join", error));
-    OPF_TRY(opf_cuda_enter(NULL, self->gpu, "opf_group_join", &turn.queue, error));
-    const int result = opf_nccl_calls.CommInitRankConfig(&self->comm, self->group.size, self->id,
-                                                         self->group.rank, &config);
-    OPF_TRY(opf_nccl_check(result, "opf_group_join", error));
-    return opf_nccl_settle(&turn, OPF_NCCL_IN_PROGRESS, error); /* polls at least once */
+    opf_nccl_turn turn = {self, .queue.who = "opf_group_join", .start = opf_now(), timeout};
+    OPF_TRY(opf_nccl_report(self, turn.queue.who, error));
+    start *job = malloc(sizeof *job);
+    if (!job)
+        return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "opf_group_join: out of memory");
+    *job = (start){{start_comm, drop_comm, job, .gpu = self->gpu},
+                   self->id,
+                   self->group.rank,
+                   self->group.size,
+                   0,
+                   NULL};
+    OPF_TRY(opf_nccl_run_errand(&turn, &job->errand, error));
+    const int result = job->result;
+    self->comm = job->comm;
+    free(job);
+    return opf_nccl_settle(&turn, result, error);
 }
 
 static opf_status join(opf_group *group, double timeout, opf_error *error) {
     opf_nccl_member *self = (opf_nccl_member *)group;
     opf_error why;
-    opf_cuda_current saved = opf_cuda_save();
     pthread_mutex_lock(&self->using);
-    const opf_status status = opf_nccl_end_turn(self, initialise(self, timeout, &why), &why, error);
-    opf_cuda_restore(saved);
-    return status;
+    return opf_nccl_end_turn(self, initialise(self, timeout, &why), &why, error);
 }
 
 static opf_status reset(opf_group *group, double timeout, opf_error *error) {
@@ -82,17 +108,34 @@ static opf_status reset(opf_group *group, double timeout, opf_error *error) {
                     "another from a new id");
 }
 
+/* Each of these may wait for the GPU, which another stuck communicator may block for good. */
+static void leave(void *member) {
+    opf_nccl_member *self = member;
+    if (self->doomed_comm)
+        opf_errand_join(&self->aborting);
+    if (self->comm && !self->is_lent)
+        opf_nccl_calls.CommAbort(self->comm);
+    if (self->own_stream)
+        cudaStreamDestroy(self->own_stream);
+    if (!(self->is_lent && self->was_captured)) /* a graph may outlive the group */
+        cudaFreeHost(self->board);
+}
+
+static void free_member(void *member) {
+    opf_nccl_member *self = member;
+    free(self->round.steps);
+    free(self->is_connected);
+    free(self);
+}
+
 static void release(opf_group *group) {
+    enum { SECONDS_TO_LEAVE = 5 }; /* so that, as a rule, the process may exit next */
     opf_nccl_member *self = (opf_nccl_member *)group;
     opf_nccl_delist(self);
-    /* Freeing waits for the GPU, which a lent communicator may block for good. The word is then
-     * left to the kernels that are still queued. */
-    opf_cuda_current saved = opf_cuda_save();
-    if (!(self->is_lent && self->is_pending) && cudaSetDevice(self->gpu) == cudaSuccess)
-        cudaFreeHost((void *)self->dissenter);
-    opf_cuda_restore(saved);
     pthread_mutex_destroy(&self->using);
-    free(self);
+    self->leaving = (opf_errand){leave, free_member, self, .gpu = self->gpu};
+    if (opf_errand_start(&self->leaving) && opf_nccl_wait_briefly(&self->leaving, SECONDS_TO_LEAVE))
+        free_member(self);
 }
 
 static const opf_transport over_nccl = {.all_reduce = all_reduce,
@@ -102,6 +145,24 @@ static const opf_transport over_nccl = {.all_reduce = all_reduce,
                                         .join = join,
                                         .permute = permute,
                                         .on_device = on_device};
+
+static cudaError_t equip(opf_nccl_member *self, size_t size) {
+    self->round.steps = calloc(2 * size + 2, sizeof *self->round.steps);
+    self->is_connected = calloc(size, sizeof *self->is_connected);
+    if (!self->round.steps || !self->is_connected)
+        return cudaErrorMemoryAllocation;
+    cudaError_t result = cudaSetDevice(self->gpu);
+    if (result == cudaSuccess)
+        result = cudaStreamCreateWithFlags(&self->own_stream, cudaStreamNonBlocking);
+    if (result != cudaSuccess)
+        return result;
+    const size_t bytes = sizeof *self->board + size * sizeof *self->board->notices;
+    result =
+        cudaHostAlloc((void **)&self->board, bytes, cudaHostAllocMapped | cudaHostAllocPortable);
+    if (result != cudaSuccess)
+        cudaStreamDestroy(self->own_stream);
+    return result;
+}
 
 static opf_status make_member(const char *who, int gpu, int rank, int size, opf_group **group,
                               opf_error *error) {
@@ -114,23 +175,20 @@ static opf_status make_member(const char *who, int gpu, int rank, int size, opf_
     opf_nccl_member *self = calloc(1, sizeof *self);
     if (!self)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "%s: out of memory", who);
-    void *word = NULL;
+    self->gpu = gpu;
     opf_cuda_current saved = opf_cuda_save();
-    cudaError_t result = cudaSetDevice(gpu);
-    if (result == cudaSuccess)
-        result = cudaHostAlloc(&word, sizeof(int), cudaHostAllocMapped);
+    const cudaError_t result = equip(self, (size_t)size);
     opf_cuda_restore(saved);
     if (result != cudaSuccess) {
-        free(self);
+        free_member(self);
         opf_cuda_check(result, who, error);
         return result == cudaErrorMemoryAllocation ? OPF_RESOURCE_EXHAUSTED : OPF_INTERNAL;
     }
     self->group.transport = &over_nccl;
     self->group.rank = rank;
     self->group.size = size;
-    self->gpu = gpu;
-    self->dissenter = word;
-    *self->dissenter = 0;
+    self->is_connected[rank] = true;
+    opf_nccl_clear_board(self->board);
     pthread_mutex_init(&self->using, NULL);
     opf_nccl_enlist(self);
     *group = &self->group;

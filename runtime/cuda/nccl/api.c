@@ -1,4 +1,4 @@
-#include "cuda/nccl_api.h"
+#include "cuda/nccl/api.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -13,14 +13,11 @@ static opf_status try_to_load(opf_error *error) {
     static const struct {
         const char *name;
         void **address;
-    } entries[] = {ENTRY(GetVersion),   ENTRY(GetErrorString),
-                   ENTRY(GetUniqueId),  ENTRY(CommInitRankConfig),
-                   ENTRY(CommAbort),    ENTRY(CommGetAsyncError),
-                   ENTRY(CommCount),    ENTRY(CommUserRank),
-                   ENTRY(CommCuDevice), ENTRY(GroupStart),
-                   ENTRY(GroupEnd),     ENTRY(Send),
-                   ENTRY(Recv),         ENTRY(AllGather),
-                   ENTRY(AllReduce)};
+    } entries[] = {ENTRY(GetVersion),   ENTRY(GetErrorString), ENTRY(GetUniqueId),
+                   ENTRY(CommInitRank), ENTRY(CommAbort),      ENTRY(CommGetAsyncError),
+                   ENTRY(CommCount),    ENTRY(CommUserRank),   ENTRY(CommCuDevice),
+                   ENTRY(GroupStart),   ENTRY(GroupEnd),       ENTRY(Send),
+                   ENTRY(Recv),         ENTRY(AllGather),      ENTRY(AllReduce)};
     void *library = dlopen("libnccl.so.2", RTLD_NOW | RTLD_LOCAL);
     for (size_t i = 0; i < OPF_COUNT(entries); i++) {
         *entries[i].address = library ? dlsym(library, entries[i].name) : NULL;
@@ -49,10 +46,9 @@ opf_status opf_nccl_load(opf_error *error) {
 }
 
 opf_status opf_nccl_check(int result, const char *who, opf_error *error) {
-    enum { REMOTE_ERROR = 6 };
-    if (result == 0 || result == OPF_NCCL_IN_PROGRESS)
+    if (!opf_nccl_is_failure(result))
         return OPF_OK;
-    const opf_status status = result == REMOTE_ERROR ? OPF_CANCELLED : OPF_INTERNAL;
+    const opf_status status = result == OPF_NCCL_REMOTE_ERROR ? OPF_CANCELLED : OPF_INTERNAL;
     return OPF_FAIL(error, status, "%s: NCCL error %d: %s", who, result,
                     opf_nccl_calls.GetErrorString(result));
 }

@@ -1,5 +1,5 @@
 /* Failing, and the waits that notice failures. */
-#include "cuda/nccl_group.h"
+#include "cuda/nccl/group.h"
 
 #include "core/wait.h"
 
@@ -56,15 +56,21 @@ opf_status opf_nccl_report(opf_nccl_member *self, const char *who, opf_error *er
     return status;
 }
 
-/* It ends the kernels that wait for other ranks. The caller holds using. */
+static void abort_comm(void *member) {
+    opf_nccl_calls.CommAbort(((opf_nccl_member *)member)->doomed_comm);
+}
+
+/* It ends the kernels that wait for other ranks. The abort itself goes on until the communicator's
+ * graphs are gone and the GPU is idle, so nobody waits for it here. The caller holds using. */
 static void abort_if_owned(opf_nccl_member *self) {
     if (!self->comm || self->is_lent)
         return;
-    opf_cuda_current saved = opf_cuda_save();
-    cudaSetDevice(self->gpu);
-    opf_nccl_calls.CommAbort(self->comm);
-    opf_cuda_restore(saved);
-    self->comm = NULL;
+    self->aborting = (opf_errand){abort_comm, NULL, self, .gpu = self->gpu};
+    self->doomed_comm = self->comm;
+    if (opf_errand_start(&self->aborting))
+        self->comm = NULL;
+    else
+        self->doomed_comm = NULL; /* freeing the group tries again */
 }
 
 /* A call that is in progress sees the failure at its next poll, and lets go of the lock. */
@@ -102,10 +108,7 @@ static void pause_since(double start) {
 /* One look at the communicator, whose own result goes to state. The caller holds using. */
 static opf_status poll_comm(const opf_nccl_member *self, const char *who, int *state,
                             opf_error *error) {
-    if (*self->dissenter)
-        return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
-                        "%s: rank %d and rank 0 made different collective calls", who,
-                        *self->dissenter);
+    OPF_TRY(opf_nccl_check_witnesses(self->board, who, error));
     OPF_TRY(opf_nccl_check(opf_nccl_calls.CommGetAsyncError(self->comm, state), who, error));
     return opf_nccl_check(*state, who, error);
 }
@@ -123,7 +126,8 @@ static opf_status wait_in_turn(const opf_nccl_turn *turn, bool for_stream, opf_e
     const opf_cuda_queue *queue = &turn->queue;
     for (;; pause_since(turn->start)) {
         int state = 0;
-        const cudaError_t stream = for_stream ? cudaStreamQuery(queue->target.stream) : cudaSuccess;
+        const cudaError_t stream =
+            for_stream ? cudaStreamQuery(turn->member->own_stream) : cudaSuccess;
         OPF_TRY(opf_nccl_report(turn->member, queue->who, error));
         OPF_TRY(poll_comm(turn->member, queue->who, &state, error));
         if (state != OPF_NCCL_IN_PROGRESS && stream != cudaErrorNotReady)
@@ -140,6 +144,28 @@ opf_status opf_nccl_settle(const opf_nccl_turn *turn, int result, opf_error *err
 
 opf_status opf_nccl_await(const opf_nccl_turn *turn, opf_error *error) {
     return wait_in_turn(turn, true, error);
+}
+
+opf_status opf_nccl_run_errand(const opf_nccl_turn *turn, opf_errand *errand, opf_error *error) {
+    const char *who = turn->queue.who;
+    if (!opf_errand_start(errand)) {
+        errand->clean_up(errand->argument);
+        return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "%s: cannot start a thread", who);
+    }
+    opf_status status = OPF_OK;
+    for (; status == OPF_OK && !opf_errand_is_done(errand); pause_since(turn->start)) {
+        status = opf_nccl_report(turn->member, who, error);
+        if (status == OPF_OK)
+            status = check_deadline(turn->member, who, turn->start, turn->timeout, error);
+    }
+    return opf_errand_abandon(errand) ? status : OPF_OK;
+}
+
+bool opf_nccl_wait_briefly(opf_errand *errand, double seconds) {
+    const double start = opf_now();
+    while (!opf_errand_is_done(errand) && opf_now() - start < seconds)
+        pause_since(start);
+    return !opf_errand_abandon(errand);
 }
 
 /* The caller holds the list. A member that another thread is using is polled by that thread. */
@@ -171,10 +197,12 @@ opf_status opf_nccl_drain(const opf_cuda_queue *queue, opf_error *error) {
         opf_status status = OPF_OK;
         bool is_watched = false;
         pthread_mutex_lock(&listed);
-        for (opf_nccl_member *each = members; each && status == OPF_OK; each = each->next) {
+        for (opf_nccl_member *each = members; each; each = each->next) {
             if (each->is_pending && each->gpu == queue->gpu && each->stream == stream) {
                 is_watched = true;
-                status = inspect(each, queue->who, result == cudaSuccess, start, error);
+                const opf_status found = inspect(each, queue->who, result == cudaSuccess, start,
+                                                 status == OPF_OK ? error : NULL);
+                status = status == OPF_OK ? found : status;
             }
         }
         pthread_mutex_unlock(&listed);

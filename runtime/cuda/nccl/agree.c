@@ -1,0 +1,92 @@
+/* NCCL hangs or corrupts data when ranks disagree, so every call starts by merging a witness of a
+ * fixed size. The first call of each kind does that alone, waits, and can refuse cleanly. In later
+ * ones it shares a kernel with the data, and the next wait looks at it. */
+#include "cuda/nccl/group.h"
+
+static opf_nccl_witness witness_of(uint64_t digest, bool has_queued) {
+    return (opf_nccl_witness){digest, ~digest, has_queued};
+}
+
+void opf_nccl_clear_board(opf_nccl_board *board) {
+    for (size_t i = 0; i < OPF_COUNT(board->known); i++)
+        board->known[i] = witness_of(0, true);
+}
+
+static opf_status disagree(const char *who, opf_error *error) {
+    return OPF_FAIL(error, OPF_FAILED_PRECONDITION, "%s: the ranks made different collective calls",
+                    who);
+}
+
+opf_status opf_nccl_check_witnesses(const opf_nccl_board *board, const char *who,
+                                    opf_error *error) {
+    for (size_t i = 0; i < OPF_COUNT(board->known); i++)
+        if (!opf_nccl_is_whole(&board->known[i]))
+            return disagree(who, error);
+    return OPF_OK;
+}
+
+/* The digest's own, or else a free one near it, or else one to take over. All ranks pick alike. */
+static opf_nccl_witness *place_of(opf_nccl_board *board, uint64_t digest) {
+    enum { PROBES = 16 };
+    for (size_t probe = 0; probe < PROBES; probe++) {
+        opf_nccl_witness *witness = &board->known[(digest + probe) % OPF_COUNT(board->known)];
+        if (witness->digest == digest || witness->digest == 0)
+            return witness;
+    }
+    return &board->known[digest % OPF_COUNT(board->known)];
+}
+
+static void add_witness(const opf_nccl_turn *turn, opf_nccl_witness *witness) {
+    opf_nccl_add(turn, (opf_nccl_step){OPF_NCCL_REDUCE, (char *)witness, (char *)witness,
+                                       sizeof *witness, .count = sizeof *witness / sizeof(uint64_t),
+                                       OPF_NCCL_U64, OPF_NCCL_MAX});
+}
+
+static opf_status run_round(const opf_nccl_turn *turn, opf_error *error) {
+    OPF_TRY(opf_nccl_queue_round(turn, turn->member->own_stream, error));
+    return opf_nccl_await(turn, error);
+}
+
+static opf_status explain(const opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
+    const opf_group *group = &turn->member->group;
+    opf_nccl_notice *notices = turn->member->board->notices;
+    notices[group->rank].digest = digest;
+    opf_signature_of(turn->call, &notices[group->rank].signature);
+    opf_nccl_add(turn, (opf_nccl_step){OPF_NCCL_GATHER, .to = (char *)notices,
+                                       .bytes = (size_t)group->size * sizeof *notices});
+    turn->member->round.may_connect = true;
+    OPF_TRY(run_round(turn, error));
+    int dissenter = 1;
+    while (dissenter < group->size - 1 && notices[dissenter].digest == notices[0].digest)
+        dissenter++;
+    opf_signature_mismatch(turn->call->op, &notices[0].signature, dissenter,
+                           &notices[dissenter].signature, error);
+    return error->status = OPF_INVALID_ARGUMENT;
+}
+
+/* It is on the member's own stream, so the call's may be captured meanwhile. NCCL runs a
+ * communicator's kernels in order, so afterwards none of the earlier ones is left. */
+static opf_status meet(const opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
+    opf_nccl_member *self = turn->member;
+    opf_nccl_witness *meeting = &self->board->meeting;
+    *meeting = witness_of(digest, false);
+    add_witness(turn, meeting);
+    self->round.may_connect = !self->has_met;
+    self->has_met = true;
+    OPF_TRY(run_round(turn, error));
+    if (meeting->has_queued) /* those will never be matched */
+        return disagree(turn->queue.who, error);
+    return opf_nccl_is_whole(meeting) ? OPF_OK : explain(turn, digest, error);
+}
+
+opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
+    digest += digest == 0;
+    opf_nccl_witness *witness = place_of(turn->member->board, digest);
+    turn->is_first = witness->digest != digest;
+    if (turn->is_first) {
+        OPF_TRY(meet(turn, digest, error));
+        *witness = witness_of(digest, true);
+    }
+    add_witness(turn, witness);
+    return OPF_OK;
+}

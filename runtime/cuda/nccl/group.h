@@ -1,0 +1,158 @@
+/* The transport over NCCL. Every wait is a loop that polls for errors and ends at a deadline.
+ *
+ * A communicator that does not block would start a thread for each call. Ours block, and so the
+ * calls that may wait are errands: starting, connecting and aborting. */
+#ifndef OPF_CUDA_NCCL_GROUP_H
+#define OPF_CUDA_NCCL_GROUP_H
+
+#include "collectives/group.h"
+#include "collectives/signature.h"
+#include "cuda/nccl/api.h"
+#include "cuda/nccl/errand.h"
+#include "cuda/queue.h"
+
+/* Stands for a kind of call. NCCL replaces it by the ranks' maximum, word by word, so it stays
+ * whole while they agree. Once they have not, it stays broken. */
+typedef struct opf_nccl_witness {
+    uint64_t digest, inverse;
+    uint64_t has_queued; /* some rank's transfers are already behind it */
+} opf_nccl_witness;
+
+static inline bool opf_nccl_is_whole(const volatile opf_nccl_witness *witness) {
+    return witness->digest == ~witness->inverse;
+}
+
+typedef struct opf_nccl_notice {
+    uint64_t digest;
+    opf_signature signature;
+} opf_nccl_notice;
+
+/* Pinned memory, which NCCL's kernels and the host both read. */
+typedef struct opf_nccl_board {
+    opf_nccl_witness known[2048]; /* a hash set of the kinds on which the ranks have agreed */
+    opf_nccl_witness meeting;
+    opf_nccl_notice notices[]; /* of each rank */
+} opf_nccl_board;
+
+/* One call of NCCL's. A gather is in place, and its bytes are those of all ranks. */
+typedef struct opf_nccl_step {
+    enum { OPF_NCCL_SEND, OPF_NCCL_RECEIVE, OPF_NCCL_GATHER, OPF_NCCL_REDUCE } kind;
+    const char *from;
+    char *to;
+    size_t bytes;
+    int peer;
+    size_t count; /* this and the next two are a reduction's */
+    int type, merge;
+} opf_nccl_step;
+
+/* The steps that become one kernel. A call's first round starts with its witness. */
+typedef struct opf_nccl_round {
+    opf_nccl_step *steps;
+    size_t count;
+    bool may_connect; /* one of its collectives may be of a new size */
+} opf_nccl_round;
+
+typedef struct opf_nccl_member {
+    opf_group group;
+    int gpu;
+    bool is_lent;
+    opf_nccl_id id;
+    opf_nccl_board *board;
+
+    pthread_mutex_t using; /* held by whoever is inside NCCL, and guards this paragraph */
+    void *comm;            /* NULL before joining, and once an errand has it for good */
+    cudaStream_t own_stream;
+    opf_nccl_round round;
+    bool has_met, *is_connected; /* to each rank */
+    void *doomed_comm;           /* if not NULL, aborting has been started */
+    opf_errand aborting, leaving;
+
+    /* Under the lock of the list of members: */
+    struct opf_nccl_member *next;
+    opf_error failure;
+    bool is_pending, was_captured; /* its work may be in stream */
+    cudaStream_t stream;
+    double timeout;
+} opf_nccl_member;
+
+/* One call's use of a member. */
+typedef struct opf_nccl_turn {
+    opf_nccl_member *member;
+    const opf_call *call;
+    opf_cuda_queue queue;
+    double start, timeout;
+    bool is_capturing; /* the stream is recording a CUDA graph */
+
+    /* No such call is known, so it has met the others, and no transfer of theirs is still queued. A
+     * kernel's first launch loads it, which may wait for the GPU without a timeout. This call
+     * therefore launches each of its kernels once on nothing, before it queues a round. */
+    bool is_first;
+} opf_nccl_turn;
+
+/* ---- group.c: the bodies of the public functions */
+
+opf_status opf_nccl_make_id(opf_nccl_id *id, opf_error *error);
+opf_status opf_nccl_make_group(int gpu, const opf_nccl_id *id, int rank, int size,
+                               opf_group **group, opf_error *error);
+opf_status opf_nccl_borrow(void *comm, opf_group **group, opf_error *error);
+
+/* ---- wait.c. A member is in its list from when it is made until it is freed. */
+
+void opf_nccl_enlist(opf_nccl_member *self);
+void opf_nccl_delist(opf_nccl_member *self);
+
+/* Notes that the turn's work may be in its stream, for later waits. */
+void opf_nccl_note_pending(const opf_nccl_turn *turn);
+
+/* The transport's fail, and the failure that a member has had, if any. */
+void opf_nccl_fail(opf_group *group, const opf_error *why);
+opf_status opf_nccl_report(opf_nccl_member *self, const char *who, opf_error *error);
+
+/* Lets go of using, after a step that came out as status. */
+opf_status opf_nccl_end_turn(opf_nccl_member *self, opf_status status, const opf_error *why,
+                             opf_error *error);
+
+/* Waits until the queue is empty. While NCCL has work in it, the wait is bounded. */
+opf_status opf_nccl_drain(const opf_cuda_queue *queue, opf_error *error);
+
+/* Takes what an NCCL call returned, and waits until its work is in the stream. */
+opf_status opf_nccl_settle(const opf_nccl_turn *turn, int result, opf_error *error);
+
+/* Waits for the member's own stream. */
+opf_status opf_nccl_await(const opf_nccl_turn *turn, opf_error *error);
+
+/* Starts an errand and waits for it. After a failure it is not the caller's, and cleans up. */
+opf_status opf_nccl_run_errand(const opf_nccl_turn *turn, opf_errand *errand, opf_error *error);
+
+/* Gives an errand that has been started so many seconds. Returns false if it was abandoned. */
+bool opf_nccl_wait_briefly(opf_errand *errand, double seconds);
+
+/* ---- round.c */
+
+/* A round may have two collectives, and a send and a receive for each rank. Those of no bytes are
+ * left out. */
+void opf_nccl_add(const opf_nccl_turn *turn, opf_nccl_step step);
+
+/* Queues the steps that have been added, if any. */
+opf_status opf_nccl_queue_round(const opf_nccl_turn *turn, cudaStream_t stream, opf_error *error);
+
+/* ---- agree.c */
+
+void opf_nccl_clear_board(opf_nccl_board *board);
+
+/* Adds the call's witness to its first round, after meeting the other ranks if it is of a new kind.
+ * OPF_INVALID_ARGUMENT means that all have found their calls to differ. */
+opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error);
+
+/* Fails if the ranks have disagreed on a known call. */
+opf_status opf_nccl_check_witnesses(const opf_nccl_board *board, const char *who, opf_error *error);
+
+/* ---- merge.c */
+
+/* Whether the call's hint allows NCCL's own arithmetic. */
+bool opf_nccl_is_hinted(const opf_call *call);
+
+/* The queue_own of an all_reduce. */
+opf_status opf_nccl_merge(const opf_nccl_turn *turn, const void *row, opf_error *error);
+
+#endif

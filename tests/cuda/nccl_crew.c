@@ -1,0 +1,108 @@
+#include "cuda/nccl_crew.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+
+int most_ranks(void) {
+    return gpu_count() < 3 ? gpu_count() : 3;
+}
+
+crew *members_new(int size) {
+    if (gpu_count() < size)
+        skip();
+    crew *own = crew_new(size, (int[]){gpu_count() > 1, 0, 2});
+    opf_nccl_id id;
+    ASSERT_OK(opf_nccl_id_new(&id, &error));
+    for (int rank = 0; rank < size; rank++)
+        ASSERT_OK(opf_group_new_nccl(GPU(own->gpus[rank]), &id, rank, size, &own->all->groups[rank],
+                                     &error));
+    crew_use_groups(own);
+    return own;
+}
+
+static void join(team *all, int rank, void *argument) {
+    (void)argument;
+    opf_group_join(all->groups[rank], 60, &all->errors[rank]);
+}
+
+crew *joined_new(int size) {
+    crew *own = members_new(size);
+    team_run(own->all, join, NULL);
+    assert_team_succeeded(own->all);
+    return own;
+}
+
+static void initialise(team *all, int rank, void *argument) {
+    enum { IN_PROGRESS = 7 };
+    lender *nccl = argument;
+    struct { /* ncclConfig_t, as of 2.17 */
+        size_t size;
+        unsigned magic, version;
+        int blocking, others[3];
+        const char *network;
+    } config = {sizeof config, 0xCAFEBEEF, 21700, nccl->blocks, {INT_MIN, INT_MIN, INT_MIN}, NULL};
+    int state =
+        cudaSetDevice(nccl->own->gpus[rank]) ||
+        nccl->initialise(&nccl->comms[rank], all->size, nccl->id, rank, &config) % IN_PROGRESS;
+    for (bool goes_on = !state; goes_on; goes_on = state == IN_PROGRESS)
+        nccl->state_of(nccl->comms[rank], &state);
+    all->errors[rank].status = state ? OPF_INTERNAL : OPF_OK;
+}
+
+lender lender_new(const crew *own, bool blocks) {
+    lender nccl = {.own = own, .blocks = blocks};
+    void *library = dlopen("libnccl.so.2", RTLD_NOW);
+    *(void **)&nccl.initialise = dlsym(library, "ncclCommInitRankConfig");
+    *(void **)&nccl.state_of = dlsym(library, "ncclCommGetAsyncError");
+    *(void **)&nccl.abort = dlsym(library, "ncclCommAbort");
+    ASSERT_OK(opf_nccl_id_new(&nccl.id, &error));
+    team_run(own->all, initialise, &nccl);
+    assert_team_succeeded(own->all);
+    return nccl;
+}
+
+void borrow_groups(crew *own, const lender *nccl) {
+    for (int rank = 0; rank < own->all->size; rank++) {
+        opf_group_free(own->all->groups[rank]);
+        ASSERT_OK(opf_group_from_nccl(nccl->comms[rank], &own->all->groups[rank], &error));
+    }
+    crew_use_groups(own);
+}
+
+opf_status call(const crew *own, int rank, opf_error *error) {
+    return opf_collective_reduce(own->all->contexts[rank], own->inputs[rank], &own->attrs[rank],
+                                 own->outputs[rank], error);
+}
+
+void call_and_wait(team *all, int rank, void *own) {
+    if (call(own, rank, &all->errors[rank]) == OPF_OK)
+        opf_sync(all->contexts[rank], &all->errors[rank]);
+}
+
+typedef struct studio {
+    crew *own;
+    recording *recordings;
+} studio;
+
+static void record(team *all, int rank, void *argument) {
+    const studio *both = argument;
+    cudaStream_t stream = both->own->lanes[rank].stream;
+    recording *made = &both->recordings[rank];
+    bool failed = cudaSetDevice(both->own->gpus[rank]) ||
+                  cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
+    crew_reduce(all, rank, both->own);
+    failed |= cudaStreamEndCapture(stream, &made->graph) ||
+              cudaGraphInstantiate(&made->runnable, made->graph, 0);
+    if (failed && all->errors[rank].status == OPF_OK)
+        all->errors[rank] = (opf_error){OPF_INTERNAL, "the capture failed"};
+}
+
+void record_all(crew *own, recording *recordings) {
+    team_run(own->all, record, &(studio){own, recordings});
+    assert_team_succeeded(own->all);
+}
+
+void recording_free(recording *own) {
+    ASSERT_CUDA(cudaGraphExecDestroy(own->runnable));
+    ASSERT_CUDA(cudaGraphDestroy(own->graph));
+}

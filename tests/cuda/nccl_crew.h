@@ -1,0 +1,43 @@
+/* Crews whose ranks are members of an NCCL group, each on a GPU of its own. */
+#ifndef TESTS_CUDA_NCCL_CREW_H
+#define TESTS_CUDA_NCCL_CREW_H
+
+#include "cuda/crew.h"
+
+/* As many ranks as there are GPUs, up to three. */
+int most_ranks(void);
+
+/* These skip the test if there are too few GPUs. Rank 0 is not on GPU 0, if there is a choice. */
+crew *members_new(int size);
+crew *joined_new(int size);
+
+/* Communicators that the test makes for itself, as an application would. */
+typedef struct lender {
+    int (*initialise)(void **comm, int size, opf_nccl_id id, int rank, void *config);
+    int (*state_of)(void *comm, int *state);
+    int (*abort)(void *comm);
+    const crew *own;
+    bool blocks;
+    opf_nccl_id id;
+    void *comms[MAX_CREW];
+} lender;
+
+lender lender_new(const crew *own, bool blocks);
+
+/* Frees the crew's groups, and gives it new ones on the lender's communicators. */
+void borrow_groups(crew *own, const lender *nccl);
+
+/* One rank's all-reduce, and a rank_body that also waits for it. */
+opf_status call(const crew *own, int rank, opf_error *error);
+rank_body call_and_wait;
+
+typedef struct recording {
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+} recording;
+
+/* Captures crew_reduce on every rank, each on a thread of its own. */
+void record_all(crew *own, recording *recordings);
+void recording_free(recording *own);
+
+#endif
