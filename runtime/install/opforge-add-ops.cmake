@@ -1,7 +1,7 @@
 # opforge_add_ops(TARGET SPECS file-or-folder... [TEMPLATES folder] [ONLY Op[:type,...]...]
 #                 [SOURCES native-kernel...] [NO_CUDA])
 # Makes the shared op library TARGET from your specs, for every ISA and, given a toolkit, for CUDA.
-# The flags come from the files that opforge's own build uses.
+# The flags come from configure, as do those of opforge's own build.
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.18)
 
@@ -12,15 +12,13 @@ function(_opforge_run)
   endif()
 endfunction()
 
-# Sets `name` to the words of that variable in rules.ninja, or else of that file of configure's.
-function(_opforge_setting name)
-  file(STRINGS "${share}/runtime/ninja/rules.ninja" value REGEX "^${name} = -")
-  string(REPLACE "${name} = " "" value "${value}")
-  if(NOT value)
+# Sets each variable to the words that configure has recorded under its name.
+function(_opforge_settings)
+  foreach(name IN LISTS ARGN)
     file(READ "${work}/config/${name}" value)
-  endif()
-  separate_arguments(value UNIX_COMMAND "${value}")
-  set(${name} "${value}" PARENT_SCOPE)
+    separate_arguments(value UNIX_COMMAND "${value}")
+    set(${name} "${value}" PARENT_SCOPE)
+  endforeach()
 endfunction()
 
 # Like file(GLOB), for a folder whose own name may hold wildcards.
@@ -62,9 +60,7 @@ function(_opforge_add_cuda)
   if(NOT nvcc)
     return()
   endif()
-  _opforge_setting(cuda-cflags)
-  _opforge_setting(cuda-libs)
-  _opforge_setting(exact_cuda)
+  _opforge_settings(cuda-libs cudart)
   _opforge_glob(kernels GLOB "${out}/cuda" "*.cu")
   list(TRANSFORM includes PREPEND -I)
   foreach(source IN LISTS kernels native_cuda)
@@ -72,14 +68,14 @@ function(_opforge_add_cuda)
     file(RELATIVE_PATH object "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
     string(MAKE_C_IDENTIFIER "${object}" object)
     add_custom_command(OUTPUT "${work}/${object}.o"
-      COMMAND "${nvcc}" -std=c++17 -O2 ${exact_cuda} ${includes} --options-file config/cuda-gencodes
-              -Xcompiler -fPIC,-fvisibility=hidden -Xfatbin -compress-all -c "${source}" -o "${object}.o"
+      COMMAND "${nvcc}" --options-file config/nvcc-flags,config/cuda-gencodes ${includes}
+              -c "${source}" -o "${object}.o"
       DEPENDS "${source}" "${work}/config/cuda-stamp" WORKING_DIRECTORY "${work}" VERBATIM)
     target_sources(${target} PRIVATE "${work}/${object}.o")
   endforeach()
   target_sources(${target} PRIVATE "${out}/cuda/library.c")
   target_compile_options(${target} PRIVATE "@${work}/config/cuda-cflags")
-  target_link_libraries(${target} PRIVATE ${cuda-libs} cudart_static stdc++ dl rt)
+  target_link_libraries(${target} PRIVATE ${cuda-libs} ${cudart})
 endfunction()
 
 function(opforge_add_ops target)
@@ -103,6 +99,7 @@ function(opforge_add_ops target)
     string(APPEND cc " --target=${CMAKE_C_COMPILER_TARGET}")
   endif()
   _opforge_run("${CMAKE_COMMAND}" -E env "CC=${cc}" sh "${share}/runtime/ninja/configure" "${work}/config")
+  _opforge_settings(code exact plugin scalar avx2 avx512 neon)
 
   set(native_cuda ${arg_SOURCES})
   list(FILTER native_cuda INCLUDE REGEX "[.]cu$")
@@ -114,7 +111,7 @@ function(opforge_add_ops target)
   target_compile_definitions(${target} PRIVATE "OPF_LIBRARY=${name}")
   target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${out}/include>")
   target_link_libraries(${target} PUBLIC opforge::opforge PRIVATE m -pthread)
-  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  target_link_options(${target} PRIVATE ${plugin})
   add_custom_command(TARGET ${target} POST_BUILD VERBATIM
     COMMAND "${CMAKE_COMMAND}" -E copy "${out}/python/${name}.py" "$<TARGET_FILE_DIR:${target}>")
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${out}/python/${name}.py")
@@ -122,21 +119,18 @@ function(opforge_add_ops target)
   set(parts ${target})
   if(kernels)
     foreach(isa scalar avx2 avx512 neon)
-      _opforge_setting(${isa})
       add_library(${target}_${isa} OBJECT ${kernels})
       target_compile_options(${target}_${isa} PRIVATE ${${isa}})
       target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${isa}>)
       list(APPEND parts ${target}_${isa})
     endforeach()
   endif()
-  _opforge_setting(exact)
   foreach(part IN LISTS parts)
-    set_target_properties(${part} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden
-      POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
+    set_target_properties(${part} PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON
+      UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
     target_include_directories(${part} BEFORE PRIVATE ${includes})
-    target_compile_definitions(${part} PRIVATE _GNU_SOURCE)
     # With no build type CMake does not optimise, and the kernels would crawl.
-    target_compile_options(${part} PRIVATE $<$<CONFIG:>:-O2> ${exact})
+    target_compile_options(${part} PRIVATE $<$<CONFIG:>:-O2> ${code} ${exact})
   endforeach()
   if(NOT arg_NO_CUDA)
     _opforge_add_cuda()
