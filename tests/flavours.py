@@ -73,6 +73,13 @@ FLAVOURS = {
     "static": Flavour("build/static", "gcc", "-O2", standalone=True, kernels_from="build"),
 }
 
+_TEST_SPECS = "--specs tests/specs --specs docs/examples"
+_GENERATED = {
+    "build/test-ops": f"{_TEST_SPECS} --library test_ops",
+    "build/test-cells": "--specs tests/graph/specs --library cells",
+    "build/test-traces": f"--specs specs {_TEST_SPECS} --templates tests/templates",
+}
+
 
 @contextlib.contextmanager
 def lock(name: str) -> Iterator[None]:
@@ -111,7 +118,9 @@ def _manifest(flavour: Flavour) -> str:
         ]
     else:
         lines += ["cmocka_libs = -lcmocka"]
-    return "\n".join([*lines, "include tests/tests.ninja", ""])
+    lines += ["include runtime/ninja/rules.ninja", "include runtime/ninja/library.ninja"]
+    # In a scope of its own, the tests' $includes leave the library's commands as they are.
+    return "\n".join([*lines, "subninja tests/tests.ninja", ""])
 
 
 def build(name: str, *targets: str) -> Path:
@@ -119,30 +128,8 @@ def build(name: str, *targets: str) -> Path:
     flavour = FLAVOURS[name]
     with lock("plain"):
         _run("ninja")
-        _run(
-            GENERATOR,
-            "--specs",
-            "tests/specs",
-            "--specs",
-            "docs/examples",
-            "--library",
-            "test_ops",
-            "--out",
-            "build/test-ops",
-        )
-        _run(
-            GENERATOR,
-            "--specs",
-            "specs",
-            "--specs",
-            "tests/specs",
-            "--specs",
-            "docs/examples",
-            "--templates",
-            "tests/templates",
-            "--out",
-            "build/test-traces",
-        )
+        for folder, options in _GENERATED.items():
+            _run(GENERATOR, *options.split(), "--out", folder)
     with lock(name):
         if flavour.cc:
             _run(

@@ -1,4 +1,5 @@
-/* The layout of DLPack 1.x's structs. Debian's dlpack.h is older than that. */
+/* The layout of DLPack 1.x's structs. Debian's dlpack.h is older than that, so only a test,
+ * dlpack_layout.c, needs the real header. */
 #ifndef OPF_CORE_DLPACK_ABI_H
 #define OPF_CORE_DLPACK_ABI_H
 

@@ -1,4 +1,4 @@
-/* The C adaptor's refusals, offsets and ownership. NumPy and PyTorch vouch for the layout. */
+/* The C adaptor's refusals, offsets and ownership. */
 #include "core/dlpack_abi.h"
 #include "opforge.h"
 

@@ -1,5 +1,6 @@
 """docs/python.md, with the package that was installed from the wheel."""
 
+import importlib.util
 import re
 import sys
 from pathlib import Path
@@ -79,9 +80,20 @@ def test_installing_from_a_git_url(shipped, tmp_path):
     assert run([sys.executable, "-c", script], tmp_path) == "[2. 3. 4.]\nFalse\n"
 
 
+def run_c(name, prefix, folder, *flags):
+    includes = [f"-I{prefix}/include", f"-I{prefix}/share/opforge/runtime", *flags]
+    libraries = [prefix / "lib/libopforge.a", "-pthread", "-lm", "-ldl"]
+    run(["cc", *includes, HERE / name, *libraries], folder)
+    run(["./a.out"], folder)
+
+
 def test_the_c_adaptor(shipped, tmp_path):
-    flags = '-I"$P/include" -I"$P/share/opforge/runtime" "$P/lib/libopforge.a" -pthread -lm -ldl'
-    run(f'cc "$C" {flags}; ./a.out', tmp_path, P=shipped.prefix, C=HERE / "dlpack_round_trip.c")
+    run_c("dlpack_round_trip.c", shipped.prefix, tmp_path)
+
+
+def test_our_declarations_match_dlpacks_own_header(shipped, tmp_path):
+    package = importlib.util.find_spec("tvm_ffi") or pytest.skip("apache-tvm-ffi has the header")
+    run_c("dlpack_layout.c", shipped.prefix, tmp_path, f"-I{Path(package.origin).parent}/include")
 
 
 @needs_torch
