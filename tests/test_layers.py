@@ -22,7 +22,6 @@ cuda
 graph/ir
 graph/text graph/passes
 graph/exec
-graph
 cli python
 """
 LEVELS = {name: level for level, line in enumerate(LAYERS.splitlines()) for name in line.split()}

@@ -211,6 +211,16 @@ void opf_ir_each_block(opf_graph *graph, opf_ir_block_visitor *visit, void *argu
 void opf_ir_each_use(opf_node *node, void (*visit)(opf_value **use, void *argument),
                      void *argument);
 
+/* graph.c. Work is done on a new graph or on a copy, which is kept only if all goes well. */
+typedef void opf_ir_work(opf_graph *graph, const void *argument);
+opf_status opf_ir_make(opf_ir_work *work, const void *argument, opf_graph **graph,
+                       opf_error *error);
+opf_status opf_ir_change(opf_graph *graph, opf_ir_work *work, const void *argument,
+                         opf_error *error);
+
+/* A verified copy, to be freed. */
+opf_status opf_graph_duplicate(const opf_graph *graph, opf_graph **duplicate, opf_error *error);
+
 /* copy.c. Copies a verified graph into an empty one, which is left to be verified. */
 void opf_ir_copy_graph(opf_graph *to, const opf_graph *from);
 

@@ -47,3 +47,12 @@ void opf_pass_run(opf_graph *graph, const char *pass) {
     find(pass)->run(graph, sign ? sign + 1 : NULL);
     opf_ir_verify(graph);
 }
+
+static void transform(opf_graph *graph, const void *pass) {
+    opf_pass_run(graph, pass);
+}
+
+opf_status opf_graph_transform(opf_graph *graph, const char *pass, opf_error *error) {
+    OPF_TRY(opf_pass_check(pass, error));
+    return opf_ir_change(graph, transform, pass, error);
+}

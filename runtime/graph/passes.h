@@ -16,7 +16,4 @@ opf_graph_pass opf_pass_assign_devices, opf_pass_assign_layout, opf_pass_effects
 OPF_API opf_status opf_pass_check(const char *pass, opf_error *error);
 void opf_pass_run(opf_graph *graph, const char *pass);
 
-/* A verified copy, to be freed. */
-opf_status opf_graph_duplicate(const opf_graph *graph, opf_graph **duplicate, opf_error *error);
-
 #endif
