@@ -119,6 +119,30 @@ def test_an_error_in_a_module_that_is_loaded_indirectly_fails_the_build(tree):
     ninja(tree)
 
 
+def test_a_source_of_the_runtime_takes_one_line(tree):
+    source, manifest = tree / "runtime/core/extra.c", tree / "runtime/ninja/library.ninja"
+    library, before = tree / "build/lib/libopforge.a", manifest.read_text()
+    source.write_text("int opf_extra;\n")
+    assert "core/extra.o" in ninja(tree, succeeds=False)
+    manifest.write_text(f"{before}build $o/core/extra.o: cc runtime/core/extra.c\n")
+    ninja(tree)
+    assert b"opf_extra" in library.read_bytes()
+
+    # An editor that saves by renaming changes the folder, but not the list.
+    source.with_suffix(".new").write_text("int opf_other;\n")
+    source.with_suffix(".new").rename(source)
+    ninja(tree)
+    assert b"opf_other" in library.read_bytes()
+
+    source.unlink()
+    manifest.write_text(before)
+    ninja(tree)
+    assert b"opf_other" not in library.read_bytes()
+    source.parent.touch()
+    assert "LINK" not in ninja(tree)
+    assert "no work to do" in ninja(tree)
+
+
 def test_damage_to_out_is_repaired(tree):
     before = contents(tree / "out")
     (tree / "out/docs/relu.md").unlink()

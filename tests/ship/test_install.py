@@ -148,6 +148,21 @@ for top in (2**64 - 2, -1):
 
 
 @pytest.mark.skipif(not NVCC, reason="there is no CUDA toolkit")
+def test_cmake_refuses_a_kernel_that_uses_local_memory(shipped, tmp_path):
+    (tmp_path / "answer.lua").write_text(NATIVE_SPEC)
+    (tmp_path / "local.cu").write_text(
+        "__global__ void k(int *p) { int a[64]; for (int i = 0; i < 64; i++) a[i] = p[i];\n"
+        "a[p[70]]++; p[0] = a[p[71]]; }\n"
+    )
+    (tmp_path / "CMakeLists.txt").write_text("""project(local C)
+    find_package(opforge)
+    opforge_add_ops(local SPECS answer.lua SOURCES local.cu)""")
+    variables = {"PREFIX": shipped.prefix, "OPF_CUDA_ARCHS": "90-real", **CUDA}
+    said = run(sample("install.md", "cmake -S"), tmp_path, succeeds=False, **variables)
+    assert "Local memory used" in said
+
+
+@pytest.mark.skipif(not NVCC, reason="there is no CUDA toolkit")
 @pytest.mark.parametrize(
     ("words", "library"), [("ops.ninja", "build/lib"), ("cmake -S", "build/cmake")]
 )
