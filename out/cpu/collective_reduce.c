@@ -1,5 +1,5 @@
 /* Generated from specs/collective_reduce.lua by templates/cpu.c.in. Edit those, then run `ninja`. */
-#include "cpu/vec.h"
+#include "cpu/loops.h"
 
 #ifdef OPF_ISA
 
@@ -8,1134 +8,355 @@ OPF_INLINE vf32 collective_reduce_merge_vf32_Min(vf32 a, vf32 b) {
     return vf32_min(a, b);
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_Min(const opf_map_block *block, const uint16_t *at) {
-    vf32 merged = vf32_load_f16(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Min(
-            merged, vf32_load_f16(OPF_PART(uint16_t, block, rank, at)));
-    return merged;
-}
-
-static void collective_reduce_f16_Min_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f16_in_f32_Min(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f16_in_f32_Min(block, input + i);
-            vf32_store_f16(data + i, result, block->stream);
-        }
-        vf32_store_f16(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f16_Min_Id, f32, f16, \
+    (collective_reduce_merge_vf32_Min, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f16))
+#include "cpu/loops/all_reduce.h"
 
 /* data = merged / group_size */
 OPF_INLINE vf32 collective_reduce_finish_vf32_Div(vf32 merged, vf32 group_size) {
     return vf32_div(merged, group_size);
 }
 
-static void collective_reduce_f16_Min_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_f16_in_f32_Min(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_f16_in_f32_Min(block, input + i), group_size);
-            vf32_store_f16(data + i, result, block->stream);
-        }
-        vf32_store_f16(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f16_Min_Div, f32, f16, \
+    (collective_reduce_merge_vf32_Min, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f16))
+#include "cpu/loops/all_reduce.h"
 
 /* max(a, b) */
 OPF_INLINE vf32 collective_reduce_merge_vf32_Max(vf32 a, vf32 b) {
     return vf32_max(a, b);
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_Max(const opf_map_block *block, const uint16_t *at) {
-    vf32 merged = vf32_load_f16(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Max(
-            merged, vf32_load_f16(OPF_PART(uint16_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_f16_Max_Id, f32, f16, \
+    (collective_reduce_merge_vf32_Max, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f16))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f16_Max_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f16_in_f32_Max(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f16_in_f32_Max(block, input + i);
-            vf32_store_f16(data + i, result, block->stream);
-        }
-        vf32_store_f16(data + last, tail, block->stream);
-    }
-}
-
-static void collective_reduce_f16_Max_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_f16_in_f32_Max(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_f16_in_f32_Max(block, input + i), group_size);
-            vf32_store_f16(data + i, result, block->stream);
-        }
-        vf32_store_f16(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f16_Max_Div, f32, f16, \
+    (collective_reduce_merge_vf32_Max, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f16))
+#include "cpu/loops/all_reduce.h"
 
 /* a * b */
 OPF_INLINE vf32 collective_reduce_merge_vf32_Mul(vf32 a, vf32 b) {
     return vf32_mul(a, b);
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_Mul(const opf_map_block *block, const uint16_t *at) {
-    vf32 merged = vf32_load_f16(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Mul(
-            merged, vf32_load_f16(OPF_PART(uint16_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_f16_Mul_Id, f32, f16, \
+    (collective_reduce_merge_vf32_Mul, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f16))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f16_Mul_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f16_in_f32_Mul(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f16_in_f32_Mul(block, input + i);
-            vf32_store_f16(data + i, result, block->stream);
-        }
-        vf32_store_f16(data + last, tail, block->stream);
-    }
-}
-
-static void collective_reduce_f16_Mul_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_f16_in_f32_Mul(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_f16_in_f32_Mul(block, input + i), group_size);
-            vf32_store_f16(data + i, result, block->stream);
-        }
-        vf32_store_f16(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f16_Mul_Div, f32, f16, \
+    (collective_reduce_merge_vf32_Mul, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f16))
+#include "cpu/loops/all_reduce.h"
 
 /* a + b */
 OPF_INLINE vf32 collective_reduce_merge_vf32_Add(vf32 a, vf32 b) {
     return vf32_add(a, b);
 }
 
-OPF_INLINE vf32 collective_reduce_ranks_f16_in_f32_Add(const opf_map_block *block, const uint16_t *at) {
-    vf32 merged = vf32_load_f16(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Add(
-            merged, vf32_load_f16(OPF_PART(uint16_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_f16_Add_Id, f32, f16, \
+    (collective_reduce_merge_vf32_Add, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f16))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f16_Add_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f16_in_f32_Add(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f16_in_f32_Add(block, input + i);
-            vf32_store_f16(data + i, result, block->stream);
-        }
-        vf32_store_f16(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f16_Add_Div, f32, f16, \
+    (collective_reduce_merge_vf32_Add, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f16))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f16_Add_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_f16_in_f32_Add(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_f16_in_f32_Add(block, input + i), group_size);
-            vf32_store_f16(data + i, result, block->stream);
-        }
-        vf32_store_f16(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_bf16_Min_Id, f32, bf16_split, \
+    (collective_reduce_merge_vf32_Min, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), \
+    (OUTPUT(0, bf16_split))
+#include "cpu/loops/all_reduce.h"
 
-OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_Min(const opf_map_block *block, const uint16_t *at) {
-    vf32 merged = vf32_load_bf16_split(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Min(
-            merged, vf32_load_bf16_split(OPF_PART(uint16_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_bf16_Min_Div, f32, bf16_split, \
+    (collective_reduce_merge_vf32_Min, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, bf16_split))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_bf16_Min_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_Min(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_Min(block, input + i);
-            vf32_store_bf16_split(data + i, result, block->stream);
-        }
-        vf32_store_bf16_split(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_bf16_Max_Id, f32, bf16_split, \
+    (collective_reduce_merge_vf32_Max, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), \
+    (OUTPUT(0, bf16_split))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_bf16_Min_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_bf16_split_in_f32_Min(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_bf16_split_in_f32_Min(block, input + i), group_size);
-            vf32_store_bf16_split(data + i, result, block->stream);
-        }
-        vf32_store_bf16_split(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_bf16_Max_Div, f32, bf16_split, \
+    (collective_reduce_merge_vf32_Max, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, bf16_split))
+#include "cpu/loops/all_reduce.h"
 
-OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_Max(const opf_map_block *block, const uint16_t *at) {
-    vf32 merged = vf32_load_bf16_split(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Max(
-            merged, vf32_load_bf16_split(OPF_PART(uint16_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_bf16_Mul_Id, f32, bf16_split, \
+    (collective_reduce_merge_vf32_Mul, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), \
+    (OUTPUT(0, bf16_split))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_bf16_Max_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_Max(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_Max(block, input + i);
-            vf32_store_bf16_split(data + i, result, block->stream);
-        }
-        vf32_store_bf16_split(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_bf16_Mul_Div, f32, bf16_split, \
+    (collective_reduce_merge_vf32_Mul, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, bf16_split))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_bf16_Max_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_bf16_split_in_f32_Max(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_bf16_split_in_f32_Max(block, input + i), group_size);
-            vf32_store_bf16_split(data + i, result, block->stream);
-        }
-        vf32_store_bf16_split(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_bf16_Add_Id, f32, bf16_split, \
+    (collective_reduce_merge_vf32_Add, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), \
+    (OUTPUT(0, bf16_split))
+#include "cpu/loops/all_reduce.h"
 
-OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_Mul(const opf_map_block *block, const uint16_t *at) {
-    vf32 merged = vf32_load_bf16_split(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Mul(
-            merged, vf32_load_bf16_split(OPF_PART(uint16_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_bf16_Add_Div, f32, bf16_split, \
+    (collective_reduce_merge_vf32_Add, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, bf16_split))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_bf16_Mul_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_Mul(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_Mul(block, input + i);
-            vf32_store_bf16_split(data + i, result, block->stream);
-        }
-        vf32_store_bf16_split(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f32_Min_Id, f32, f32, \
+    (collective_reduce_merge_vf32_Min, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_bf16_Mul_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_bf16_split_in_f32_Mul(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_bf16_split_in_f32_Mul(block, input + i), group_size);
-            vf32_store_bf16_split(data + i, result, block->stream);
-        }
-        vf32_store_bf16_split(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f32_Min_Div, f32, f32, \
+    (collective_reduce_merge_vf32_Min, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f32))
+#include "cpu/loops/all_reduce.h"
 
-OPF_INLINE vf32 collective_reduce_ranks_bf16_split_in_f32_Add(const opf_map_block *block, const uint16_t *at) {
-    vf32 merged = vf32_load_bf16_split(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Add(
-            merged, vf32_load_bf16_split(OPF_PART(uint16_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_f32_Max_Id, f32, f32, \
+    (collective_reduce_merge_vf32_Max, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_bf16_Add_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_bf16_split_in_f32_Add(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_bf16_split_in_f32_Add(block, input + i);
-            vf32_store_bf16_split(data + i, result, block->stream);
-        }
-        vf32_store_bf16_split(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f32_Max_Div, f32, f32, \
+    (collective_reduce_merge_vf32_Max, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_bf16_Add_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *input = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        uint16_t *data = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_bf16_split_in_f32_Add(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_bf16_split_in_f32_Add(block, input + i), group_size);
-            vf32_store_bf16_split(data + i, result, block->stream);
-        }
-        vf32_store_bf16_split(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f32_Mul_Id, f32, f32, \
+    (collective_reduce_merge_vf32_Mul, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f32))
+#include "cpu/loops/all_reduce.h"
 
-OPF_INLINE vf32 collective_reduce_ranks_f32_Min(const opf_map_block *block, const float *at) {
-    vf32 merged = vf32_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Min(merged,
-                                                  vf32_load(OPF_PART(float, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_f32_Mul_Div, f32, f32, \
+    (collective_reduce_merge_vf32_Mul, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f32_Min_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *input = OPF_INPUT_ROW(float, block, 0, row);
-        float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f32_Min(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f32_Min(block, input + i);
-            vf32_store(data + i, result, block->stream);
-        }
-        vf32_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f32_Add_Id, f32, f32, \
+    (collective_reduce_merge_vf32_Add, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f32_Min_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *input = OPF_INPUT_ROW(float, block, 0, row);
-        float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_f32_Min(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_f32_Min(block, input + i), group_size);
-            vf32_store(data + i, result, block->stream);
-        }
-        vf32_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f32_Add_Div, f32, f32, \
+    (collective_reduce_merge_vf32_Add, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f32))
+#include "cpu/loops/all_reduce.h"
 
-OPF_INLINE vf32 collective_reduce_ranks_f32_Max(const opf_map_block *block, const float *at) {
-    vf32 merged = vf32_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Max(merged,
-                                                  vf32_load(OPF_PART(float, block, rank, at)));
-    return merged;
-}
-
-static void collective_reduce_f32_Max_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *input = OPF_INPUT_ROW(float, block, 0, row);
-        float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f32_Max(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f32_Max(block, input + i);
-            vf32_store(data + i, result, block->stream);
-        }
-        vf32_store(data + last, tail, block->stream);
-    }
-}
-
-static void collective_reduce_f32_Max_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *input = OPF_INPUT_ROW(float, block, 0, row);
-        float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_f32_Max(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_f32_Max(block, input + i), group_size);
-            vf32_store(data + i, result, block->stream);
-        }
-        vf32_store(data + last, tail, block->stream);
-    }
-}
-
-OPF_INLINE vf32 collective_reduce_ranks_f32_Mul(const opf_map_block *block, const float *at) {
-    vf32 merged = vf32_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Mul(merged,
-                                                  vf32_load(OPF_PART(float, block, rank, at)));
-    return merged;
-}
-
-static void collective_reduce_f32_Mul_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *input = OPF_INPUT_ROW(float, block, 0, row);
-        float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f32_Mul(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f32_Mul(block, input + i);
-            vf32_store(data + i, result, block->stream);
-        }
-        vf32_store(data + last, tail, block->stream);
-    }
-}
-
-static void collective_reduce_f32_Mul_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *input = OPF_INPUT_ROW(float, block, 0, row);
-        float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_f32_Mul(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_f32_Mul(block, input + i), group_size);
-            vf32_store(data + i, result, block->stream);
-        }
-        vf32_store(data + last, tail, block->stream);
-    }
-}
-
-OPF_INLINE vf32 collective_reduce_ranks_f32_Add(const opf_map_block *block, const float *at) {
-    vf32 merged = vf32_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf32_Add(merged,
-                                                  vf32_load(OPF_PART(float, block, rank, at)));
-    return merged;
-}
-
-static void collective_reduce_f32_Add_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *input = OPF_INPUT_ROW(float, block, 0, row);
-        float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_ranks_f32_Add(block, input + last);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_ranks_f32_Add(block, input + i);
-            vf32_store(data + i, result, block->stream);
-        }
-        vf32_store(data + last, tail, block->stream);
-    }
-}
-
-static void collective_reduce_f32_Add_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf32 group_size = vf32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *input = OPF_INPUT_ROW(float, block, 0, row);
-        float *data = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = collective_reduce_finish_vf32_Div(
-            collective_reduce_ranks_f32_Add(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            const vf32 result = collective_reduce_finish_vf32_Div(
-                collective_reduce_ranks_f32_Add(block, input + i), group_size);
-            vf32_store(data + i, result, block->stream);
-        }
-        vf32_store(data + last, tail, block->stream);
-    }
-}
-
-/* min(a, b) */
 OPF_INLINE vf64 collective_reduce_merge_vf64_Min(vf64 a, vf64 b) {
     return vf64_min(a, b);
 }
 
-OPF_INLINE vf64 collective_reduce_ranks_f64_Min(const opf_map_block *block, const double *at) {
-    vf64 merged = vf64_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf64_Min(merged,
-                                                  vf64_load(OPF_PART(double, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_f64_Min_Id, f64, f64, \
+    (collective_reduce_merge_vf64_Min, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f64_Min_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const double *input = OPF_INPUT_ROW(double, block, 0, row);
-        double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_ranks_f64_Min(block, input + last);
-        for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_ranks_f64_Min(block, input + i);
-            vf64_store(data + i, result, block->stream);
-        }
-        vf64_store(data + last, tail, block->stream);
-    }
-}
-
-/* data = merged / group_size */
 OPF_INLINE vf64 collective_reduce_finish_vf64_Div(vf64 merged, vf64 group_size) {
     return vf64_div(merged, group_size);
 }
 
-static void collective_reduce_f64_Min_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf64 group_size = vf64_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const double *input = OPF_INPUT_ROW(double, block, 0, row);
-        double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_finish_vf64_Div(
-            collective_reduce_ranks_f64_Min(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_finish_vf64_Div(
-                collective_reduce_ranks_f64_Min(block, input + i), group_size);
-            vf64_store(data + i, result, block->stream);
-        }
-        vf64_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f64_Min_Div, f64, f64, \
+    (collective_reduce_merge_vf64_Min, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf64_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f64))
+#include "cpu/loops/all_reduce.h"
 
-/* max(a, b) */
 OPF_INLINE vf64 collective_reduce_merge_vf64_Max(vf64 a, vf64 b) {
     return vf64_max(a, b);
 }
 
-OPF_INLINE vf64 collective_reduce_ranks_f64_Max(const opf_map_block *block, const double *at) {
-    vf64 merged = vf64_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf64_Max(merged,
-                                                  vf64_load(OPF_PART(double, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_f64_Max_Id, f64, f64, \
+    (collective_reduce_merge_vf64_Max, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f64_Max_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const double *input = OPF_INPUT_ROW(double, block, 0, row);
-        double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_ranks_f64_Max(block, input + last);
-        for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_ranks_f64_Max(block, input + i);
-            vf64_store(data + i, result, block->stream);
-        }
-        vf64_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f64_Max_Div, f64, f64, \
+    (collective_reduce_merge_vf64_Max, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf64_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f64_Max_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf64 group_size = vf64_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const double *input = OPF_INPUT_ROW(double, block, 0, row);
-        double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_finish_vf64_Div(
-            collective_reduce_ranks_f64_Max(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_finish_vf64_Div(
-                collective_reduce_ranks_f64_Max(block, input + i), group_size);
-            vf64_store(data + i, result, block->stream);
-        }
-        vf64_store(data + last, tail, block->stream);
-    }
-}
-
-/* a * b */
 OPF_INLINE vf64 collective_reduce_merge_vf64_Mul(vf64 a, vf64 b) {
     return vf64_mul(a, b);
 }
 
-OPF_INLINE vf64 collective_reduce_ranks_f64_Mul(const opf_map_block *block, const double *at) {
-    vf64 merged = vf64_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf64_Mul(merged,
-                                                  vf64_load(OPF_PART(double, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_f64_Mul_Id, f64, f64, \
+    (collective_reduce_merge_vf64_Mul, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f64_Mul_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const double *input = OPF_INPUT_ROW(double, block, 0, row);
-        double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_ranks_f64_Mul(block, input + last);
-        for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_ranks_f64_Mul(block, input + i);
-            vf64_store(data + i, result, block->stream);
-        }
-        vf64_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f64_Mul_Div, f64, f64, \
+    (collective_reduce_merge_vf64_Mul, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf64_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f64_Mul_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf64 group_size = vf64_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const double *input = OPF_INPUT_ROW(double, block, 0, row);
-        double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_finish_vf64_Div(
-            collective_reduce_ranks_f64_Mul(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_finish_vf64_Div(
-                collective_reduce_ranks_f64_Mul(block, input + i), group_size);
-            vf64_store(data + i, result, block->stream);
-        }
-        vf64_store(data + last, tail, block->stream);
-    }
-}
-
-/* a + b */
 OPF_INLINE vf64 collective_reduce_merge_vf64_Add(vf64 a, vf64 b) {
     return vf64_add(a, b);
 }
 
-OPF_INLINE vf64 collective_reduce_ranks_f64_Add(const opf_map_block *block, const double *at) {
-    vf64 merged = vf64_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vf64_Add(merged,
-                                                  vf64_load(OPF_PART(double, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_f64_Add_Id, f64, f64, \
+    (collective_reduce_merge_vf64_Add, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, f64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f64_Add_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const double *input = OPF_INPUT_ROW(double, block, 0, row);
-        double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_ranks_f64_Add(block, input + last);
-        for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_ranks_f64_Add(block, input + i);
-            vf64_store(data + i, result, block->stream);
-        }
-        vf64_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_f64_Add_Div, f64, f64, \
+    (collective_reduce_merge_vf64_Add, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vf64_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, f64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_f64_Add_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vf64 group_size = vf64_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const double *input = OPF_INPUT_ROW(double, block, 0, row);
-        double *data = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = collective_reduce_finish_vf64_Div(
-            collective_reduce_ranks_f64_Add(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VF64_LANES) {
-            const vf64 result = collective_reduce_finish_vf64_Div(
-                collective_reduce_ranks_f64_Add(block, input + i), group_size);
-            vf64_store(data + i, result, block->stream);
-        }
-        vf64_store(data + last, tail, block->stream);
-    }
-}
-
-/* min(a, b) */
 OPF_INLINE vi32 collective_reduce_merge_vi32_Min(vi32 a, vi32 b) {
     return vi32_min(a, b);
 }
 
-OPF_INLINE vi32 collective_reduce_ranks_i32_Min(const opf_map_block *block, const int32_t *at) {
-    vi32 merged = vi32_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi32_Min(merged,
-                                                  vi32_load(OPF_PART(int32_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_i32_Min_Id, i32, i32, \
+    (collective_reduce_merge_vi32_Min, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, i32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i32_Min_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
-        int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_ranks_i32_Min(block, input + last);
-        for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_ranks_i32_Min(block, input + i);
-            vi32_store(data + i, result, block->stream);
-        }
-        vi32_store(data + last, tail, block->stream);
-    }
-}
-
-/* data = merged / group_size */
 OPF_INLINE vi32 collective_reduce_finish_vi32_Div(vi32 merged, vi32 group_size) {
     return vi32_div(merged, group_size);
 }
 
-static void collective_reduce_i32_Min_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vi32 group_size = vi32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
-        int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_finish_vi32_Div(
-            collective_reduce_ranks_i32_Min(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_finish_vi32_Div(
-                collective_reduce_ranks_i32_Min(block, input + i), group_size);
-            vi32_store(data + i, result, block->stream);
-        }
-        vi32_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_i32_Min_Div, i32, i32, \
+    (collective_reduce_merge_vi32_Min, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vi32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, i32))
+#include "cpu/loops/all_reduce.h"
 
-/* max(a, b) */
 OPF_INLINE vi32 collective_reduce_merge_vi32_Max(vi32 a, vi32 b) {
     return vi32_max(a, b);
 }
 
-OPF_INLINE vi32 collective_reduce_ranks_i32_Max(const opf_map_block *block, const int32_t *at) {
-    vi32 merged = vi32_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi32_Max(merged,
-                                                  vi32_load(OPF_PART(int32_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_i32_Max_Id, i32, i32, \
+    (collective_reduce_merge_vi32_Max, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, i32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i32_Max_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
-        int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_ranks_i32_Max(block, input + last);
-        for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_ranks_i32_Max(block, input + i);
-            vi32_store(data + i, result, block->stream);
-        }
-        vi32_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_i32_Max_Div, i32, i32, \
+    (collective_reduce_merge_vi32_Max, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vi32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, i32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i32_Max_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vi32 group_size = vi32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
-        int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_finish_vi32_Div(
-            collective_reduce_ranks_i32_Max(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_finish_vi32_Div(
-                collective_reduce_ranks_i32_Max(block, input + i), group_size);
-            vi32_store(data + i, result, block->stream);
-        }
-        vi32_store(data + last, tail, block->stream);
-    }
-}
-
-/* a * b */
 OPF_INLINE vi32 collective_reduce_merge_vi32_Mul(vi32 a, vi32 b) {
     return vi32_mul(a, b);
 }
 
-OPF_INLINE vi32 collective_reduce_ranks_i32_Mul(const opf_map_block *block, const int32_t *at) {
-    vi32 merged = vi32_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi32_Mul(merged,
-                                                  vi32_load(OPF_PART(int32_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_i32_Mul_Id, i32, i32, \
+    (collective_reduce_merge_vi32_Mul, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, i32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i32_Mul_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
-        int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_ranks_i32_Mul(block, input + last);
-        for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_ranks_i32_Mul(block, input + i);
-            vi32_store(data + i, result, block->stream);
-        }
-        vi32_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_i32_Mul_Div, i32, i32, \
+    (collective_reduce_merge_vi32_Mul, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vi32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, i32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i32_Mul_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vi32 group_size = vi32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
-        int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_finish_vi32_Div(
-            collective_reduce_ranks_i32_Mul(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_finish_vi32_Div(
-                collective_reduce_ranks_i32_Mul(block, input + i), group_size);
-            vi32_store(data + i, result, block->stream);
-        }
-        vi32_store(data + last, tail, block->stream);
-    }
-}
-
-/* a + b */
 OPF_INLINE vi32 collective_reduce_merge_vi32_Add(vi32 a, vi32 b) {
     return vi32_add(a, b);
 }
 
-OPF_INLINE vi32 collective_reduce_ranks_i32_Add(const opf_map_block *block, const int32_t *at) {
-    vi32 merged = vi32_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi32_Add(merged,
-                                                  vi32_load(OPF_PART(int32_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_i32_Add_Id, i32, i32, \
+    (collective_reduce_merge_vi32_Add, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, i32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i32_Add_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
-        int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_ranks_i32_Add(block, input + last);
-        for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_ranks_i32_Add(block, input + i);
-            vi32_store(data + i, result, block->stream);
-        }
-        vi32_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_i32_Add_Div, i32, i32, \
+    (collective_reduce_merge_vi32_Add, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vi32_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, i32))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i32_Add_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vi32 group_size = vi32_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int32_t *input = OPF_INPUT_ROW(int32_t, block, 0, row);
-        int32_t *data = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = collective_reduce_finish_vi32_Div(
-            collective_reduce_ranks_i32_Add(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VI32_LANES) {
-            const vi32 result = collective_reduce_finish_vi32_Div(
-                collective_reduce_ranks_i32_Add(block, input + i), group_size);
-            vi32_store(data + i, result, block->stream);
-        }
-        vi32_store(data + last, tail, block->stream);
-    }
-}
-
-/* min(a, b) */
 OPF_INLINE vi64 collective_reduce_merge_vi64_Min(vi64 a, vi64 b) {
     return vi64_min(a, b);
 }
 
-OPF_INLINE vi64 collective_reduce_ranks_i64_Min(const opf_map_block *block, const int64_t *at) {
-    vi64 merged = vi64_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi64_Min(merged,
-                                                  vi64_load(OPF_PART(int64_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_i64_Min_Id, i64, i64, \
+    (collective_reduce_merge_vi64_Min, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, i64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i64_Min_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
-        int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_ranks_i64_Min(block, input + last);
-        for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_ranks_i64_Min(block, input + i);
-            vi64_store(data + i, result, block->stream);
-        }
-        vi64_store(data + last, tail, block->stream);
-    }
-}
-
-/* data = merged / group_size */
 OPF_INLINE vi64 collective_reduce_finish_vi64_Div(vi64 merged, vi64 group_size) {
     return vi64_div(merged, group_size);
 }
 
-static void collective_reduce_i64_Min_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vi64 group_size = vi64_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
-        int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_finish_vi64_Div(
-            collective_reduce_ranks_i64_Min(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_finish_vi64_Div(
-                collective_reduce_ranks_i64_Min(block, input + i), group_size);
-            vi64_store(data + i, result, block->stream);
-        }
-        vi64_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_i64_Min_Div, i64, i64, \
+    (collective_reduce_merge_vi64_Min, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vi64_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, i64))
+#include "cpu/loops/all_reduce.h"
 
-/* max(a, b) */
 OPF_INLINE vi64 collective_reduce_merge_vi64_Max(vi64 a, vi64 b) {
     return vi64_max(a, b);
 }
 
-OPF_INLINE vi64 collective_reduce_ranks_i64_Max(const opf_map_block *block, const int64_t *at) {
-    vi64 merged = vi64_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi64_Max(merged,
-                                                  vi64_load(OPF_PART(int64_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_i64_Max_Id, i64, i64, \
+    (collective_reduce_merge_vi64_Max, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, i64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i64_Max_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
-        int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_ranks_i64_Max(block, input + last);
-        for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_ranks_i64_Max(block, input + i);
-            vi64_store(data + i, result, block->stream);
-        }
-        vi64_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_i64_Max_Div, i64, i64, \
+    (collective_reduce_merge_vi64_Max, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vi64_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, i64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i64_Max_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vi64 group_size = vi64_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
-        int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_finish_vi64_Div(
-            collective_reduce_ranks_i64_Max(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_finish_vi64_Div(
-                collective_reduce_ranks_i64_Max(block, input + i), group_size);
-            vi64_store(data + i, result, block->stream);
-        }
-        vi64_store(data + last, tail, block->stream);
-    }
-}
-
-/* a * b */
 OPF_INLINE vi64 collective_reduce_merge_vi64_Mul(vi64 a, vi64 b) {
     return vi64_mul(a, b);
 }
 
-OPF_INLINE vi64 collective_reduce_ranks_i64_Mul(const opf_map_block *block, const int64_t *at) {
-    vi64 merged = vi64_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi64_Mul(merged,
-                                                  vi64_load(OPF_PART(int64_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_i64_Mul_Id, i64, i64, \
+    (collective_reduce_merge_vi64_Mul, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, i64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i64_Mul_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
-        int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_ranks_i64_Mul(block, input + last);
-        for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_ranks_i64_Mul(block, input + i);
-            vi64_store(data + i, result, block->stream);
-        }
-        vi64_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_i64_Mul_Div, i64, i64, \
+    (collective_reduce_merge_vi64_Mul, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vi64_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, i64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i64_Mul_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vi64 group_size = vi64_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
-        int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_finish_vi64_Div(
-            collective_reduce_ranks_i64_Mul(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_finish_vi64_Div(
-                collective_reduce_ranks_i64_Mul(block, input + i), group_size);
-            vi64_store(data + i, result, block->stream);
-        }
-        vi64_store(data + last, tail, block->stream);
-    }
-}
-
-/* a + b */
 OPF_INLINE vi64 collective_reduce_merge_vi64_Add(vi64 a, vi64 b) {
     return vi64_add(a, b);
 }
 
-OPF_INLINE vi64 collective_reduce_ranks_i64_Add(const opf_map_block *block, const int64_t *at) {
-    vi64 merged = vi64_load(at);
-    for (size_t rank = 1; rank < block->part_count; rank++)
-        merged = collective_reduce_merge_vi64_Add(merged,
-                                                  vi64_load(OPF_PART(int64_t, block, rank, at)));
-    return merged;
-}
+#define OPF_KERNEL collective_reduce_i64_Add_Id, i64, i64, \
+    (collective_reduce_merge_vi64_Add, PARAM(0), PARAM(1)), (OPF_JUST, PARAM(0)), (OUTPUT(0, i64))
+#include "cpu/loops/all_reduce.h"
 
-static void collective_reduce_i64_Add_Id_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
-        int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_ranks_i64_Add(block, input + last);
-        for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_ranks_i64_Add(block, input + i);
-            vi64_store(data + i, result, block->stream);
-        }
-        vi64_store(data + last, tail, block->stream);
-    }
-}
-
-static void collective_reduce_i64_Add_Div_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const vi64 group_size = vi64_splat(block->attrs[1].integer);
-    const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int64_t *input = OPF_INPUT_ROW(int64_t, block, 0, row);
-        int64_t *data = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = collective_reduce_finish_vi64_Div(
-            collective_reduce_ranks_i64_Add(block, input + last), group_size);
-        for (size_t i = 0; i < last; i += VI64_LANES) {
-            const vi64 result = collective_reduce_finish_vi64_Div(
-                collective_reduce_ranks_i64_Add(block, input + i), group_size);
-            vi64_store(data + i, result, block->stream);
-        }
-        vi64_store(data + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL collective_reduce_i64_Add_Div, i64, i64, \
+    (collective_reduce_merge_vi64_Add, PARAM(0), PARAM(1)), \
+    (collective_reduce_finish_vi64_Div, PARAM(0), SCALAR(1, integer)), (OUTPUT(0, i64))
+#include "cpu/loops/all_reduce.h"
 
 const opf_cpu_kernels OPF_ISA(opf_collective_reduce_kernels)[] = {
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Min_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Min_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Max_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Max_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Mul_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Mul_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Add_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f16_Add_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Min_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Min_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Max_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Max_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Mul_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Mul_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Add_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_bf16_Add_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Min_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Min_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Max_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Max_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Mul_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Mul_Div_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Add_Id_kernel},
-    {.lanes = VF32_LANES, .by_column = collective_reduce_f32_Add_Div_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Min_Id_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Min_Div_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Max_Id_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Max_Div_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Mul_Id_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Mul_Div_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Add_Id_kernel},
-    {.lanes = VF64_LANES, .by_column = collective_reduce_f64_Add_Div_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Min_Id_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Min_Div_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Max_Id_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Max_Div_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Mul_Id_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Mul_Div_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Add_Id_kernel},
-    {.lanes = VI32_LANES, .by_column = collective_reduce_i32_Add_Div_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Min_Id_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Min_Div_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Max_Id_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Max_Div_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Mul_Id_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Mul_Div_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Add_Id_kernel},
-    {.lanes = VI64_LANES, .by_column = collective_reduce_i64_Add_Div_kernel},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f16_Min_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f16_Min_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f16_Max_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f16_Max_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f16_Mul_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f16_Mul_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f16_Add_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f16_Add_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_bf16_Min_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_bf16_Min_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_bf16_Max_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_bf16_Max_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_bf16_Mul_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_bf16_Mul_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_bf16_Add_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_bf16_Add_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f32_Min_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f32_Min_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f32_Max_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f32_Max_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f32_Mul_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f32_Mul_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f32_Add_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f32_Add_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f64_Min_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f64_Min_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f64_Max_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f64_Max_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f64_Mul_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f64_Mul_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f64_Add_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_f64_Add_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i32_Min_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i32_Min_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i32_Max_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i32_Max_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i32_Mul_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i32_Mul_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i32_Add_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i32_Add_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i64_Min_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i64_Min_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i64_Max_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i64_Max_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i64_Mul_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i64_Mul_Div)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i64_Add_Id)},
+    {OPF_ALL_REDUCE_KERNELS(collective_reduce_i64_Add_Div)},
 };
 
 #endif

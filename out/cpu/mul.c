@@ -1,5 +1,5 @@
 /* Generated from specs/mul.lua by templates/cpu.c.in. Edit those, then run `ninja`. */
-#include "cpu/vec.h"
+#include "cpu/loops.h"
 
 #ifdef OPF_ISA
 
@@ -8,240 +8,81 @@ OPF_INLINE vf32 mul_vf32(vf32 x, vf32 y) {
     return vf32_mul(x, y);
 }
 
-static void mul_f16_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const uint16_t *y = OPF_INPUT_ROW(uint16_t, block, 1, row);
-        uint16_t *z = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = mul_vf32(vf32_load_f16(x + last), vf32_load_f16(y + last));
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch(x + i, VF32_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VF32_LANES * sizeof *y, block->ahead);
-            const vf32 result = mul_vf32(vf32_load_f16(x + i), vf32_load_f16(y + i));
-            vf32_store_f16(z + i, result, block->stream);
-        }
-        vf32_store_f16(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_f16, f32, (mul_vf32, ELEMENT(0, f16), ELEMENT(1, f16)), (OUTPUT(0, f16))
+#include "cpu/loops/map.h"
 
-static void mul_bf16_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const uint16_t *x = OPF_INPUT_ROW(uint16_t, block, 0, row);
-        const uint16_t *y = OPF_INPUT_ROW(uint16_t, block, 1, row);
-        uint16_t *z = OPF_OUTPUT_ROW(uint16_t, block, 0, row);
-        const vf32 tail = mul_vf32(vf32_load_bf16_split(x + last), vf32_load_bf16_split(y + last));
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch(x + i, VF32_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VF32_LANES * sizeof *y, block->ahead);
-            const vf32 result = mul_vf32(vf32_load_bf16_split(x + i), vf32_load_bf16_split(y + i));
-            vf32_store_bf16_split(z + i, result, block->stream);
-        }
-        vf32_store_bf16_split(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_bf16, f32, (mul_vf32, ELEMENT(0, bf16_split), ELEMENT(1, bf16_split)), \
+    (OUTPUT(0, bf16_split))
+#include "cpu/loops/map.h"
 
-static void mul_f32_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *x = OPF_INPUT_ROW(float, block, 0, row);
-        const float *y = OPF_INPUT_ROW(float, block, 1, row);
-        float *z = OPF_OUTPUT_ROW(float, block, 0, row);
-        const vf32 tail = mul_vf32(vf32_load(x + last), vf32_load(y + last));
-        for (size_t i = 0; i < last; i += VF32_LANES) {
-            opf_prefetch(x + i, VF32_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VF32_LANES * sizeof *y, block->ahead);
-            const vf32 result = mul_vf32(vf32_load(x + i), vf32_load(y + i));
-            vf32_store(z + i, result, block->stream);
-        }
-        vf32_store(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_f32, f32, (mul_vf32, ELEMENT(0, f32), ELEMENT(1, f32)), (OUTPUT(0, f32))
+#include "cpu/loops/map.h"
 
-/* z = x * y */
 OPF_INLINE vf64 mul_vf64(vf64 x, vf64 y) {
     return vf64_mul(x, y);
 }
 
-static void mul_f64_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VF64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const double *x = OPF_INPUT_ROW(double, block, 0, row);
-        const double *y = OPF_INPUT_ROW(double, block, 1, row);
-        double *z = OPF_OUTPUT_ROW(double, block, 0, row);
-        const vf64 tail = mul_vf64(vf64_load(x + last), vf64_load(y + last));
-        for (size_t i = 0; i < last; i += VF64_LANES) {
-            opf_prefetch(x + i, VF64_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VF64_LANES * sizeof *y, block->ahead);
-            const vf64 result = mul_vf64(vf64_load(x + i), vf64_load(y + i));
-            vf64_store(z + i, result, block->stream);
-        }
-        vf64_store(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_f64, f64, (mul_vf64, ELEMENT(0, f64), ELEMENT(1, f64)), (OUTPUT(0, f64))
+#include "cpu/loops/map.h"
 
-/* z = x * y */
 OPF_INLINE vi8 mul_vi8(vi8 x, vi8 y) {
     return vi8_mul(x, y);
 }
 
-static void mul_i8_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI8_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int8_t *x = OPF_INPUT_ROW(int8_t, block, 0, row);
-        const int8_t *y = OPF_INPUT_ROW(int8_t, block, 1, row);
-        int8_t *z = OPF_OUTPUT_ROW(int8_t, block, 0, row);
-        const vi8 tail = mul_vi8(vi8_load(x + last), vi8_load(y + last));
-        for (size_t i = 0; i < last; i += VI8_LANES) {
-            opf_prefetch(x + i, VI8_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VI8_LANES * sizeof *y, block->ahead);
-            const vi8 result = mul_vi8(vi8_load(x + i), vi8_load(y + i));
-            vi8_store(z + i, result, block->stream);
-        }
-        vi8_store(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_i8, i8, (mul_vi8, ELEMENT(0, i8), ELEMENT(1, i8)), (OUTPUT(0, i8))
+#include "cpu/loops/map.h"
 
-/* z = x * y */
 OPF_INLINE vi16 mul_vi16(vi16 x, vi16 y) {
     return vi16_mul(x, y);
 }
 
-static void mul_i16_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI16_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int16_t *x = OPF_INPUT_ROW(int16_t, block, 0, row);
-        const int16_t *y = OPF_INPUT_ROW(int16_t, block, 1, row);
-        int16_t *z = OPF_OUTPUT_ROW(int16_t, block, 0, row);
-        const vi16 tail = mul_vi16(vi16_load(x + last), vi16_load(y + last));
-        for (size_t i = 0; i < last; i += VI16_LANES) {
-            opf_prefetch(x + i, VI16_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VI16_LANES * sizeof *y, block->ahead);
-            const vi16 result = mul_vi16(vi16_load(x + i), vi16_load(y + i));
-            vi16_store(z + i, result, block->stream);
-        }
-        vi16_store(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_i16, i16, (mul_vi16, ELEMENT(0, i16), ELEMENT(1, i16)), (OUTPUT(0, i16))
+#include "cpu/loops/map.h"
 
-/* z = x * y */
 OPF_INLINE vi32 mul_vi32(vi32 x, vi32 y) {
     return vi32_mul(x, y);
 }
 
-static void mul_i32_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI32_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int32_t *x = OPF_INPUT_ROW(int32_t, block, 0, row);
-        const int32_t *y = OPF_INPUT_ROW(int32_t, block, 1, row);
-        int32_t *z = OPF_OUTPUT_ROW(int32_t, block, 0, row);
-        const vi32 tail = mul_vi32(vi32_load(x + last), vi32_load(y + last));
-        for (size_t i = 0; i < last; i += VI32_LANES) {
-            opf_prefetch(x + i, VI32_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VI32_LANES * sizeof *y, block->ahead);
-            const vi32 result = mul_vi32(vi32_load(x + i), vi32_load(y + i));
-            vi32_store(z + i, result, block->stream);
-        }
-        vi32_store(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_i32, i32, (mul_vi32, ELEMENT(0, i32), ELEMENT(1, i32)), (OUTPUT(0, i32))
+#include "cpu/loops/map.h"
 
-/* z = x * y */
 OPF_INLINE vi64 mul_vi64(vi64 x, vi64 y) {
     return vi64_mul(x, y);
 }
 
-static void mul_i64_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VI64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const int64_t *x = OPF_INPUT_ROW(int64_t, block, 0, row);
-        const int64_t *y = OPF_INPUT_ROW(int64_t, block, 1, row);
-        int64_t *z = OPF_OUTPUT_ROW(int64_t, block, 0, row);
-        const vi64 tail = mul_vi64(vi64_load(x + last), vi64_load(y + last));
-        for (size_t i = 0; i < last; i += VI64_LANES) {
-            opf_prefetch(x + i, VI64_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VI64_LANES * sizeof *y, block->ahead);
-            const vi64 result = mul_vi64(vi64_load(x + i), vi64_load(y + i));
-            vi64_store(z + i, result, block->stream);
-        }
-        vi64_store(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_i64, i64, (mul_vi64, ELEMENT(0, i64), ELEMENT(1, i64)), (OUTPUT(0, i64))
+#include "cpu/loops/map.h"
 
-/* z = x * y */
 OPF_INLINE vc64 mul_vc64(vc64 x, vc64 y) {
     return vc64_mul(x, y);
 }
 
-static void mul_c64_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VC64_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const opf_c64 *x = OPF_INPUT_ROW(opf_c64, block, 0, row);
-        const opf_c64 *y = OPF_INPUT_ROW(opf_c64, block, 1, row);
-        opf_c64 *z = OPF_OUTPUT_ROW(opf_c64, block, 0, row);
-        const vc64 tail = mul_vc64(vc64_load(x + last), vc64_load(y + last));
-        for (size_t i = 0; i < last; i += VC64_LANES) {
-            opf_prefetch(x + i, VC64_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VC64_LANES * sizeof *y, block->ahead);
-            const vc64 result = mul_vc64(vc64_load(x + i), vc64_load(y + i));
-            vc64_store(z + i, result, block->stream);
-        }
-        vc64_store(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_c64, c64, (mul_vc64, ELEMENT(0, c64), ELEMENT(1, c64)), (OUTPUT(0, c64))
+#include "cpu/loops/map.h"
 
-/* z = x * y */
 OPF_INLINE vc128 mul_vc128(vc128 x, vc128 y) {
     return vc128_mul(x, y);
 }
 
-static void mul_c128_kernel(const opf_map_block *given) {
-    const opf_map_block *block = OPF_PRIVATE_COPY(given);
-    const size_t last = block->columns - VC128_LANES;
-    for (size_t row = 0; row < block->rows; row++) {
-        const opf_c128 *x = OPF_INPUT_ROW(opf_c128, block, 0, row);
-        const opf_c128 *y = OPF_INPUT_ROW(opf_c128, block, 1, row);
-        opf_c128 *z = OPF_OUTPUT_ROW(opf_c128, block, 0, row);
-        const vc128 tail = mul_vc128(vc128_load(x + last), vc128_load(y + last));
-        for (size_t i = 0; i < last; i += VC128_LANES) {
-            opf_prefetch(x + i, VC128_LANES * sizeof *x, block->ahead);
-            opf_prefetch(y + i, VC128_LANES * sizeof *y, block->ahead);
-            const vc128 result = mul_vc128(vc128_load(x + i), vc128_load(y + i));
-            vc128_store(z + i, result, block->stream);
-        }
-        vc128_store(z + last, tail, block->stream);
-    }
-}
+#define OPF_KERNEL mul_c128, c128, (mul_vc128, ELEMENT(0, c128), ELEMENT(1, c128)), \
+    (OUTPUT(0, c128))
+#include "cpu/loops/map.h"
 
 const opf_cpu_kernels OPF_ISA(opf_mul_kernels)[] = {
-    {.lanes = VF32_LANES, .by_column = mul_f16_kernel},
-    {.lanes = VF32_LANES, .by_column = mul_bf16_kernel},
-    {.lanes = VF32_LANES, .by_column = mul_f32_kernel},
-    {.lanes = VF64_LANES, .by_column = mul_f64_kernel},
-    {.lanes = VI8_LANES, .by_column = mul_i8_kernel},
-    {.lanes = VI16_LANES, .by_column = mul_i16_kernel},
-    {.lanes = VI32_LANES, .by_column = mul_i32_kernel},
-    {.lanes = VI64_LANES, .by_column = mul_i64_kernel},
-    /* mul_u8 computes the same bits as mul_i8. */
-    {.lanes = VI8_LANES, .by_column = mul_i8_kernel},
-    /* mul_u16 computes the same bits as mul_i16. */
-    {.lanes = VI16_LANES, .by_column = mul_i16_kernel},
-    /* mul_u32 computes the same bits as mul_i32. */
-    {.lanes = VI32_LANES, .by_column = mul_i32_kernel},
-    /* mul_u64 computes the same bits as mul_i64. */
-    {.lanes = VI64_LANES, .by_column = mul_i64_kernel},
-    {.lanes = VC64_LANES, .by_column = mul_c64_kernel},
-    {.lanes = VC128_LANES, .by_column = mul_c128_kernel},
+    {OPF_MAP_KERNELS(mul_f16)},
+    {OPF_MAP_KERNELS(mul_bf16)},
+    {OPF_MAP_KERNELS(mul_f32)},
+    {OPF_MAP_KERNELS(mul_f64)},
+    {OPF_MAP_KERNELS(mul_i8)},
+    {OPF_MAP_KERNELS(mul_i16)},
+    {OPF_MAP_KERNELS(mul_i32)},
+    {OPF_MAP_KERNELS(mul_i64)},
+    {OPF_MAP_KERNELS(mul_i8)}, /* the same bits for mul_u8 */
+    {OPF_MAP_KERNELS(mul_i16)}, /* the same bits for mul_u16 */
+    {OPF_MAP_KERNELS(mul_i32)}, /* the same bits for mul_u32 */
+    {OPF_MAP_KERNELS(mul_i64)}, /* the same bits for mul_u64 */
+    {OPF_MAP_KERNELS(mul_c64)},
+    {OPF_MAP_KERNELS(mul_c128)},
 };
 
 #endif

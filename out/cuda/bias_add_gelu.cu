@@ -13,8 +13,6 @@ OPF_INLINE vf32 bias_add_gelu_vf32(vf32 value, vf32 bias) {
     return vf32_mul(t3, t4);
 }
 
-/* t1 = value + bias; t2 = fma(t1 * t1, 0.035677408136300125, 0.7978845608028654); output = 0.5 *
- * max(t1, -100) * (1 + tanh(t1 * t2)) */
 OPF_INLINE vf64 bias_add_gelu_vf64(vf64 value, vf64 bias) {
     const vf64 t1 = vf64_add(value, bias);
     const vf64 t2 = vf64_fma(vf64_mul(t1, t1), vf64_splat(0.035677408136300125), vf64_splat(0.7978845608028654));

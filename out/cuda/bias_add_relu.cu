@@ -8,47 +8,38 @@ OPF_INLINE vf32 bias_add_relu_vf32(vf32 value, vf32 bias) {
     return vf32_at_least(vf32_add(value, bias), vf32_splat(0.0));
 }
 
-/* output = max(value + bias, 0) */
 OPF_INLINE vf64 bias_add_relu_vf64(vf64 value, vf64 bias) {
     return vf64_at_least(vf64_add(value, bias), vf64_splat(0.0));
 }
 
-/* output = max(value + bias, 0) */
 OPF_INLINE vi8 bias_add_relu_vi8(vi8 value, vi8 bias) {
     return vi8_max(vi8_add(value, bias), vi8_splat(0));
 }
 
-/* output = max(value + bias, 0) */
 OPF_INLINE vi16 bias_add_relu_vi16(vi16 value, vi16 bias) {
     return vi16_max(vi16_add(value, bias), vi16_splat(0));
 }
 
-/* output = max(value + bias, 0) */
 OPF_INLINE vi32 bias_add_relu_vi32(vi32 value, vi32 bias) {
     return vi32_max(vi32_add(value, bias), vi32_splat(0));
 }
 
-/* output = max(value + bias, 0) */
 OPF_INLINE vi64 bias_add_relu_vi64(vi64 value, vi64 bias) {
     return vi64_max(vi64_add(value, bias), vi64_splat(0));
 }
 
-/* output = max(value + bias, 0) */
 OPF_INLINE vu8 bias_add_relu_vu8(vu8 value, vu8 bias) {
     return vu8_max(vu8_add(value, bias), vu8_splat(0));
 }
 
-/* output = max(value + bias, 0) */
 OPF_INLINE vu16 bias_add_relu_vu16(vu16 value, vu16 bias) {
     return vu16_max(vu16_add(value, bias), vu16_splat(0));
 }
 
-/* output = max(value + bias, 0) */
 OPF_INLINE vu32 bias_add_relu_vu32(vu32 value, vu32 bias) {
     return vu32_max(vu32_add(value, bias), vu32_splat(0));
 }
 
-/* output = max(value + bias, 0) */
 OPF_INLINE vu64 bias_add_relu_vu64(vu64 value, vu64 bias) {
     return vu64_max(vu64_add(value, bias), vu64_splat(0));
 }

@@ -28,77 +28,62 @@ OPF_INLINE vf32 collective_reduce_merge_vf32_Add(vf32 a, vf32 b) {
     return vf32_add(a, b);
 }
 
-/* min(a, b) */
 OPF_INLINE vf64 collective_reduce_merge_vf64_Min(vf64 a, vf64 b) {
     return vf64_min(a, b);
 }
 
-/* data = merged / group_size */
 OPF_INLINE vf64 collective_reduce_finish_vf64_Div(vf64 merged, vf64 group_size) {
     return vf64_div(merged, group_size);
 }
 
-/* max(a, b) */
 OPF_INLINE vf64 collective_reduce_merge_vf64_Max(vf64 a, vf64 b) {
     return vf64_max(a, b);
 }
 
-/* a * b */
 OPF_INLINE vf64 collective_reduce_merge_vf64_Mul(vf64 a, vf64 b) {
     return vf64_mul(a, b);
 }
 
-/* a + b */
 OPF_INLINE vf64 collective_reduce_merge_vf64_Add(vf64 a, vf64 b) {
     return vf64_add(a, b);
 }
 
-/* min(a, b) */
 OPF_INLINE vi32 collective_reduce_merge_vi32_Min(vi32 a, vi32 b) {
     return vi32_min(a, b);
 }
 
-/* data = merged / group_size */
 OPF_INLINE vi32 collective_reduce_finish_vi32_Div(vi32 merged, vi32 group_size) {
     return vi32_div(merged, group_size);
 }
 
-/* max(a, b) */
 OPF_INLINE vi32 collective_reduce_merge_vi32_Max(vi32 a, vi32 b) {
     return vi32_max(a, b);
 }
 
-/* a * b */
 OPF_INLINE vi32 collective_reduce_merge_vi32_Mul(vi32 a, vi32 b) {
     return vi32_mul(a, b);
 }
 
-/* a + b */
 OPF_INLINE vi32 collective_reduce_merge_vi32_Add(vi32 a, vi32 b) {
     return vi32_add(a, b);
 }
 
-/* min(a, b) */
 OPF_INLINE vi64 collective_reduce_merge_vi64_Min(vi64 a, vi64 b) {
     return vi64_min(a, b);
 }
 
-/* data = merged / group_size */
 OPF_INLINE vi64 collective_reduce_finish_vi64_Div(vi64 merged, vi64 group_size) {
     return vi64_div(merged, group_size);
 }
 
-/* max(a, b) */
 OPF_INLINE vi64 collective_reduce_merge_vi64_Max(vi64 a, vi64 b) {
     return vi64_max(a, b);
 }
 
-/* a * b */
 OPF_INLINE vi64 collective_reduce_merge_vi64_Mul(vi64 a, vi64 b) {
     return vi64_mul(a, b);
 }
 
-/* a + b */
 OPF_INLINE vi64 collective_reduce_merge_vi64_Add(vi64 a, vi64 b) {
     return vi64_add(a, b);
 }

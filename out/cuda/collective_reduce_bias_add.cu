@@ -13,12 +13,10 @@ OPF_INLINE vf32 collective_reduce_bias_add_finish_vf32(vf32 merged, vf32 bias, v
     return vf32_add(vf32_add(merged, bias), residual);
 }
 
-/* a + b */
 OPF_INLINE vf64 collective_reduce_bias_add_merge_vf64(vf64 a, vf64 b) {
     return vf64_add(a, b);
 }
 
-/* output = merged + bias + residual */
 OPF_INLINE vf64 collective_reduce_bias_add_finish_vf64(vf64 merged, vf64 bias, vf64 residual) {
     return vf64_add(vf64_add(merged, bias), residual);
 }

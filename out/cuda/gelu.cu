@@ -12,8 +12,6 @@ OPF_INLINE vf32 gelu_vf32(vf32 features) {
     return vf32_mul(vf32_mul(vf32_splat((float)0.5), t2), t3);
 }
 
-/* t1 = fma(features * features, 0.035677408136300125, 0.7978845608028654); activations = 0.5 *
- * max(features, -100) * (1 + tanh(features * t1)) */
 OPF_INLINE vf64 gelu_vf64(vf64 features) {
     const vf64 t1 = vf64_fma(vf64_mul(features, features), vf64_splat(0.035677408136300125), vf64_splat(0.7978845608028654));
     const vf64 t2 = vf64_at_least(features, vf64_splat(-100.0));

@@ -23,62 +23,50 @@ OPF_INLINE vf32 nccl_all_reduce_merge_vf32_Sum(vf32 a, vf32 b) {
     return vf32_add(a, b);
 }
 
-/* min(a, b) */
 OPF_INLINE vf64 nccl_all_reduce_merge_vf64_Min(vf64 a, vf64 b) {
     return vf64_min(a, b);
 }
 
-/* max(a, b) */
 OPF_INLINE vf64 nccl_all_reduce_merge_vf64_Max(vf64 a, vf64 b) {
     return vf64_max(a, b);
 }
 
-/* a * b */
 OPF_INLINE vf64 nccl_all_reduce_merge_vf64_Prod(vf64 a, vf64 b) {
     return vf64_mul(a, b);
 }
 
-/* a + b */
 OPF_INLINE vf64 nccl_all_reduce_merge_vf64_Sum(vf64 a, vf64 b) {
     return vf64_add(a, b);
 }
 
-/* min(a, b) */
 OPF_INLINE vi32 nccl_all_reduce_merge_vi32_Min(vi32 a, vi32 b) {
     return vi32_min(a, b);
 }
 
-/* max(a, b) */
 OPF_INLINE vi32 nccl_all_reduce_merge_vi32_Max(vi32 a, vi32 b) {
     return vi32_max(a, b);
 }
 
-/* a * b */
 OPF_INLINE vi32 nccl_all_reduce_merge_vi32_Prod(vi32 a, vi32 b) {
     return vi32_mul(a, b);
 }
 
-/* a + b */
 OPF_INLINE vi32 nccl_all_reduce_merge_vi32_Sum(vi32 a, vi32 b) {
     return vi32_add(a, b);
 }
 
-/* min(a, b) */
 OPF_INLINE vi64 nccl_all_reduce_merge_vi64_Min(vi64 a, vi64 b) {
     return vi64_min(a, b);
 }
 
-/* max(a, b) */
 OPF_INLINE vi64 nccl_all_reduce_merge_vi64_Max(vi64 a, vi64 b) {
     return vi64_max(a, b);
 }
 
-/* a * b */
 OPF_INLINE vi64 nccl_all_reduce_merge_vi64_Prod(vi64 a, vi64 b) {
     return vi64_mul(a, b);
 }
 
-/* a + b */
 OPF_INLINE vi64 nccl_all_reduce_merge_vi64_Sum(vi64 a, vi64 b) {
     return vi64_add(a, b);
 }

@@ -8,47 +8,38 @@ OPF_INLINE vf32 relu_vf32(vf32 features) {
     return vf32_at_least(features, vf32_splat(0.0));
 }
 
-/* activations = max(features, 0) */
 OPF_INLINE vf64 relu_vf64(vf64 features) {
     return vf64_at_least(features, vf64_splat(0.0));
 }
 
-/* activations = max(features, 0) */
 OPF_INLINE vi8 relu_vi8(vi8 features) {
     return vi8_max(features, vi8_splat(0));
 }
 
-/* activations = max(features, 0) */
 OPF_INLINE vi16 relu_vi16(vi16 features) {
     return vi16_max(features, vi16_splat(0));
 }
 
-/* activations = max(features, 0) */
 OPF_INLINE vi32 relu_vi32(vi32 features) {
     return vi32_max(features, vi32_splat(0));
 }
 
-/* activations = max(features, 0) */
 OPF_INLINE vi64 relu_vi64(vi64 features) {
     return vi64_max(features, vi64_splat(0));
 }
 
-/* activations = max(features, 0) */
 OPF_INLINE vu8 relu_vu8(vu8 features) {
     return vu8_max(features, vu8_splat(0));
 }
 
-/* activations = max(features, 0) */
 OPF_INLINE vu16 relu_vu16(vu16 features) {
     return vu16_max(features, vu16_splat(0));
 }
 
-/* activations = max(features, 0) */
 OPF_INLINE vu32 relu_vu32(vu32 features) {
     return vu32_max(features, vu32_splat(0));
 }
 
-/* activations = max(features, 0) */
 OPF_INLINE vu64 relu_vu64(vu64 features) {
     return vu64_max(features, vu64_splat(0));
 }

@@ -60,11 +60,9 @@ OPF_INLINE void opf_prefetch(const void *at, size_t bytes, size_t ahead) {
         __builtin_prefetch((const void *)((uintptr_t)at + ahead + line));
 }
 
-/* For copies of the first release's templates. */
+/* These two are for copies of the first release's templates, which hold loops of their own. */
 #define opf_prefetch_ahead(at, bytes) opf_prefetch(at, bytes, OPF_AHEAD_BYTES)
 
-/* Defines the kernel name_rows from name_row, which sums one. The loop is there twice so that the
- * compiler makes a copy for rows within one vector, where little of name_row is left. */
 #define OPF_DEFINE_ROWS(name, lane, lanes)                           \
     static void name##_rows(const opf_fold_block *given) {           \
         const opf_fold_block *block = OPF_PRIVATE_COPY(given);       \

@@ -1,0 +1,39 @@
+/* The words in which a generated file binds its arithmetic to the loops in cpu/loops/.
+ *
+ * C has no templates, so a header serves as one: define OPF_KERNEL and include map.h, reduce.h or
+ * all_reduce.h, once for each variant. That defines ordinary functions, named after the variant,
+ * which a debugger and a profiler show line by line. OPF_KERNEL is a list of these:
+ *
+ *   name, compute        the start of the functions' names, and the compute type, such as f32
+ *   (function, leaf...)  a stage: that function of those leaves, or OPF_JUST of one
+ *   (output...)          each is OUTPUT(index, type), and if there are several has a .field too
+ *
+ * A leaf is one of these, in which a type is a dtype's name, boolean, or bf16_split (vec/simd.h):
+ *
+ *   ELEMENT(index, type)    an input with a value for each element
+ *   CHANNEL(index, type)    an input with a value for each channel
+ *   SCALAR(index, field)    an attribute, which is an integer or a real
+ *   PARAM(index)            an argument of a merge, or in a later stage its result */
+#ifndef OPF_CPU_LOOPS_H
+#define OPF_CPU_LOOPS_H
+
+#include "cpu/loops/leaves.h"
+
+#define OPF_JUST(value) (value)
+/* OPF_JUST, as the term of a reduce whose input has the compute type. */
+#define OPF_SUMS(value) (value)
+
+/* The fields of a row of the dispatch table. An op with channels and a layout adds by_row. A
+ * function that no row names is not compiled. */
+#define OPF_ALL_REDUCE_KERNELS(name) .lanes = name##_lanes, .by_column = name##_by_column
+#define OPF_MAP_KERNELS(name)                                                                 \
+    OPF_ALL_REDUCE_KERNELS(name), .by_tile = name##_tile_columns > 0 ? name##_by_tile : NULL, \
+                                  .tile_columns = name##_tile_columns
+#define OPF_REDUCE_KERNELS(name)                                            \
+    .lanes = name##_finish_lanes, .sum_size = name##_sum_size,              \
+    .fold_terms = {OPF_FOR_TERMS(name, columns), OPF_FOR_TERMS(name, rows), \
+                   OPF_FOR_TERMS(name, finish_by_column)},                  \
+    .fold_sums = {name##_columns, name##_rows, name##_finish_by_column}
+#define OPF_FOR_TERMS(name, kernel) name##_terms_are_sums ? name##_##kernel : name##_terms_##kernel
+
+#endif
