@@ -5,11 +5,11 @@
 #include <math.h>
 
 enum {
-    /* A heat lasts until the caches have filled and the workers have woken. */
+    /* In the first half of a heat, which is not timed, the caches fill and the workers wake. */
     HEAT_BYTES = 16 << 20,
-    LEAST_HEAT_CALLS = 3,
+    LEAST_HEAT_CALLS = 4,
     /* A winner that keeps winning is questioned less often. */
-    LEAST_REST = 16,
+    LEAST_REST = 64,
     MOST_REST = 256,
     KIND_BITS = 6
 };
@@ -28,7 +28,8 @@ opf_lap opf_race_next(opf_race *race, int ways, uint32_t heat_calls) {
     const uint32_t call = race->calls++;
     if (call >= trial_calls)
         return (opf_lap){.way = race->winner};
-    return (opf_lap){.way = (int)(race->winner + call / heat_calls) % ways, .race = race};
+    return (opf_lap){.way = (int)(race->winner + call / heat_calls) % ways,
+                     .race = call % heat_calls >= heat_calls / 2 ? race : NULL};
 }
 
 /* A way's best call counts, since whatever disturbs a call only slows it. */

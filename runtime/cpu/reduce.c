@@ -142,18 +142,27 @@ static void fold_columns_and_finish(const void *job, size_t begin, size_t end) {
     }
 }
 
+/* What stays the same from one stretch of a row to the next. */
+typedef struct row_folder {
+    const pass *p;
+    opf_fold_kernel *kernel;
+    size_t lanes, terms;
+    opf_fold_block block;
+} row_folder;
+
 /* Sums count adjacent stretches of length terms. The vector kernels read past a stretch's end, so
  * those at the end of the array are left to the scalar one. */
-static void fold_stretches(const pass *p, size_t count, size_t length, size_t first_term,
-                           size_t first_sum) {
-    const size_t lanes = kernels_of(p, SIZE_MAX)->lanes;
-    const size_t read = (length + lanes - 1) & ~(lanes - 1);
-    const size_t available = p->order.rows * p->order.width - first_term;
+static inline void fold_stretches(row_folder *f, size_t count, size_t length, size_t first_term,
+                                  size_t first_sum) {
+    const pass *p = f->p;
+    const size_t read = (length + f->lanes - 1) & ~(f->lanes - 1);
     size_t safe = count;
-    while (safe && (safe - 1) * length + read > available)
+    while (safe && first_term + (safe - 1) * length + read > f->terms)
         safe--;
     char *sums = p->sums + first_sum * p->sum_size;
-    fold(p, folds_of(p, SIZE_MAX)->rows, first_term, safe, length, length, sums);
+    aim(p, first_term, safe, length, length, &f->block);
+    f->block.sums = sums;
+    f->kernel(&f->block);
     if (safe < count)
         fold(p, folds_of(p, 1)->rows, first_term + safe * length, count - safe, length, length,
              sums + safe * p->sum_size);
@@ -162,18 +171,27 @@ static void fold_stretches(const pass *p, size_t count, size_t length, size_t fi
 /* An item is one piece of one row. */
 static void fold_rows(const void *job, size_t begin, size_t end) {
     const pass *p = job;
+    const size_t width = p->order.width;
+    row_folder f;
+    f.p = p;
+    f.kernel = folds_of(p, SIZE_MAX)->rows;
+    f.lanes = kernels_of(p, SIZE_MAX)->lanes;
+    f.terms = p->order.rows * width;
+    f.block.ahead = opf_ahead_for(term_bytes(p));
     if (p->cuts == 1) {
-        fold_stretches(p, end - begin, p->order.width, begin * p->order.width, begin);
+        fold_stretches(&f, end - begin, width, begin * width, begin);
         return;
     }
-    const size_t whole_pieces = p->order.width / p->cut;
+    const size_t whole_pieces = width / p->cut, rest = width % p->cut;
+    size_t piece = begin % p->cuts, term = begin / p->cuts * width + piece * p->cut;
     for (size_t item = begin; item < end;) {
-        const size_t piece = item % p->cuts;
         const bool is_whole = piece < whole_pieces;
         const size_t count = is_whole ? opf_lesser(whole_pieces - piece, end - item) : 1;
-        fold_stretches(p, count, is_whole ? p->cut : p->order.width % p->cut,
-                       item / p->cuts * p->order.width + piece * p->cut, item);
+        const size_t length = is_whole ? p->cut : rest;
+        fold_stretches(&f, count, length, term, item);
         item += count;
+        term += count * length;
+        piece = piece + count == p->cuts ? 0 : piece + count;
     }
 }
 
