@@ -107,14 +107,11 @@ static void start_workers(size_t wanted) {
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGFPE);
     pthread_sigmask(SIG_SETMASK, &blocked, &callers);
-    cpu_set_t cpus;
-    const bool knows_cpus = opf_process_cpus(&cpus);
     for (; pool.workers < wanted; pool.workers++) {
         pthread_t *handle = &pool.handles[pool.workers];
         if (pthread_create(handle, NULL, serve, &pool.shares[pool.workers + 1]) != 0)
             break;
-        if (knows_cpus) /* the caller, whose mask it has inherited, may be bound to one core */
-            pthread_setaffinity_np(*handle, sizeof cpus, &cpus);
+        opf_unbind_thread(*handle);
     }
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
 }

@@ -6,16 +6,17 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* An OpenMP runtime that is told to bind its threads narrows the main thread's mask to one core, as
- * early as when it is loaded. Its places are then all that is left of the process's mask. */
-static void add_openmp_places(cpu_set_t *cpus) {
+/* An OpenMP runtime that is told to bind its threads narrows the main thread's mask to its first
+ * place, as early as when it is loaded. Its places are then all that is left of the process's mask.
+ */
+static void widen_to_openmp_places(cpu_set_t *cpus) {
     if (!getenv("OMP_PROC_BIND") && !getenv("OMP_PLACES") && !getenv("GOMP_CPU_AFFINITY") &&
         !getenv("KMP_AFFINITY"))
         return;
@@ -27,23 +28,44 @@ static void add_openmp_places(cpu_set_t *cpus) {
     cpu_set_t own;
     if (!count_places || !count_cpus || !list_cpus || sched_getaffinity(0, sizeof own, &own) != 0)
         return;
+    cpu_set_t all, last_seen;
+    CPU_ZERO(&all);
+    CPU_ZERO(&last_seen);
     for (int place = count_places(); place-- > 0;) {
         int listed[CPU_SETSIZE];
         const int count = count_cpus(place);
         if (count > CPU_SETSIZE)
             continue;
         list_cpus(place, listed);
+        CPU_ZERO(&last_seen);
         for (int i = 0; i < count; i++)
-            CPU_SET(listed[i], cpus);
+            CPU_SET(listed[i], &last_seen);
+        CPU_OR(&all, &all, &last_seen);
     }
+    if (CPU_EQUAL(&last_seen, cpus)) /* or else the program has chosen a mask of its own since */
+        *cpus = all;
     sched_setaffinity(0, sizeof own, &own); /* LLVM's runtime binds a thread that asks */
 }
 
-bool opf_process_cpus(cpu_set_t *cpus) {
+static bool process_cpus(cpu_set_t *cpus) {
     if (sched_getaffinity(getpid(), sizeof *cpus, cpus) != 0)
         return false;
-    add_openmp_places(cpus);
+    widen_to_openmp_places(cpus);
     return true;
+}
+
+size_t opf_usable_cpus(void) {
+    cpu_set_t cpus;
+    const long allowed = process_cpus(&cpus) ? CPU_COUNT(&cpus) : sysconf(_SC_NPROCESSORS_ONLN);
+    return opf_lesser(allowed > 0 ? (size_t)allowed : 1, opf_cgroup_cpus(""));
+}
+
+void opf_unbind_thread(pthread_t thread) {
+    cpu_set_t cpus, own;
+    if (!process_cpus(&cpus) || sched_getaffinity(0, sizeof own, &own) != 0)
+        return;
+    CPU_OR(&cpus, &cpus, &own);
+    pthread_setaffinity_np(thread, sizeof cpus, &cpus);
 }
 
 /* ---- Cgroups */
@@ -121,9 +143,7 @@ static size_t default_threads(void) {
     const size_t own = count_in(getenv("OPF_NUM_THREADS"), "");
     if (own)
         return own;
-    cpu_set_t cpus;
-    const long allowed = opf_process_cpus(&cpus) ? CPU_COUNT(&cpus) : sysconf(_SC_NPROCESSORS_ONLN);
-    const size_t threads = opf_lesser(allowed > 0 ? (size_t)allowed : 1, opf_cgroup_cpus(""));
+    const size_t threads = opf_usable_cpus();
     const size_t openmp = count_in(getenv("OMP_NUM_THREADS"), ","); /* a list is for nested teams */
     return openmp ? opf_lesser(threads, openmp) : threads;
 }

@@ -5,12 +5,15 @@
 
 #include "opforge/status.h"
 
-#include <sched.h>
-#include <stdbool.h>
+#include <pthread.h>
 #include <stddef.h>
 
-/* False if the system does not say. */
-bool opf_process_cpus(cpu_set_t *cpus);
+/* How many threads of the process can run at once. */
+size_t opf_usable_cpus(void);
+
+/* Gives a new thread the process's CPUs, beside those that it inherited from its maker, who may be
+ * bound to one. */
+void opf_unbind_thread(pthread_t thread);
 
 /* The tightest quota of the process's cgroups and their parents, in whole CPUs, or SIZE_MAX.
  * root goes before /proc and /sys. */

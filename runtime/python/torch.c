@@ -4,7 +4,7 @@
 
 struct py_torch {
     PyObject *requires_grad, *is_neg, *is_conj, *storage_offset, *is_grad_enabled, *watchers,
-        *forward_ad, *note_written, *why_unseen, *why_unreadable, *level_name;
+        *forward_ad, *note_written, *why_unseen, *why_unreadable, *why_short, *level_name;
     int is_plain;
     descrgetfunc get_requires_grad;
     PyCFunction call_is_neg; /* may be NULL */
@@ -16,10 +16,11 @@ const py_torch *py_torch_new(PyObject *facts, PyObject *tensor) {
         PyErr_NoMemory();
         return NULL;
     }
-    if (!PyArg_ParseTuple(facts, "OOOOOOOpOOO", &torch->requires_grad, &torch->is_neg,
+    if (!PyArg_ParseTuple(facts, "OOOOOOOpOOOO", &torch->requires_grad, &torch->is_neg,
                           &torch->is_conj, &torch->storage_offset, &torch->is_grad_enabled,
                           &torch->watchers, &torch->forward_ad, &torch->is_plain,
-                          &torch->note_written, &torch->why_unseen, &torch->why_unreadable) ||
+                          &torch->note_written, &torch->why_unseen, &torch->why_unreadable,
+                          &torch->why_short) ||
         !(torch->level_name = PyUnicode_InternFromString("_current_level"))) {
         free(torch);
         return NULL;
@@ -115,6 +116,9 @@ bool py_torch_check(const py_torch *torch, const py_operand *operand, const opf_
         py_torch_explain(torch, operand);
         return false;
     }
+    enum { WORTH_ASKING = 1 << 20 }; /* which takes two microseconds */
+    if (opf_tensor_elements(tensor) >= WORTH_ASKING && !passes(torch->why_short, operand))
+        return false;
     return (tensor->dtype != OPF_C64 && tensor->dtype != OPF_C128) ||
            refuse_if(truth_of(PyObject_CallFunctionObjArgs(torch->is_conj, operand->object, NULL)),
                      operand, "the tensor is conjugated lazily; pass its resolve_conj()");

@@ -67,6 +67,13 @@ def test_workers_get_the_cpus_of_the_process_and_not_of_the_caller(folder, tmp_p
     assert done.stdout == f"main {main_cpus}, caller 1, worker {len(allowed)}\n", done.stderr
 
 
+@two_cpus
+def test_workers_keep_the_cpus_of_a_caller_that_has_more(folder, tmp_path):
+    program = compile_with_library(folder, "tests/product/workers.c", tmp_path / "w")
+    done = run("taskset", "-c", f"{CPUS[0]},{CPUS[1]}", program, BIND_MAIN="1")
+    assert done.stdout == "main 1, caller 2, worker 2\n", done.stderr
+
+
 def test_a_module_that_holds_the_library_can_be_unloaded(folder, tmp_path):
     source = "tests/product/workers.c"
     module = compile_with_library(folder, source, tmp_path / "m.so", "-shared", "-fPIC")

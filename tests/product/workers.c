@@ -1,5 +1,5 @@
-/* As a program, says how many CPUs a worker gets when a bound thread starts it. As a module, has
- * run_relu for unload.c. */
+/* As a program, says how many CPUs a worker gets when its starter, or main, is bound. As a module,
+ * has run_relu for unload.c. */
 #include "opforge.h"
 
 #include <dirent.h>
@@ -31,8 +31,9 @@ static void *call_when_bound(void *unused) {
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
+    const pid_t bound = getenv("BIND_MAIN") ? getpid() : 0;
     DIR *tasks = NULL;
-    if (sched_setaffinity(0, sizeof one, &one) || run_relu() ||
+    if (sched_setaffinity(bound, sizeof one, &one) || run_relu() ||
         !(tasks = opendir("/proc/self/task")))
         abort();
     printf("main %d, caller %d", cpus_of(getpid()), cpus_of(0));

@@ -64,7 +64,8 @@ def release(request, tmp_path_factory):
     commit = request.param.stem
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=False)
     if archive.returncode != 0:
-        pytest.skip(f"this checkout's history lacks {commit}: {archive.stderr.decode()}")
+        why = f"this checkout's history lacks {commit}: {archive.stderr.decode()}"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
     tree = tmp_path_factory.mktemp(commit)
     subprocess.run(["tar", "-x"], cwd=tree, input=archive.stdout, check=True)
     return SimpleNamespace(tree=tree, record=read_record(request.param))

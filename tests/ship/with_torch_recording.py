@@ -144,6 +144,20 @@ def check_calls_that_pytorch_does_see():
         torch.jit.trace(lambda x: Relu.apply(x), X),
     ]:
         assert recorded(OTHER).tolist() == [0, 7, 1]
+    with torch.inference_mode():
+        assert torch.jit.trace(lambda x: Relu.apply(x), X)(OTHER).tolist() == [0, 7, 1]
+
+
+class Dispatching(torch.Tensor):
+    @classmethod
+    def __torch_dispatch__(cls, function, types, arguments=(), keywords=None):
+        with torch._C._DisableTorchDispatch():
+            return function(*arguments, **keywords or {})
+
+
+def check_a_subclass_with_memory():
+    tensor = torch.Tensor._make_subclass(Dispatching, X.clone())
+    assert opforge.relu(tensor, out=torch.empty(3)).tolist() == [0, 3, 0]
 
 
 def check_compiling():
@@ -158,13 +172,15 @@ def check_tensors_with_no_memory():
     """A row after the first has an offset, so its address is not NULL."""
     store = torch.distributed.HashStore()
     torch.distributed.init_process_group("gloo", store=store, rank=0, world_size=1)
-    freed = ROWS.clone()
+    freed, shrunk = ROWS.clone(), torch.ones(1 << 24)
+    shrunk.untyped_storage().resize_(64)
     cases = [
         (distribute_tensor(ROWS, init_device_mesh("cpu", (1,)))[1], "a DTensor dispatches"),
         (FakeTensorMode().from_tensor(ROWS)[1], "a FakeTensor dispatches"),
         (ROWS.to("meta")[1], "meta device"),
         (torch._efficientzerotensor(2, 3)[1], "has no memory"),
         (freed[1], "has been freed"),
+        (shrunk, "spans 67108864 bytes, but its storage has 64"),
         (ROWS.to_sparse(), "layout is torch.sparse_coo"),
         (torch.nested.nested_tensor([X, X[:1]]), "layout is nested"),
     ]

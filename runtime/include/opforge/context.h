@@ -20,7 +20,8 @@ OPF_API opf_status opf_context_new(opf_device device, opf_context **context, opf
 OPF_API void opf_context_free(opf_context *context);
 
 /* The most threads that one call may use, the caller's included; results do not depend on it.
- * 0, the default, means one for each CPU that the process may run on. */
+ * 0, the default, means OPF_NUM_THREADS, or else as many as the process's CPUs, its quota and
+ * OMP_NUM_THREADS allow. */
 OPF_API opf_status opf_context_set_threads(opf_context *context, int threads, opf_error *error);
 
 typedef void opf_task(void *argument, size_t index);

@@ -7,7 +7,7 @@ from opforge._support import Error
 
 
 def set_threads(threads: int) -> None:
-    """Sets the most threads that one call may use; 0, the default, is one for each CPU."""
+    """Sets the most threads that one call may use; 0 is the C library's default."""
     _native.set_threads(threads)
 
 

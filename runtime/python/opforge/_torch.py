@@ -3,6 +3,7 @@
 torch.c makes the quick tests on every call, and comes here only if one of them hits.
 """
 
+import traceback
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -24,19 +25,20 @@ class Torch(NamedTuple):
     watchers: tuple[Callable[[], object], ...]
     # Holds _current_level, which is -1 unless forward differentiation is going on.
     forward_ad: dict[str, Any]
-    # False for a subclass whose ops are its own, and whose memory therefore means nothing to us.
+    # False for a subclass whose ops are its own, and which may be a wrapper with no memory.
     is_plain: bool
     # Takes a tuple of tensors.
     note_written: Callable[[Any], None]
     # Each takes a tensor, and returns why it must be refused, or None.
     why_unseen: Callable[[Any], str | None]
     why_unreadable: Callable[[Any], str | None]
+    why_short: Callable[[Any], str | None]
 
 
 def _recorder(torch: Any) -> str | None:
-    # A trace holds an autograd.Function whole. Its forward runs with tangents turned off.
-    is_in_function = not torch._C._is_fwd_grad_enabled() and not torch.is_inference_mode_enabled()
-    if torch._C._is_tracing() and not is_in_function:
+    # A trace holds an autograd.Function whole.
+    apply = torch.autograd.Function.apply.__code__
+    if torch._C._is_tracing() and all(f.f_code is not apply for f, _ in traceback.walk_stack(None)):
         return "torch.jit.trace"
     modes = []
     if not torch._C._dispatch_tls_is_dispatch_key_excluded(torch._C.DispatchKey.Python):
@@ -63,8 +65,23 @@ def _is_plain(torch: Any, kind: Any) -> bool:
     return bool(kind.__torch_dispatch__ is torch.Tensor.__torch_dispatch__)
 
 
+def _has_memory(tensor: Any) -> bool:
+    try:
+        storage = tensor.untyped_storage()
+        return bool(storage.device.type != "meta" and storage.data_ptr())
+    except RuntimeError:  # what a wrapper's storage raises
+        return False
+
+
+def _why_short(tensor: Any) -> str | None:
+    last = sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))
+    needed = (tensor.storage_offset() + last + 1) * tensor.element_size()
+    held = tensor.untyped_storage().nbytes()
+    return f"the tensor spans {needed} bytes, but its storage has {held}" if held < needed else None
+
+
 def _why_unreadable(torch: Any, tensor: Any) -> str | None:
-    if not _is_plain(torch, type(tensor)):
+    if not _is_plain(torch, type(tensor)) and not _has_memory(tensor):
         return (
             f"a {type(tensor).__name__} dispatches its own ops, and has no memory that stands for "
             f"it; pass a plain tensor, or {_CUSTOM_OP}"
@@ -105,4 +122,5 @@ def describe(torch: Any, kind: type, is_recent: bool) -> Torch:
         torch._C._increment_version if is_recent else _write_nothing,
         lambda tensor: _why_unseen(torch, tensor),
         lambda tensor: _why_unreadable(torch, tensor),
+        _why_short,
     )
