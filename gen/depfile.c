@@ -1,7 +1,7 @@
 #include "depfile.h"
 
-#include "diagnostics.h"
-#include "files.h"
+#include "lua/diagnostics.h"
+#include "support/files.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,8 +2,8 @@
 #ifndef GEN_DEPFILE_H
 #define GEN_DEPFILE_H
 
+#include "emit/output.h"
 #include "options.h"
-#include "output.h"
 
 /* Writes the depfile and then the stamp, if the options ask for them. */
 bool write_depfile_and_stamp(const Options *options, Outputs outputs);

@@ -1,8 +1,8 @@
 #include "options.h"
 
-#include "files.h"
-#include "manifest.h"
-#include "runtime_names.h"
+#include "emit/manifest.h"
+#include "emit/runtime_names.h"
+#include "support/files.h"
 
 #include <ctype.h>
 #include <limits.h>

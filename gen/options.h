@@ -2,7 +2,7 @@
 #ifndef GEN_OPTIONS_H
 #define GEN_OPTIONS_H
 
-#include "text.h"
+#include "support/text.h"
 
 typedef struct {
     Strings specs, only;

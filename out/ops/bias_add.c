@@ -28,8 +28,13 @@ static const opf_operand_info the_outputs[] = {
     {.name = "output", .type_attr = attr_T, .follows_layout = true},
 };
 
-static const char *const formulas[] = {"input 0;input 1;add 0 1;"};
-static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas)};
+static const opf_fusion_node graph_1[] = {
+    [1] = {OPF_FUSION_INPUT, .index = input_value},
+    [2] = {OPF_FUSION_INPUT, .index = input_bias},
+    [3] = {OPF_FUSION_APPLY, .word = "add", .args = {1, 2}},
+};
+static const opf_fusion_graph graphs[] = {{graph_1, OPF_COUNT(graph_1)}};
+static const opf_fusion_info fusion = {.graphs = graphs, .graph_count = OPF_COUNT(graphs)};
 
 OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_value, 2, error));

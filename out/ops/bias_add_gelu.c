@@ -27,11 +27,27 @@ static const opf_operand_info the_outputs[] = {
     {.name = "output", .type_attr = attr_T, .follows_layout = true},
 };
 
-static const char *const formulas[] = {
-    "input 0;input 1;add 0 1;mul 2 2;const 0.035677408136300125;const 0.7978845608028654;fma "
-"3 4 5;mul 2 6;const -100;max 2 8;const 0.5;mul 10 9;tanh 7;const 1;add 13 12;mul 11 14;"};
+static const opf_fusion_node graph_1[] = {
+    [1] = {OPF_FUSION_INPUT, .index = input_value},
+    [2] = {OPF_FUSION_INPUT, .index = input_bias},
+    [3] = {OPF_FUSION_APPLY, .word = "add", .args = {1, 2}},
+    [4] = {OPF_FUSION_APPLY, .word = "mul", .args = {3, 3}},
+    [5] = {OPF_FUSION_REAL, .real = 0.035677408136300125},
+    [6] = {OPF_FUSION_REAL, .real = 0.7978845608028654},
+    [7] = {OPF_FUSION_APPLY, .word = "fma", .args = {4, 5, 6}},
+    [8] = {OPF_FUSION_APPLY, .word = "mul", .args = {3, 7}},
+    [9] = {OPF_FUSION_INTEGER, .integer = -100},
+    [10] = {OPF_FUSION_APPLY, .word = "max", .args = {3, 9}},
+    [11] = {OPF_FUSION_REAL, .real = 0.5},
+    [12] = {OPF_FUSION_APPLY, .word = "mul", .args = {11, 10}},
+    [13] = {OPF_FUSION_APPLY, .word = "tanh", .args = {8}},
+    [14] = {OPF_FUSION_INTEGER, .integer = 1},
+    [15] = {OPF_FUSION_APPLY, .word = "add", .args = {14, 13}},
+    [16] = {OPF_FUSION_APPLY, .word = "mul", .args = {12, 15}},
+};
+static const opf_fusion_graph graphs[] = {{graph_1, OPF_COUNT(graph_1)}};
 static const char *const replaces[] = {"BiasAdd", "Gelu", NULL};
-static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas),
+static const opf_fusion_info fusion = {.graphs = graphs, .graph_count = OPF_COUNT(graphs),
                                        .replaces = replaces};
 
 OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {

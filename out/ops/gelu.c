@@ -21,10 +21,24 @@ static const opf_operand_info the_outputs[] = {
     {.name = "activations", .type_attr = attr_T},
 };
 
-static const char *const formulas[] = {
-    "input 0;mul 0 0;const 0.035677408136300125;const 0.7978845608028654;fma 1 2 3;mul 0 "
-"4;const -100;max 0 6;const 0.5;mul 8 7;tanh 5;const 1;add 11 10;mul 9 12;"};
-static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas)};
+static const opf_fusion_node graph_1[] = {
+    [1] = {OPF_FUSION_INPUT, .index = input_features},
+    [2] = {OPF_FUSION_APPLY, .word = "mul", .args = {1, 1}},
+    [3] = {OPF_FUSION_REAL, .real = 0.035677408136300125},
+    [4] = {OPF_FUSION_REAL, .real = 0.7978845608028654},
+    [5] = {OPF_FUSION_APPLY, .word = "fma", .args = {2, 3, 4}},
+    [6] = {OPF_FUSION_APPLY, .word = "mul", .args = {1, 5}},
+    [7] = {OPF_FUSION_INTEGER, .integer = -100},
+    [8] = {OPF_FUSION_APPLY, .word = "max", .args = {1, 7}},
+    [9] = {OPF_FUSION_REAL, .real = 0.5},
+    [10] = {OPF_FUSION_APPLY, .word = "mul", .args = {9, 8}},
+    [11] = {OPF_FUSION_APPLY, .word = "tanh", .args = {6}},
+    [12] = {OPF_FUSION_INTEGER, .integer = 1},
+    [13] = {OPF_FUSION_APPLY, .word = "add", .args = {12, 11}},
+    [14] = {OPF_FUSION_APPLY, .word = "mul", .args = {10, 13}},
+};
+static const opf_fusion_graph graphs[] = {{graph_1, OPF_COUNT(graph_1)}};
+static const opf_fusion_info fusion = {.graphs = graphs, .graph_count = OPF_COUNT(graphs)};
 
 OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     (void)error;

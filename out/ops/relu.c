@@ -22,8 +22,13 @@ static const opf_operand_info the_outputs[] = {
     {.name = "activations", .type_attr = attr_T},
 };
 
-static const char *const formulas[] = {"input 0;const 0;max 0 1;"};
-static const opf_fusion_info fusion = {.formulas = formulas, .formula_count = OPF_COUNT(formulas),
+static const opf_fusion_node graph_1[] = {
+    [1] = {OPF_FUSION_INPUT, .index = input_features},
+    [2] = {OPF_FUSION_INTEGER, .integer = 0},
+    [3] = {OPF_FUSION_APPLY, .word = "max", .args = {1, 2}},
+};
+static const opf_fusion_graph graphs[] = {{graph_1, OPF_COUNT(graph_1)}};
+static const opf_fusion_info fusion = {.graphs = graphs, .graph_count = OPF_COUNT(graphs),
                                        .only_selects = true};
 
 OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {

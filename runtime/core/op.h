@@ -29,14 +29,41 @@ typedef struct opf_collective_info {
     uint64_t (*digest)(const opf_call *call); /* equal on ranks whose calls agree */
 } opf_collective_info;
 
+typedef enum opf_fusion_kind {
+    OPF_FUSION_INPUT,
+    OPF_FUSION_SCALAR,
+    OPF_FUSION_INTEGER, /* any whole constant that int64_t holds, but for -0 */
+    OPF_FUSION_REAL,
+    OPF_FUSION_APPLY
+} opf_fusion_kind;
+
+typedef struct opf_fusion_node {
+    opf_fusion_kind kind;
+    char word[14];    /* the operation, which is only ever compared */
+    uint16_t args[3]; /* earlier nodes, or 0 */
+    union {
+        size_t index; /* of the input or attribute */
+        int64_t integer;
+        double real;
+    };
+} opf_fusion_node;
+
+/* Node 0 stands for no node, and the last is the result. */
+typedef struct opf_fusion_graph {
+    const opf_fusion_node *nodes;
+    size_t count;
+} opf_fusion_graph;
+
 /* The arithmetic of a pure map with one output, which is what the fuse pass compares. */
 typedef struct opf_fusion_info {
-    /* One for each variant, or one for all. Steps end in ';', and name earlier steps by number:
-     * "input 0;const 0;max 0 1;". The last is the result. */
+    /* NULL, unless the first release's templates made the op. Then it is the graphs as text, such
+     * as "input 0;const 0;max 0 1;", and the struct may end after `replaces`. */
     const char *const *formulas;
     size_t formula_count;
-    bool only_selects;           /* rounding before it gives the same as rounding after it */
-    const char *const *replaces; /* a chain of ops, ended by NULL; or NULL */
+    bool only_selects;              /* rounding before it gives the same as rounding after it */
+    const char *const *replaces;    /* a chain of ops, ended by NULL; or NULL */
+    const opf_fusion_graph *graphs; /* one for each variant, or one for all */
+    size_t graph_count;
 } opf_fusion_info;
 
 #define OPF_MAX_CHAIN 8

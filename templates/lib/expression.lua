@@ -74,10 +74,37 @@ function expression.leaves(expr)
   return leaves
 end
 
+-- A variant's expressions in the order that they are applied, as { name, expression, init? }: that of
+-- each phase, and then its merges.
+function expression.stages(variant)
+  local stages = {}
+  for _, phase in ipairs(variant.phases) do
+    stages[#stages + 1] = phase
+    for _, reduction in ipairs(phase.reductions) do
+      stages[#stages + 1] = { name = "merge", expression = reduction.merge, init = reduction.init }
+    end
+  end
+  return stages
+end
+
+-- The one stage of that name: "map", "term", "merge" or "finish".
+function expression.stage(variant, name)
+  local found = list.filter(expression.stages(variant), function(stage) return stage.name == name end)
+  return #found == 1 and found[1] or error(("the kernel has %d stages called %s, not one"):format(#found, name))
+end
+
+-- What `cases` holds for the op's reductions, under "nothing", "channel" or "ranks".
+function expression.by_reductions(op, cases)
+  local overs = {}
+  for over in pairs(op.reduces_over) do overs[#overs + 1] = over end
+  local key = #overs > 0 and table.concat(overs, " and ") or "nothing"
+  return cases[key] or error(("%s reduces over %s, for which this template has no case"):format(op.name, key), 2)
+end
+
 -- Whether any stage of the variant reads an input or attribute.
-function expression.reads(op, variant, item)
-  for _, stage in ipairs(expression.STAGES[op.pattern]) do
-    for _, node in ipairs(variant[stage].nodes) do
+function expression.reads(_, variant, item)
+  for _, stage in ipairs(expression.stages(variant)) do
+    for _, node in ipairs(stage.expression.nodes) do
       if (node.operand or node.attr) == item then return true end
     end
   end
@@ -89,11 +116,11 @@ function expression.is_identity(expr)
     and expr.nodes[1].op ~= "scalar" and not expr.nodes[1].is_condition
 end
 
--- The formula of one stage of a variant: "map", "term", "merge" or "finish".
 function expression.stage_formula(op, variant, stage)
-  if stage == "merge" then return expression.formula(variant.merge, { "a", "b" }) end
-  if stage == "term" then return expression.formula(variant.term, {}) end
-  return expression.formula(variant[stage], stage == "finish" and { "merged" } or {}, list.names(op.outputs))
+  local expr = expression.stage(variant, stage).expression
+  if stage == "merge" then return expression.formula(expr, { "a", "b" }) end
+  if stage == "term" then return expression.formula(expr, {}) end
+  return expression.formula(expr, stage == "finish" and { "merged" } or {}, list.names(op.outputs))
 end
 
 -- A text that two expressions share only if they compute the same. It holds no name from the spec.
@@ -107,7 +134,9 @@ end
 
 -- The selectors that a stage's arithmetic depends on. Variants that agree on these share its code.
 function expression.selectors_of(op, stage)
-  local formulas = list.map(op.variants, function(v) return expression.structure(v[stage]) end)
+  local formulas = list.map(op.variants, function(variant)
+    return expression.structure(expression.stage(variant, stage).expression)
+  end)
   return list.filter(op.selectors, function(selector)
     local formula_by_others = {}
     for index, variant in ipairs(op.variants) do

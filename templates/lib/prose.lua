@@ -67,11 +67,11 @@ function prose.effects(op)
 end
 
 local MEMORY = {
-  map = "Operands of the full shape may be views with one outer stride. An output may be exactly the"
+  nothing = "Operands of the full shape may be views with one outer stride. An output may be exactly the"
     .. " same memory as such an input; any other overlap with an output is refused.",
-  reduce = "Operands must be dense. An output may be exactly the same memory as a per-channel input;"
+  channel = "Operands must be dense. An output may be exactly the same memory as a per-channel input;"
     .. " any other overlap with an output is refused.",
-  all_reduce = "Operands must be dense. The output may be exactly the same memory as an input of its"
+  ranks = "Operands must be dense. The output may be exactly the same memory as an input of its"
     .. " shape; any other overlap with it is refused. Every rank of the context's group must make the"
     .. " call, and each waits for the others (see opforge/group.h).",
 }
@@ -80,7 +80,7 @@ local MEMORY = {
 local function unchecked_agreement(op)
   local names, first_time = {}, list.first_time()
   for _, variant in ipairs(op.variants) do
-    for _, node in ipairs(expression.leaves(variant.finish)) do
+    for _, node in ipairs(expression.leaves(expression.stage(variant, "finish").expression)) do
       local read = node.operand or node.attr
       local is_compared = node.attr and read ~= op.group.key and read ~= op.group.timeout
       if read and not is_compared and first_time(read) then names[#names + 1] = read.name end
@@ -92,8 +92,9 @@ local function unchecked_agreement(op)
 end
 
 function prose.memory(op)
-  if op.pattern == "all_reduce" then return MEMORY.all_reduce .. unchecked_agreement(op) end
-  if not op.stem then return MEMORY[op.pattern] end
+  if not op.stem then
+    return expression.by_reductions(op, MEMORY) .. (op.reduces_over.ranks and unchecked_agreement(op) or "")
+  end
   return "Operands must be dense. " .. (op.in_place
     and "An output may be exactly the same memory as an input; any other overlap with it is refused."
     or "An output may overlap no other operand.")
@@ -102,18 +103,17 @@ end
 
 -- Each distinct formula of the op, as { stage, when, formula }.
 function prose.formulas(op)
-  local rows = {}
-  for _, stage in ipairs(expression.STAGES[op.pattern]) do
+  local rows, stages = {}, list.names(expression.stages(op.variants[1]))
+  if op.reduces_over.ranks then table.remove(stages, 1) end -- the term is the primary input itself
+  for _, stage in ipairs(stages) do
     local selectors, first_time = expression.selectors_of(op, stage), list.first_time()
     for _, variant in ipairs(op.variants) do
       local when = table.concat(list.map(selectors, function(attr)
         return attr.name .. " = " .. variant.values[attr.name]
       end), ", ")
       if first_time(when) then
-        local formula = expression.stage_formula(op, variant, stage)
-        if stage == "merge" and variant.init then
-          formula = formula .. ", from " .. expression.number(variant.init)
-        end
+        local init = expression.stage(variant, stage).init
+        local formula = expression.stage_formula(op, variant, stage) .. (init and ", from " .. expression.number(init) or "")
         rows[#rows + 1] = { stage = stage, when = when == "" and "always" or when, formula = formula }
       end
     end

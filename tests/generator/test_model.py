@@ -19,6 +19,7 @@ def test_the_repository_specs(project: Project) -> None:
         "values": {"T": "f16"},
         "dtypes": {"value": "f16", "bias": "f16", "output": "f16"},
         "compute": "f32",
+        "phases": ["map"],
         "map": ["add(value,bias)"],
     }
 

@@ -37,9 +37,9 @@ static void run_shape(trial t, uint64_t *random) {
             continue;
         t.seed = random_next(random);
         t.where = way < PLACEMENT_COUNT ? (placement)way : BEFORE_GUARD_PAGE;
-        t.as_views = way == PLACEMENT_COUNT + 1 && t.variant->pattern == MAP;
+        t.as_views = way == PLACEMENT_COUNT + 1 && t.variant->over == OVER_NOTHING;
         t.in_place = way == PLACEMENT_COUNT || (t.as_views && t.seed % 3 == 0);
-        t.ranks = t.variant->pattern == ALL_REDUCE ? 1 + (int)(t.seed / 256 % 5) : 1;
+        t.ranks = t.variant->over == OVER_RANKS ? 1 + (int)(t.seed / 256 % 5) : 1;
         run_trial(&t);
     }
 }

@@ -59,7 +59,7 @@ void run_trial(const trial *wanted) {
     s.order_shows = false;
     ASSERT_OK(opf_op_find(wanted->variant->op, &s.op, &error));
     team *all =
-        wanted->variant->pattern == ALL_REDUCE ? team_new_on(tested_device(), wanted->ranks) : NULL;
+        wanted->variant->over == OVER_RANKS ? team_new_on(tested_device(), wanted->ranks) : NULL;
     for (int rank = 0; rank < wanted->ranks; rank++)
         make_side(&s, rank, all ? all->contexts[rank] : NULL);
     work_out_results(&s);

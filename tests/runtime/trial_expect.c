@@ -44,7 +44,7 @@ static void expect_elements(trial_state *s) {
         for (int rank = 1; rank < s->t->ranks; rank++)
             merged = merge(s, merged, input_value(s, rank, 0, i));
         s->values.params[0] = merged;
-        expect(s, variant->pattern == MAP ? &variant->map : &variant->finish, i);
+        expect(s, &variant->stored, i);
     }
 }
 
@@ -69,11 +69,11 @@ static void expect_channels(trial_state *s) {
     for (size_t channel = 0; channel < s->t->channels; channel++) {
         bind_inputs(s, SIZE_MAX, channel);
         s->values.params[0] = sums[channel];
-        expect(s, &variant->finish, channel);
+        expect(s, &variant->stored, channel);
     }
     free(sums);
 }
 
 void work_out_results(trial_state *s) {
-    (s->t->variant->pattern == REDUCE ? expect_channels : expect_elements)(s);
+    (s->t->variant->over == OVER_CHANNEL ? expect_channels : expect_elements)(s);
 }

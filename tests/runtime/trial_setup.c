@@ -101,7 +101,7 @@ static void make_input(trial_state *s, int rank, size_t index) {
     lay_out(s, o, dtype, s->op->inputs[index].per_channel);
     if (rank > 0 && index != variant->primary) { /* the same on every rank */
         memcpy(o->values, s->sides[0].inputs[index].values, o->count * size);
-    } else if (variant->pattern == REDUCE && !o->per_channel &&
+    } else if (variant->over == OVER_CHANNEL && !o->per_channel &&
                (is_float(dtype) || is_complex(dtype))) {
         fill_with_terms(s, dtype, o);
     } else {

@@ -30,15 +30,16 @@ typedef struct stage {
     int results[MAX_OPERANDS];
 } stage;
 
-typedef enum pattern { MAP, REDUCE, ALL_REDUCE } pattern;
+typedef enum reduced { OVER_NOTHING, OVER_CHANNEL, OVER_RANKS } reduced;
 
 typedef struct trace {
     const char *op, *label;
-    pattern pattern;
+    reduced over;
     size_t primary;
     const char *selected[MAX_ATTRS]; /* by attribute; NULL where it selects no kernel */
     opf_dtype compute, inputs[MAX_OPERANDS], outputs[MAX_OPERANDS];
-    stage map, init, term, merge, finish;
+    stage term, init, merge; /* of the reduction, if there is one */
+    stage stored;
 } trace;
 
 /* A row for each row of each op's dispatch table, and then one whose op is NULL. */

@@ -1,6 +1,6 @@
 /* fuse: puts an op in place of the chain that its spec says it replaces.
  *
- * The declaration only says where to look. The pass composes the chain's formulas and compares them
+ * The declaration only says where to look. The pass composes the chain's graphs and compares them
  * with the fused op's, and unless it is relaxed it also requires that no rounding is lost. */
 #include "core/attr.h"
 #include "graph/passes.h"
@@ -14,7 +14,8 @@ typedef struct fuser {
     OPF_LIST_OF(const opf_op *) candidates; /* the longest chains first */
     opf_hash_table terms;                   /* equal terms get one number */
     opf_text_buffer key;
-    OPF_LIST_OF(uintptr_t) steps;
+    OPF_LIST_OF(uintptr_t) steps; /* the term of each node of a graph */
+    OPF_LIST_OF(opf_fusion_node) upgraded;
 } fuser;
 
 typedef struct match {
@@ -92,7 +93,38 @@ static bool make_call(match *m) {
            result.dtype == wanted->dtype;
 }
 
-/* ---- Comparing formulas */
+/* ---- Ops from the first release's templates, which wrote their graphs as text */
+
+static opf_fusion_node upgrade_node(const char *step) {
+    opf_fusion_node node = {.kind = OPF_FUSION_APPLY};
+    const char *rest = strchr(step, ' ');
+    int64_t number = 0;
+    if (strncmp(step, "const ", 6) == 0) {
+        const char *end = opf_read_int(rest, &node.integer);
+        node.kind = end && *end == ';' ? OPF_FUSION_INTEGER : OPF_FUSION_REAL;
+        if (node.kind == OPF_FUSION_REAL)
+            opf_read_float(rest, &node.real);
+    } else if (strncmp(step, "input ", 6) == 0 || strncmp(step, "scalar ", 7) == 0) {
+        node.kind = *step == 'i' ? OPF_FUSION_INPUT : OPF_FUSION_SCALAR;
+        node.index = strtoul(rest, NULL, 10);
+    } else {
+        memcpy(node.word, step, (size_t)(rest - step));
+        for (size_t i = 0; (rest = opf_read_int(rest, &number)); i++)
+            node.args[i] = (uint16_t)(number + 1);
+    }
+    return node;
+}
+
+/* It lasts until the next call. */
+static opf_fusion_graph upgrade(fuser *f, const char *formula) {
+    f->upgraded.count = 0;
+    OPF_APPEND_TO(&f->graph->arena, f->upgraded, (opf_fusion_node){0});
+    for (; *formula; formula = strchr(formula, ';') + 1)
+        OPF_APPEND_TO(&f->graph->arena, f->upgraded, upgrade_node(formula));
+    return (opf_fusion_graph){f->upgraded.items, f->upgraded.count};
+}
+
+/* ---- Comparing graphs */
 
 static uintptr_t number_of_key(fuser *f) {
     void **number = opf_hash_place(&f->graph->arena, &f->terms, f->key.data, f->key.length);
@@ -108,40 +140,43 @@ static void add_number(fuser *f, uint64_t number) {
 
 /* position is among the fused op's inputs. */
 static uintptr_t input_term(fuser *f, const opf_call *call, size_t input, size_t position) {
+    add_number(f, OPF_FUSION_INPUT);
     add_number(f, position);
     if (call->op->inputs[input].per_channel)
         add_number(f, (uint64_t)opf_call_channel_axis(call));
     return number_of_key(f);
 }
 
-static uintptr_t formula_term(fuser *f, const opf_call *call, const uintptr_t *inputs) {
-    const opf_fusion_info *info = call->op->fusion;
-    const char *step = info->formulas[info->formula_count > 1 ? call->variant : 0];
-    uintptr_t term = 0;
-    for (f->steps.count = 0; *step; step = strchr(step, ';') + 1) {
-        char *rest = strchr(step, ' ');
-        if (strncmp(step, "input ", 6) == 0) {
-            term = inputs[strtoul(rest, NULL, 10)];
-        } else if (strncmp(step, "const ", 6) == 0) {
-            opf_text_add_bytes(&f->key, step, strcspn(step, ";"));
-            term = number_of_key(f);
-        } else {
-            opf_text_add_bytes(&f->key, step, (size_t)(rest - step));
-            const bool is_scalar = strncmp(step, "scalar ", 7) == 0;
-            while (*rest != ';') {
-                const size_t index = strtoul(rest, &rest, 10);
-                add_number(f, is_scalar ? call->op->attrs[index].kind : 0);
-                add_number(f, is_scalar ? (uint64_t)call->attrs[index].integer
-                                        : f->steps.items[index]);
-            }
-            term = number_of_key(f);
-        }
-        OPF_APPEND_TO(&f->graph->arena, f->steps, term);
+static uintptr_t node_term(fuser *f, const opf_call *call, const opf_fusion_node *node) {
+    add_number(f, node->kind);
+    if (node->kind == OPF_FUSION_SCALAR) {
+        add_number(f, call->op->attrs[node->index].kind);
+        add_number(f, (uint64_t)call->attrs[node->index].integer);
+    } else if (node->kind == OPF_FUSION_APPLY) {
+        opf_text_add_bytes(&f->key, node->word, sizeof node->word);
+        for (size_t i = 0; i < OPF_COUNT(node->args); i++)
+            add_number(f, f->steps.items[node->args[i]]);
+    } else {
+        add_number(f, (uint64_t)node->integer); /* or the bits of a real */
     }
-    return term;
+    return number_of_key(f);
 }
 
-static bool formulas_agree(fuser *f, const match *m) {
+static uintptr_t graph_term(fuser *f, const opf_call *call, const uintptr_t *inputs) {
+    const opf_fusion_info *info = call->op->fusion;
+    const opf_fusion_graph graph =
+        info->formulas ? upgrade(f, info->formulas[info->formula_count > 1 ? call->variant : 0])
+                       : info->graphs[info->graph_count > 1 ? call->variant : 0];
+    f->steps.count = 0;
+    OPF_APPEND_TO(&f->graph->arena, f->steps, 0);
+    for (const opf_fusion_node *node = graph.nodes + 1; node < graph.nodes + graph.count; node++)
+        OPF_APPEND_TO(&f->graph->arena, f->steps,
+                      node->kind == OPF_FUSION_INPUT ? inputs[node->index]
+                                                     : node_term(f, call, node));
+    return f->steps.items[f->steps.count - 1];
+}
+
+static bool graphs_agree(fuser *f, const match *m) {
     uintptr_t inputs[OPF_MAX_INPUTS] = {0}, carried = 0;
     for (size_t link = 0, position = 0; link < m->length; link++) {
         const opf_node *node = m->links[link];
@@ -155,11 +190,11 @@ static bool formulas_agree(fuser *f, const match *m) {
             return false;
         for (size_t i = 0; i < node->inputs.count; i++)
             inputs[i] = is_carried(m, link, i) ? carried : input_term(f, &call, i, position++);
-        carried = formula_term(f, &call, inputs);
+        carried = graph_term(f, &call, inputs);
     }
     for (size_t i = 0; i < m->fused->input_count; i++)
         inputs[i] = input_term(f, &m->call, i, i);
-    return formula_term(f, &m->call, inputs) == carried;
+    return graph_term(f, &m->call, inputs) == carried;
 }
 
 static bool is_float(opf_dtype dtype) {
@@ -207,7 +242,7 @@ static bool extend(fuser *f, match *m, size_t link, opf_node *node) {
     if (!can_be_link(m, link, node))
         return false;
     if (link == 0)
-        return make_call(m) && types_allow(f, m) && formulas_agree(f, m);
+        return make_call(m) && types_allow(f, m) && graphs_agree(f, m);
     OPF_FOR_EACH(input, node->inputs)
         if (feeds_only(*input, node) && extend(f, m, link - 1, (*input)->node))
             return true;

@@ -1,0 +1,83 @@
+/* Nodes, and expressions: small graphs of them that hold no reduction. */
+#ifndef GEN_IR_EXPRESSION_H
+#define GEN_IR_EXPRESSION_H
+
+#include "spec/integers.h"
+
+enum { MAX_PARAMS = 2, MAX_NODES = 1024, MAX_ARGS = 3 };
+
+typedef enum {
+    NODE_INPUT,
+    NODE_SCALAR,
+    NODE_PARAM,
+    NODE_CONST,
+    NODE_ADD,
+    NODE_SUB,
+    NODE_MUL,
+    NODE_DIV,
+    NODE_NEG,
+    NODE_MIN,
+    NODE_MAX,
+    NODE_ABS,
+    NODE_SQRT,
+    NODE_EXP,
+    NODE_TANH,
+    NODE_FMA,
+    NODE_LT,
+    NODE_LE,
+    NODE_GT,
+    NODE_GE,
+    NODE_EQ,
+    NODE_WHERE,
+    NODE_REDUCE,
+    NODE_OP_COUNT
+} NodeOp;
+
+/* Every operation exists for floats; these flags say what else holds. */
+enum { ON_INTEGERS = 1, ON_COMPLEX = 2, COMPARES = 4, IS_NO_WORD = 8 };
+
+typedef struct {
+    const char *name;
+    const char *symbol; /* the Lua operator; NULL for a function or a leaf */
+    int arity;
+    int flags;
+} Operation;
+
+extern const Operation operations[NODE_OP_COUNT];
+
+/* What a value may differ by. A row is a place along all of the primary's axes but the channel's.
+ */
+enum { AXIS_ROW = 1, AXIS_CHANNEL = 2, AXIS_RANK = 4, AXIS_COUNT = 3 };
+typedef unsigned Axes;
+
+typedef struct {
+    NodeOp op;
+    int args[MAX_ARGS]; /* indices of earlier nodes */
+    int index;          /* of the input, the attribute, the parameter or the reduction */
+    Axes axes;          /* set once it is part of a kernel */
+    bool is_condition;
+    Constant constant;
+} Node;
+
+typedef struct {
+    const Node *nodes;
+    const int *results;
+    int node_count, result_count;
+} Expression;
+
+/* Plain numbers for the leaves of an expression. A condition is 0 or 1. */
+typedef struct {
+    double inputs[MAX_INPUTS], scalars[MAX_ATTRS], params[MAX_PARAMS];
+} Sample;
+
+/* Copies what the results need of `nodes`. It stops at a reduction, which becomes a param. `kept`
+ * comes as zeros, and gets each copied node's new index plus 1. */
+Expression expression_slice(const Node *nodes, int count, const int *results, int result_count,
+                            int *kept);
+
+double operation_apply(NodeOp op, const double args[MAX_ARGS]);
+
+/* Evaluates in doubles, whatever the kernel's type. */
+void expression_evaluate(const Expression *expression, const Sample *sample, double *results);
+
+#endif

@@ -1,0 +1,79 @@
+#include "ir/kernel.h"
+
+static const Axes merged_axes[OVER_COUNT] = {[OVER_CHANNEL] = AXIS_ROW, [OVER_RANKS] = AXIS_RANK};
+
+static Axes operand_axes(const Op *op, const Operand *operand) {
+    Axes axes = operand->role == ROLE_CHANNEL ? AXIS_CHANNEL : AXIS_ROW | AXIS_CHANNEL;
+    /* Any rank may finish an element for all, so the other inputs must be the same on each. */
+    return op->group[GROUP_SIZE] && operand == op->primary ? axes | AXIS_RANK : axes;
+}
+
+void kernel_call(Kernel *kernel, const Op *op, const Expression *function, const int *arguments,
+                 int *results) {
+    int placed[MAX_NODES] = {0};
+    for (int i = 0; i < function->node_count; i++) {
+        Node node = function->nodes[i];
+        if (node.op == NODE_PARAM) {
+            placed[i] = arguments[node.index];
+            continue;
+        }
+        node.axes = node.op == NODE_INPUT ? operand_axes(op, &op->inputs[node.index]) : 0;
+        for (int k = 0; k < operations[node.op].arity; k++) {
+            node.args[k] = placed[node.args[k]];
+            node.axes |= kernel->nodes.items[node.args[k]].axes;
+        }
+        placed[i] = (int)kernel->nodes.count;
+        PUSH(kernel->nodes, node);
+    }
+    for (int i = 0; i < function->result_count; i++)
+        results[i] = placed[function->results[i]];
+}
+
+int kernel_reduce(Kernel *kernel, int term, Reduction reduction) {
+    Node node = {.op = NODE_REDUCE,
+                 .args = {term},
+                 .index = (int)kernel->reductions.count,
+                 .axes = kernel->nodes.items[term].axes & ~merged_axes[reduction.over]};
+    PUSH(kernel->reductions, reduction);
+    PUSH(kernel->nodes, node);
+    return (int)kernel->nodes.count - 1;
+}
+
+const Dtype *operand_dtype(const Operand *operand, const Variant *variant) {
+    return operand->type_attr ? dtype_named(variant->values[operand->type_attr->index])
+                              : operand->dtype;
+}
+
+static bool has_leaf(const Node *nodes, size_t count, NodeOp leaf, int index) {
+    for (size_t i = 0; i < count; i++)
+        if (nodes[i].op == leaf && nodes[i].index == index)
+            return true;
+    return false;
+}
+
+bool variant_reads(const Variant *variant, NodeOp leaf, int index) {
+    const Kernel *kernel = &variant->kernel;
+    for (size_t i = 0; i < kernel->reductions.count; i++) {
+        const Expression *merge = &kernel->reductions.items[i].merge;
+        if (has_leaf(merge->nodes, (size_t)merge->node_count, leaf, index))
+            return true;
+    }
+    return has_leaf(kernel->nodes.items, kernel->nodes.count, leaf, index);
+}
+
+bool reduces_over(const Op *op, Over over) {
+    for (size_t i = 0; i < op->variants.count; i++) {
+        const Kernel *kernel = &op->variants.items[i].kernel;
+        for (size_t k = 0; k < kernel->reductions.count; k++)
+            if (kernel->reductions.items[k].over == over)
+                return true;
+    }
+    return false;
+}
+
+bool is_element_wise(const Op *op) {
+    for (Over over = 0; over < OVER_COUNT; over++)
+        if (reduces_over(op, over))
+            return false;
+    return !is_native(op);
+}

@@ -1,0 +1,235 @@
+/* Shape rules, ranks and the layout interface. */
+#include "lua/locate.h"
+#include "spec/check.h"
+
+static bool holds_indices(const Operand *input) {
+    Strings types = input->type_attr ? input->type_attr->values
+                                     : WORDS(input->dtype ? input->dtype->name : "any");
+    for (size_t i = 0; i < types.count; i++)
+        if (!equal(types.items[i], "i32") && !equal(types.items[i], "i64"))
+            return false;
+    return input->on_host && !input->is_optional && !input->is_variadic;
+}
+
+/* Finds the integers that a rule reads: a list attribute, or an input on the host. */
+static bool check_value_source(Op *op, Operand *output, const Value *name) {
+    Strings choices = attr_names(op, ATTR_INTS);
+    for (int i = 0; i < op->input_count; i++)
+        if (holds_indices(&op->inputs[i]))
+            PUSH(choices, op->inputs[i].name);
+    if (expect_choice(name, choices, "list attribute or i32 or i64 host input") < 0)
+        return false;
+    output->value_attr = find_attr(op, name->string);
+    output->value_input = find_operand(op, name->string);
+    return true;
+}
+
+static bool check_value_rule(Op *op, Operand *output, const Value *rule, bool is_permuted) {
+    const Value *of = value_field(rule, "of");
+    if (!is_native(op) || !output->is_output) {
+        report_error(rule->place, "only an output of a native kernel can take its shape from %s",
+                     is_permuted ? "permuted" : "value_of");
+        return false;
+    }
+    output->role = is_permuted ? ROLE_PERMUTED : ROLE_LISTED;
+    if (!is_permuted)
+        return check_value_source(op, output, of);
+    if (!op->primary || !equal(of->string, op->primary->name)) {
+        report_error(rule->place, "permuted must name the primary input, not '%s'", of->string);
+        return false;
+    }
+    return check_value_source(op, output, require_field(rule, "by", "permuted"));
+}
+
+static const char *suggested_rules(const Op *op, const Operand *operand) {
+    if (!op->primary)
+        return operand->is_output ? "shape = value_of, with a list attribute or a host input"
+                                  : "a shape rule or none, not this value";
+    return format("shape = same_as \"%s\" or shape = channels_of \"%s\"", op->primary->name,
+                  op->primary->name);
+}
+
+static bool check_rule(Op *op, Operand *operand) {
+    if (!operand->shape && !operand->is_output && is_native(op)) {
+        operand->role = ROLE_FREE;
+        return true;
+    }
+    const Value *rule = value_field(operand->shape, "rule"),
+                *of = value_field(operand->shape, "of");
+    if (!operand->shape || !rule || !of) {
+        report_error(
+            operand->shape ? operand->shape->place : operand->place, "'%s' needs %s%s",
+            operand->name, suggested_rules(op, operand),
+            operand->shape || operand->is_output ? "" : ": only one input may have no shape rule");
+        return false;
+    }
+    if (expect_choice(rule, WORDS("same_as", "channels_of", "permuted", "value_of"), "shape rule") <
+            0 ||
+        !expect_text(of, "the operand of a shape rule"))
+        return false;
+    if (equal(rule->string, "permuted") || equal(rule->string, "value_of"))
+        return check_value_rule(op, operand, operand->shape, equal(rule->string, "permuted"));
+    if (find_operand(op, of->string))
+        return true;
+    report_unknown(place_of_word(of->place, of->string), of->string,
+                   operand_names(op->inputs, op->input_count),
+                   "the shape of '%s' refers to '%s', which is not an input", operand->name,
+                   of->string);
+    return false;
+}
+
+static bool follows_primary(const Operand *operand) {
+    return operand->role == ROLE_ELEMENT || operand->role == ROLE_CHANNEL;
+}
+
+/* Follows the chain of rules to the primary input. */
+static bool resolve_role(Op *op, Operand *operand) {
+    int steps = 0;
+    for (const Operand *link = operand; link != op->primary;) {
+        if (!follows_primary(link) || !op->primary) {
+            report_error(operand->shape->place,
+                         "the shape rule of '%s' must lead to the primary input, which is the "
+                         "first that has no rule and is always given",
+                         operand->name);
+            return false;
+        }
+        if (steps++ > operand_count(op)) {
+            report_error(operand->shape->place,
+                         "the shape rule of '%s' runs in a cycle and never reaches '%s'",
+                         operand->name, op->primary->name);
+            return false;
+        }
+        if (equal(value_field(link->shape, "rule")->string, "channels_of")) {
+            if (operand->role == ROLE_CHANNEL) {
+                report_error(
+                    operand->shape->place,
+                    "'%s' takes channels_of an operand that has one value per channel: use same_as",
+                    operand->name);
+                return false;
+            }
+            operand->role = ROLE_CHANNEL;
+        }
+        link = find_operand(op, value_field(link->shape, "of")->string);
+    }
+    return true;
+}
+
+/* Gathers on the primary input all that the operands demand of its rank. */
+static void gather_ranks(Op *op) {
+    Operand *primary = op->primary;
+    for (int i = 0; i < operand_count(op); i++) {
+        const Operand *operand = operand_at(op, i);
+        if (!follows_primary(operand))
+            continue;
+        if (operand->role == ROLE_CHANNEL) {
+            if (operand->min_rank > 1 || (operand->rank != NO_RANK && operand->rank != 1))
+                report_error(operand->place, "'%s' has one value per channel, so its rank is 1",
+                             operand->name);
+            continue;
+        }
+        if (operand->min_rank > primary->min_rank)
+            primary->min_rank = operand->min_rank;
+        if (primary->rank == NO_RANK)
+            primary->rank = operand->rank;
+        if (operand->rank != NO_RANK && operand->rank != primary->rank)
+            report_error(operand->place,
+                         "'%s' has rank %d, but the shape of '%s', which has rank %d",
+                         operand->name, operand->rank, primary->name, primary->rank);
+    }
+    int channel_axis_needs = value_field(op->body, "layout") ? 2 : 1;
+    if (has_channel_operands(op) && primary->min_rank < channel_axis_needs)
+        primary->min_rank = channel_axis_needs;
+    if (primary->rank == NO_RANK)
+        return;
+    if (primary->rank < primary->min_rank)
+        report_error(primary->place, "'%s' has rank %d, but the other operands need at least %d",
+                     primary->name, primary->rank, primary->min_rank);
+    primary->min_rank = NO_RANK;
+}
+
+bool check_shapes(Op *op) {
+    for (int i = 0; i < op->input_count && !op->primary; i++)
+        if (!op->inputs[i].shape && !op->inputs[i].is_optional && !op->inputs[i].is_variadic)
+            op->primary = &op->inputs[i];
+    if (!op->primary && !is_native(op)) {
+        report_error(op->inputs[0].place,
+                     "one input must have no shape rule: the others take their shape from it");
+        return false;
+    }
+    bool sound = true;
+    for (int i = 0; i < operand_count(op); i++)
+        if (operand_at(op, i) != op->primary)
+            sound &= check_rule(op, operand_at(op, i));
+    for (int i = 0; i < operand_count(op) && sound; i++)
+        sound = !follows_primary(operand_at(op, i)) || resolve_role(op, operand_at(op, i));
+    if (sound && op->primary)
+        gather_ranks(op);
+    return sound;
+}
+
+static Operands check_layout_list(Op *op, const Value *layout, bool of_outputs) {
+    Strings choices = of_outputs ? operand_names(op->outputs, op->output_count)
+                                 : operand_names(op->inputs, op->input_count);
+    const Value *list = value_field(layout, of_outputs ? "outputs" : "inputs");
+    Strings names = expect_choices(list, choices, of_outputs ? "layout.outputs" : "layout.inputs",
+                                   of_outputs ? "output" : "input");
+    Operands operands = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        const Operand *operand = find_operand(op, names.items[i]);
+        if (operand->role == ROLE_CHANNEL)
+            report_error(place_of_word(list->place, operand->name),
+                         "'%s' has one value per channel, so it has no layout", operand->name);
+        else if (operand->role != ROLE_ELEMENT)
+            report_error(place_of_word(list->place, operand->name),
+                         "'%s' does not have the primary input's shape, so it has no layout",
+                         operand->name);
+        PUSH(operands, operand);
+    }
+    return operands;
+}
+
+static bool is_listed(const Layout *layout, const Operand *operand) {
+    const Operands *listed = operand->is_output ? &layout->outputs : &layout->inputs;
+    for (size_t i = 0; i < listed->count; i++)
+        if (listed->items[i] == operand)
+            return true;
+    return false;
+}
+
+static void check_layout_attr(Op *op, const Value *layout) {
+    const Value *name = require_field(layout, "attr", "layout");
+    if (expect_choice(name, attr_names(op, ATTR_ENUM), "enum attribute") < 0)
+        return;
+    const Attr *attr = op->layout.attr = find_attr(op, name->string);
+    Strings formats = WORDS("NHWC", "NCHW");
+    for (size_t i = 0; i < attr->values.count; i++) {
+        const char *value = attr->values.items[i];
+        if (!strings_have(formats, value))
+            report_unknown(place_of_word(attr->place, value), value, formats,
+                           "the layout attribute '%s' has the value '%s', which is no layout",
+                           attr->name, value);
+    }
+    const Value *on_gpu = value_field(layout, "on_gpu");
+    if (expect_choice(on_gpu, attr->values, "layout") >= 0)
+        op->layout.on_gpu = on_gpu->string;
+}
+
+void check_layout(Op *op) {
+    const Value *layout = value_field(op->body, "layout");
+    size_t errors = error_count();
+    if (!expect_record(layout, 0, WORDS("attr", "inputs", "outputs", "on_gpu"), "layout"))
+        return;
+    check_layout_attr(op, layout);
+    op->layout.inputs = check_layout_list(op, layout, false);
+    op->layout.outputs = check_layout_list(op, layout, true);
+    if (error_count() > errors || op->layout.inputs.count + op->layout.outputs.count == 0)
+        return;
+    for (int i = 0; i < operand_count(op); i++) {
+        const Operand *operand = operand_at(op, i);
+        if (operand->role == ROLE_ELEMENT && !is_listed(&op->layout, operand))
+            report_error(
+                layout->key_place,
+                "layout must also list '%s': operands of one shape are transposed together",
+                operand->name);
+    }
+}

@@ -1,0 +1,31 @@
+/* The element types and their named sets. */
+#ifndef GEN_SPEC_DTYPES_H
+#define GEN_SPEC_DTYPES_H
+
+#include "support/text.h"
+
+typedef enum { KIND_FLOAT, KIND_INT, KIND_UINT, KIND_COMPLEX, KIND_BOOL } Kind;
+
+typedef struct {
+    const char *name;
+    int number;
+    Kind kind;
+    int bytes;
+} Dtype;
+
+typedef struct {
+    const char *name;
+    int first, last; /* type numbers */
+} TypeSet;
+
+enum { DTYPE_COUNT = 15, TYPE_SET_COUNT = 8 };
+
+extern const Dtype dtypes[DTYPE_COUNT];
+extern const TypeSet type_sets[TYPE_SET_COUNT];
+extern const char *const kind_names[];
+
+const Dtype *dtype_named(const char *name); /* NULL if there is none */
+Strings dtype_names(void);
+bool dtype_is_integer(const Dtype *dtype);
+
+#endif

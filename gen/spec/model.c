@@ -1,0 +1,57 @@
+#include "spec/model.h"
+
+const char *const attr_kind_names[] = {"type", "enum", "int", "float", "string", "ints"};
+const char *const role_names[] = {"element", "channel", "free", "permuted", "listed"};
+const char *const over_names[OVER_COUNT] = {"channel", "ranks"};
+const char *const stage_names[STAGE_COUNT] = {"map", "term", "merge", "finish"};
+const char *const group_role_names[GROUP_ROLE_COUNT] = {"size", "key", "instance", "timeout",
+                                                        "hint"};
+
+int operand_count(const Op *op) {
+    return op->input_count + op->output_count;
+}
+
+Operand *operand_at(Op *op, int number) {
+    return number < op->input_count ? &op->inputs[number] : &op->outputs[number - op->input_count];
+}
+
+Attr *find_attr(Op *op, const char *name) {
+    for (int i = 0; i < op->attr_count; i++)
+        if (equal(op->attrs[i].name, name))
+            return &op->attrs[i];
+    return NULL;
+}
+
+Operand *find_operand(Op *op, const char *name) {
+    for (int i = 0; i < operand_count(op); i++)
+        if (equal(operand_at(op, i)->name, name))
+            return operand_at(op, i);
+    return NULL;
+}
+
+Strings attr_names(const Op *op, AttrKind kind) {
+    Strings names = {0};
+    for (int i = 0; i < op->attr_count; i++)
+        if (op->attrs[i].kind == kind)
+            PUSH(names, op->attrs[i].name);
+    return names;
+}
+
+Strings operand_names(const Operand *operands, int count) {
+    Strings names = {0};
+    for (int i = 0; i < count; i++)
+        PUSH(names, operands[i].name);
+    return names;
+}
+
+bool is_native(const Op *op) {
+    const Value *pattern = value_field(value_field(op->body, "kernel"), "pattern");
+    return pattern && pattern->type == LUA_TSTRING && equal(pattern->string, "native");
+}
+
+bool has_channel_operands(Op *op) {
+    for (int i = 0; i < operand_count(op); i++)
+        if (operand_at(op, i)->role == ROLE_CHANNEL)
+            return true;
+    return false;
+}

@@ -1,0 +1,126 @@
+/* A checked op: what the checks fill in, and what templates are shown. */
+#ifndef GEN_SPEC_MODEL_H
+#define GEN_SPEC_MODEL_H
+
+#include "lua/value.h"
+#include "spec/dtypes.h"
+
+enum { MAX_ATTRS = 16, MAX_INPUTS = 8, MAX_OUTPUTS = 8, MAX_RANK = 32, NO_RANK = -1 };
+enum { MAX_SELECTORS = 8, MAX_ENUM_VALUES = 255, MAX_VARIANTS = 1024 };
+
+typedef enum { ATTR_TYPE, ATTR_ENUM, ATTR_INT, ATTR_FLOAT, ATTR_STRING, ATTR_INTS } AttrKind;
+
+typedef struct {
+    const char *name;
+    Place place;
+    int index;
+    AttrKind kind;
+    Strings values;                         /* of a type or an enum */
+    const Value *default_value, *min, *max; /* each may be NULL */
+    bool is_selector;                       /* kernels are specialised by its value */
+    bool is_unsigned;                       /* its int64_t holds the bits of a u64 */
+} Attr;
+
+/* The last three are for native kernels: any shape, and the rules permuted and value_of. */
+typedef enum { ROLE_ELEMENT, ROLE_CHANNEL, ROLE_FREE, ROLE_PERMUTED, ROLE_LISTED } Role;
+
+typedef struct Operand {
+    const char *name;
+    Place place;
+    int index;
+    bool is_output;
+    const Attr *type_attr; /* either this */
+    const Dtype *dtype;    /* or this, or neither for "any" */
+    bool on_host, is_optional, is_variadic;
+    Role role;
+    int min_rank, rank;                /* or NO_RANK */
+    const Value *shape;                /* the rule; NULL for the primary input */
+    const struct Operand *value_input; /* the integers that the rule reads are in this, */
+    const Attr *value_attr;            /* or in this */
+} Operand;
+
+typedef LIST(const Operand *) Operands;
+
+typedef struct {
+    const Attr *attr; /* NULL if the op has no layout */
+    Operands inputs, outputs;
+    const char *on_gpu;
+} Layout;
+
+typedef struct {
+    const char *access, *resource;
+    bool per_device;
+} Effect;
+
+/* What a reduction merges into one value: the elements of a channel, or one from each rank. */
+typedef enum { OVER_CHANNEL, OVER_RANKS, OVER_COUNT } Over;
+
+/* The functions that a spec may write. */
+typedef enum { STAGE_MAP, STAGE_TERM, STAGE_MERGE, STAGE_FINISH, STAGE_COUNT } Stage;
+
+/* A short way to write a kernel, from which the tracer builds its graph: either map(v), or, if it
+ * reduces, finish(the merge of all term(v)). */
+typedef struct {
+    const char *name;
+    bool reduces;
+    Over over;
+} Pattern;
+
+typedef enum {
+    GROUP_SIZE,
+    GROUP_KEY,
+    GROUP_INSTANCE,
+    GROUP_TIMEOUT,
+    GROUP_HINT,
+    GROUP_ROLE_COUNT
+} GroupRole;
+
+typedef struct {
+    const char *name, *c_name;
+    const Source *source; /* the file whose run declared the op */
+    Place place;
+    const Value *body;
+    const char *summary, *description;
+    Attr attrs[MAX_ATTRS];
+    Operand inputs[MAX_INPUTS], outputs[MAX_OUTPUTS];
+    int attr_count, input_count, output_count;
+    Operand *primary; /* NULL if a native op has no input that is always given */
+    Layout layout;
+    LIST(Effect) effects;
+    Strings devices;
+    Strings replaces; /* the chain of ops that this one fuses */
+    const Pattern *pattern;
+    const Value *kernel, *init;
+    const char *stem; /* of a native kernel's functions */
+    bool in_place;
+    const Value *functions[STAGE_COUNT]; /* NULL where the default applies */
+    const Attr *group[GROUP_ROLE_COUNT];
+    LIST(struct Variant) variants; /* see ir/kernel.h */
+} Op;
+
+typedef LIST(Op *) Ops;
+
+#define DEVICE_NAMES WORDS("cpu", "cuda")
+
+extern const char *const attr_kind_names[];
+extern const char *const role_names[];
+extern const char *const over_names[OVER_COUNT];
+extern const char *const stage_names[STAGE_COUNT];
+extern const char *const group_role_names[GROUP_ROLE_COUNT];
+
+/* Operands are numbered inputs first, then outputs. */
+int operand_count(const Op *op);
+Operand *operand_at(Op *op, int number);
+
+/* Each returns NULL if there is none. */
+Attr *find_attr(Op *op, const char *name);
+Operand *find_operand(Op *op, const char *name);
+
+Strings attr_names(const Op *op, AttrKind kind);
+Strings operand_names(const Operand *operands, int count);
+bool has_channel_operands(Op *op);
+
+/* Answers from the op's table, so before the kernel is checked too. */
+bool is_native(const Op *op);
+
+#endif
