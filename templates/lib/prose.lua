@@ -113,7 +113,8 @@ function prose.formulas(op)
       end), ", ")
       if first_time(when) then
         local init = expression.stage(variant, stage).init
-        local formula = expression.stage_formula(op, variant, stage) .. (init and ", from " .. expression.number(init) or "")
+        local formula = expression.stage_formula(op, variant, stage)
+        if init then formula = formula .. ", from " .. expression.number(init) end
         rows[#rows + 1] = { stage = stage, when = when == "" and "always" or when, formula = formula }
       end
     end

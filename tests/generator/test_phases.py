@@ -10,8 +10,9 @@ PHASES = """\
 % local function show(node)
 %   local args, axes = {}, node.axes
 %   for i, arg in ipairs(node.args) do args[i] = show(arg) end
-%   return (node.operand or node.attr or { name = node.value or node.op .. (node.index or "") }).name
-%     .. ("{%s%s%s}"):format(axes.channel and "c" or "", axes.rank and "k" or "", axes.row and "r" or "")
+%   local named = node.operand or node.attr
+%   return (named and named.name or node.value or node.op .. (node.index or "")) .. "{"
+%     .. (axes.channel and "c" or "") .. (axes.rank and "k" or "") .. (axes.row and "r}" or "}")
 %     .. (#args > 0 and "(" .. table.concat(args, ",") .. ")" or "")
 % end
 % for over in pairs(ops[1].reduces_over) do
