@@ -102,7 +102,7 @@ function expression.by_reductions(op, cases)
 end
 
 -- Whether any stage of the variant reads an input or attribute.
-function expression.reads(_, variant, item)
+function expression.reads(variant, item)
   for _, stage in ipairs(expression.stages(variant)) do
     for _, node in ipairs(stage.expression.nodes) do
       if (node.operand or node.attr) == item then return true end
