@@ -75,6 +75,8 @@ static void push_attr(lua_State *L, const Attr *attr) {
     set_string(L, "kind", attr_kind_names[attr->kind]);
     if (attr->is_unsigned)
         set_boolean(L, "is_unsigned", true);
+    if (attr->wraps)
+        set_boolean(L, "wraps", true);
     set_attr_value(L, "default", attr, attr->default_value);
     set_attr_value(L, "min", attr, attr->min);
     set_attr_value(L, "max", attr, attr->max);

@@ -34,7 +34,7 @@ typedef enum {
 } NodeOp;
 
 /* Every operation exists for floats; these flags say what else holds. */
-enum { ON_INTEGERS = 1, ON_COMPLEX = 2, COMPARES = 4, IS_NO_WORD = 8 };
+enum { ON_INTEGERS = 1, ON_COMPLEX = 2, COMPARES = 4, IS_NO_WORD = 8, WRAPS = 16 };
 
 typedef struct {
     const char *name;

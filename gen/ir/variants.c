@@ -240,10 +240,43 @@ static bool is_unsigned_value(const Op *op, const Value *value) {
     return !value || value->integer >= 0 || is_written_unsigned(op->source, value->integer);
 }
 
-static void find_unsigned_attrs(Op *op) {
+static bool is_leaf(const Node *node, const Attr *attr) {
+    return node->op == NODE_SCALAR && node->index == attr->index;
+}
+
+/* Whether the attribute is only ever added, subtracted or multiplied, which gives the same bits
+ * whether it is taken as signed or not. */
+static bool only_wraps(const Kernel *kernel, const Attr *attr) {
+    const Node *nodes = kernel->nodes.items;
+    size_t uses = 0, wrapping_uses = 0;
+    for (const Node *node = nodes; node < nodes + kernel->nodes.count; node++) {
+        for (int k = 0; k < operations[node->op].arity; k++) {
+            const bool is_use = is_leaf(&nodes[node->args[k]], attr);
+            uses += is_use;
+            wrapping_uses += is_use && operations[node->op].flags & WRAPS;
+        }
+    }
+    for (int i = 0; i < kernel->output_count; i++)
+        uses += is_leaf(&nodes[kernel->outputs[i]], attr);
+    for (size_t i = 0; i < kernel->reductions.count; i++) {
+        const Expression *merge = &kernel->reductions.items[i].merge;
+        for (int k = 0; k < merge->node_count; k++)
+            uses += is_leaf(&merge->nodes[k], attr);
+    }
+    return uses == wrapping_uses;
+}
+
+static void classify_int_attrs(Op *op) {
     for (Attr *attr = op->attrs; attr < op->attrs + op->attr_count; attr++) {
-        attr->is_unsigned = attr->kind == ATTR_INT && !attr->max &&
-                            (!attr->min || attr->min->integer >= 0) &&
+        bool is_read = false;
+        attr->wraps = attr->kind == ATTR_INT;
+        for (size_t i = 0; i < op->variants.count; i++) {
+            is_read |= variant_reads(&op->variants.items[i], NODE_SCALAR, attr->index);
+            attr->wraps &= only_wraps(&op->variants.items[i].kernel, attr);
+        }
+        attr->wraps &= is_read;
+        attr->is_unsigned = attr->kind == ATTR_INT && (!attr->max || attr->max->integer < 0) &&
+                            is_unsigned_value(op, attr->min) && is_unsigned_value(op, attr->max) &&
                             is_unsigned_value(op, attr->default_value) && is_read_as_u64(op, attr);
         for (int role = 0; role < GROUP_ROLE_COUNT; role++)
             attr->is_unsigned &= op->group[role] != attr;
@@ -262,7 +295,7 @@ void trace_op(lua_State *L, Op *op) {
     if (error_count() > errors)
         return;
 
-    find_unsigned_attrs(op);
+    classify_int_attrs(op);
     for (size_t i = 0; i < tracer.comparisons.count; i++)
         if (!tracer.comparisons.items[i].reaches_result)
             report_error(tracer.comparisons.items[i].place,

@@ -85,9 +85,34 @@ static const char *wrapped_problem(const WideNumeral *numeral, const Dtype *comp
                                                     : NULL;
 }
 
+/* Whether a name that is on the line stands before the numeral, as in `NAME = numeral`. */
+static bool is_named_at(const WideNumeral *numeral, const Source *home, Place place) {
+    const Token *token = numeral->token;
+    if (token - home->tokens.items < 2 || !token_is(token - 1, "=") || token[-2].kind != TOKEN_NAME)
+        return false;
+    const char *name = copy_string(token[-2].start, token[-2].length);
+    for (const Token *used = place.source->tokens.items; used->kind != TOKEN_END; used++)
+        if (used->line == place.line && token_is(used, name))
+            return true;
+    return false;
+}
+
+/* The numeral that a line uses, itself or by its name. The same bits may be written elsewhere. */
+static const WideNumeral *numeral_used_at(Place place, Constant constant) {
+    const WideNumeral *found = numeral_at(place, constant);
+    for (size_t i = 0; !found && place.source && i <= place.source->required.count; i++) {
+        const Source *home = i ? place.source->required.items[i - 1] : place.source;
+        for (size_t k = 0; !found && k < home->wide_numerals.count; k++) {
+            const WideNumeral *numeral = &home->wide_numerals.items[k];
+            found = gives(numeral, constant) && is_named_at(numeral, home, place) ? numeral : NULL;
+        }
+    }
+    return found;
+}
+
 const char *constant_problem(Constant *constant, const Dtype *compute, const Source *spec,
                              Place used_at) {
-    const WideNumeral *wrapped = constant->is_integer ? numeral_at(used_at, *constant) : NULL;
+    const WideNumeral *wrapped = constant->is_integer ? numeral_used_at(used_at, *constant) : NULL;
     const char *problem = wrapped ? wrapped_problem(wrapped, compute) : NULL;
     if (isnan(constant->number))
         constant->number = NAN; /* the sign of a computed NaN depends on the processor */

@@ -19,6 +19,7 @@ typedef struct {
     const Value *default_value, *min, *max; /* each may be NULL */
     bool is_selector;                       /* kernels are specialised by its value */
     bool is_unsigned;                       /* its int64_t holds the bits of a u64 */
+    bool wraps;                             /* kernels only add, subtract or multiply it */
 } Attr;
 
 /* The last three are for native kernels: any shape, and the rules permuted and value_of. */

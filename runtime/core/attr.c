@@ -62,9 +62,10 @@ opf_status opf_attr_check_fit(const opf_op *op, size_t index, opf_attr_value val
         return OPF_OK;
     const opf_attr_info *attr = &op->attrs[index];
     const bool is_signed = compute >= OPF_I8 && compute <= OPF_I64;
-    const uint64_t highest = UINT64_MAX >> (64 - 8 * opf_dtypes[compute].size + is_signed);
-    const int64_t lowest = is_signed ? -(int64_t)highest - 1 : 0;
-    const bool is_negative = value.integer < 0 && !attr->is_unsigned;
+    const int spare_bits = 64 - 8 * opf_dtypes[compute].size;
+    const uint64_t highest = UINT64_MAX >> (spare_bits + (is_signed && !attr->wraps));
+    const int64_t lowest = is_signed || attr->wraps ? -(INT64_MAX >> spare_bits) - 1 : 0;
+    const bool is_negative = value.integer < 0 && (!attr->is_unsigned || attr->wraps);
     if (is_negative ? value.integer >= lowest : (uint64_t)value.integer <= highest)
         return OPF_OK;
     return OPF_REFUSE(

@@ -116,7 +116,7 @@ opf_status opf_attr_parse(const opf_op *op, const opf_attr_info *attr, const cha
         value->list = (opf_int_list){items, 0};
         rest = items ? read_list(text, items, &value->list.count) : NULL;
         wanted = "a list of integers, such as [0,2]";
-    } else if (attr->is_unsigned) {
+    } else if (attr->is_unsigned && !(attr->wraps && strchr(text, '-'))) {
         rest = read_unsigned(text, &value->integer);
         wanted = "an integer from 0 to 18446744073709551615";
     } else if (attr->kind == OPF_ATTR_INT) {

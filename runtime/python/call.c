@@ -56,6 +56,10 @@ static bool read_attr(invocation *self, size_t index, PyObject *object) {
     if (attr->is_unsigned) {
         PyObject *whole = PyNumber_Index(object);
         value->integer = whole ? (int64_t)PyLong_AsUnsignedLongLong(whole) : 0;
+        if (whole && attr->wraps && PyErr_Occurred()) {
+            PyErr_Clear();
+            value->integer = PyLong_AsLongLong(whole);
+        }
         Py_XDECREF(whole);
     } else if (attr->kind == OPF_ATTR_INT) {
         value->integer = PyLong_AsLongLong(object);

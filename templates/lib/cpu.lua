@@ -17,7 +17,7 @@ end
 
 -- The type of a reduce's first input, if its elements are the terms as they are.
 local function plain_terms(k)
-  local term = k.stages[1].expr
+  local term = k.stages[1].expression
   return k.loop == "reduce" and expression.is_identity(term) and term.nodes[1].operand.index == 0
     and k:dtype(k.op.inputs[1])
 end
@@ -35,7 +35,7 @@ end
 -- Zero plus a term, stored as it is.
 function cpu.is_exact_for_one_term(k)
   if not (splits_terms(k) and k:is_all("bf16") and k.starts_at_zero) then return false end
-  local merge, finish = k.stages[2].expr, k.stages[3].expr
+  local merge, finish = k.stages[2].expression, k.stages[3].expression
   return #merge.nodes == 3 and merge.results[1].op == "add" and #expression.leaves(merge) == 2
     and expression.is_identity(finish) and finish.nodes[1].op == "param"
 end
@@ -55,7 +55,7 @@ end
 local function stage_of(k, stage)
   local are_sums = stage == k.stages[1] and plain_terms(k) == k.variant.compute
   return tuple(list.join({ k:function_name(stage) or are_sums and "OPF_SUMS" or "OPF_JUST" },
-                         list.map(expression.leaves(stage.expr), function(node) return leaf(k, stage, node) end)))
+                         list.map(expression.leaves(stage.expression), function(node) return leaf(k, stage, node) end)))
 end
 
 -- What OPF_KERNEL is defined as.

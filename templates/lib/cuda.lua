@@ -40,7 +40,7 @@ local function argument(k, node)
 end
 
 local function stage_of(k, stage)
-  local arguments = list.map(expression.leaves(stage.expr), function(node) return argument(k, node) end)
+  local arguments = list.map(expression.leaves(stage.expression), function(node) return argument(k, node) end)
   local name = k:function_name(stage)
   return ("%s<%s>"):format(name and "stage" or "just", table.concat(list.join({ name }, arguments), ", "))
 end
@@ -60,7 +60,7 @@ function cuda.row(k, init_name)
   if is_collective then table.remove(stages, 1) end -- the ranks' parts are merged as they are
   local words = list.join({ tostring(lanes_of(k)), k.variant.compute, init_name }, stages,
                           list.map(k.op.outputs, function(output) return k:type_word(output) end))
-  return c.wrap(4, k.loop .. "<", words, (">(%s),"):format(is_collective and plain_merge(k.stages[2].expr) or ""))
+  return c.wrap(4, k.loop .. "<", words, (">(%s),"):format(is_collective and plain_merge(k.stages[2].expression) or ""))
 end
 
 return cuda

@@ -163,11 +163,4 @@ function expression.suffix(variant, selectors)
   return table.concat(list.map(selectors, function(attr) return "_" .. word_of(attr, variant.values[attr.name]) end))
 end
 
--- The stages that each pattern has, in the order that they are applied.
-expression.STAGES = {
-  map = { "map" },
-  reduce = { "term", "merge", "finish" },
-  all_reduce = { "merge", "finish" },
-}
-
 return expression

@@ -10,41 +10,28 @@ local kernel = {}
 local LOCALS = "a b merged"
 local LOCAL_PATTERNS = { "^t%d+$", "^[vm][fiuc]%d+", "^V[FIUC]%d+", "^reg_" }
 
--- The runtime's loop for each series of phases, by what they reduce over.
-local LOOPS = { [""] = "map", channel = "reduce", ranks = "all_reduce" }
-
 local Kernel = {}
 Kernel.__index = Kernel
+
+-- The runtime's loop for the op's kernels.
+function kernel.loop_of(op)
+  return expression.by_reductions(op, { nothing = "map", channel = "reduce", ranks = "all_reduce" })
+end
 
 function kernel.generated_for(device)
   return list.filter(ops, function(op) return op.devices[device] and #op.variants > 0 end)
 end
 
-local function phases_of(op, v) -- SHIM
-  if op.pattern == "map" then return { { name = "map", expression = v.map, reductions = {} } } end
-  local input = { op = "input", operand = op.primary, args = {}, uses = 1, is_condition = false }
-  return { { name = "term", expression = v.term or { nodes = { input }, results = { input } },
-             reductions = { { over = v.term and "channel" or "ranks", merge = v.merge, init = v.init } } },
-           { name = "finish", expression = v.finish, reductions = {} } }
-end
-
 local function new_kernel(op, variant, shared)
-  local stages, overs, init = {}, {}, false
-  for _, phase in ipairs(phases_of(op, variant)) do
-    stages[#stages + 1] = { name = phase.name, expr = phase.expression }
-    for _, reduction in ipairs(phase.reductions) do
-      stages[#stages + 1] = { name = "merge", expr = reduction.merge }
-      overs[#overs + 1], init = reduction.over, reduction.init
-    end
-  end
-  local over = table.concat(overs, " and ")
+  local stages, init = expression.stages(variant), false
+  for _, stage in ipairs(stages) do init = stage.init or init end
   local suffix = expression.suffix(variant, op.selectors)
   return setmetatable({
     op = op,
     variant = variant,
     name = op.c_name .. (suffix == "" and "_kernel" or suffix),
     vector = "v" .. variant.compute,
-    loop = LOOPS[over] or error(("%s: no loop reduces over %s"):format(op.name, over)),
+    loop = kernel.loop_of(op),
     stages = stages,
     init = init and c.constant(init.value, variant.compute),
     starts_at_zero = init and init.value == 0,
@@ -71,10 +58,10 @@ local function identity_of(k)
   local is_shared = (compute.kind == "int" or compute.kind == "uint") and k:is_all(compute.name)
     and (not k.init or k.starts_at_zero)
   local structures = list.map(k.stages, function(stage)
-    for _, node in ipairs(stage.expr.nodes) do
+    for _, node in ipairs(stage.expression.nodes) do
       is_shared = is_shared and (IGNORES_SIGN[node.op] or math.type(node.value) == "integer")
     end
-    return expression.structure(stage.expr)
+    return expression.structure(stage.expression)
   end)
   return is_shared and compute.bytes .. table.concat(structures, "\n") or k.name
 end
@@ -114,7 +101,7 @@ end
 
 -- nil if the stage only passes a value on.
 function Kernel:function_name(stage)
-  if expression.is_identity(stage.expr) then return nil end
+  if expression.is_identity(stage.expression) then return nil end
   local selectors = self.selectors_of[stage.name] or expression.selectors_of(self.op, stage.name)
   self.selectors_of[stage.name] = selectors
   return ("%s%s_%s%s"):format(self.op.c_name, stage.name == "map" and "" or "_" .. stage.name, self.vector,
@@ -140,7 +127,7 @@ end
 
 -- A stage's named steps and its results. In memory and as a parameter, a condition is 0 or 1.
 local function lower(k, stage)
-  local expr, v = stage.expr, k.vector
+  local expr, v = stage.expression, k.vector
   local steps, results = expression.lower(expr, function(node, args)
     if node.op == "const" then return k:constant(node.value) end
     local bound, place = bound_of(node, k.variant.compute)
@@ -166,7 +153,7 @@ function Kernel:new_functions()
     local steps, results = lower(self, stage)
     local type = #results == 1 and self.vector or ("%s_%s_outputs"):format(self.op.c_name, self.vector)
     local formula = expression.stage_formula(self.op, self.variant, stage.name)
-    local parameters = list.map(expression.leaves(stage.expr), function(node)
+    local parameters = list.map(expression.leaves(stage.expression), function(node)
       return self.vector .. " " .. leaf_name(self, stage, node)
     end)
     return {

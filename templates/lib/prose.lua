@@ -37,8 +37,8 @@ local KINDS = { int = "an integer", float = "a number", string = "a string", int
 function prose.choices(attr)
   if attr.values then return table.concat(attr.values, ", ") end
   local kind = attr.is_unsigned and "an unsigned integer" or KINDS[attr.kind]
-  return kind .. (attr.min and ", at least " .. c.decimal(attr.min) or "")
-    .. (attr.max and ", at most " .. c.decimal(attr.max) or "")
+  return kind .. (attr.min and ", at least " .. prose.value(attr, attr.min) or "")
+    .. (attr.max and ", at most " .. prose.value(attr, attr.max) or "")
 end
 
 function prose.channel_axis(op)

@@ -275,6 +275,14 @@ MAP_CASES = [
             ("f64", "0xFFFFFFFFFFFFFFFF", "wraps the constant 0xFFFFFFFFFFFFFFFF to -1"),
         ]
     ),
+    *(
+        (f"local TOP = {top} " + kernel("return v.x + TOP", types=f'{{ "{dtype}" }}'), words)
+        for dtype, top, words in [
+            ("f64", "0xFFFFFFFFFFFFFFFF", "wraps the constant 0xFFFFFFFFFFFFFFFF to -1"),
+            ("i32", "0xFFFFFFFFFFFFFFFF", "0xFFFFFFFFFFFFFFFF does not fit i32"),
+            ("u64", "0x10000000000000001", "0x10000000000000001 does not fit u64"),
+        ]
+    ),
     (kernel("return v.a", '{ "a", scalar = "float" }', types="types.real"), "float scalar 'a'"),
     (kernel("return v.a", '{ "a", scalar = "int" }', types="types.complex"), "int scalar 'a'"),
     (kernel("return v.a", '{ "a", list = "int" }'), "cannot read 'a'"),

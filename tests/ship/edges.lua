@@ -18,6 +18,12 @@ mapping("UnsignedCap", {
   { "top", scalar = "int", min = 1, default = 0x9E3779B97F4A7C15 },
 }, cap)
 
+mapping("HighCap", { { "T", type = { "u64" } }, { "top", scalar = "int", min = 0x8000000000000000 } }, cap)
+
+local function scale(v) return v.x * v.by end
+mapping("Scale", { { "T", type = { "i32", "u32", "i64", "u64" } }, { "by", scalar = "int" } }, scale)
+mapping("UnsignedScale", { { "T", type = { "u64" } }, { "by", scalar = "int" } }, scale)
+
 op "Step" {
   summary = "An inner type of the runtime has its C name.",
   inputs = { { "x", "u64", min_rank = 1 } },

@@ -123,6 +123,22 @@ def test_an_attribute_of_unsigned_kernels_has_all_of_u64(own):
     assert "top is 11400714819323198485, but the kernel computes in u8" in said
 
 
+def test_a_bound_may_be_of_the_upper_half_of_u64(own):
+    x = np.uint64([2**64 - 1])
+    assert call(own, "HighCap", [x], top=2**63 + 1) == [[2**63 + 1]]
+    assert f"at least {2**63}" in call(own, "HighCap", [x], succeeds=False, top=5)
+
+
+def test_an_attribute_that_only_wraps_may_be_signed_or_not(own):
+    assert call(own, "Scale", [np.uint32([7])], by=-1) == [[2**32 - 7]]
+    assert call(own, "Scale", [np.int32([1])], by=0x9E3779B9) == [[0x9E3779B9 - 2**32]]
+    for op, by in [("Scale", -2), ("UnsignedScale", -2), ("UnsignedScale", 2**64 - 2)]:
+        assert call(own, op, [np.uint64([3])], by=by) == [[2**64 - 6]]
+    for by in (-(2**31) - 1, 2**32):
+        said = call(own, "Scale", [np.uint32([7])], succeeds=False, by=by)
+        assert f"from {-(2**31)} to {2**32 - 1}" in said
+
+
 def test_u64_constants_reach_the_top(own):
     odd, highest = 0x9E3779B97F4A7C15, 2**64 - 1
     wanted = [(3 * odd + highest) % 2**64, 1, 1]
@@ -229,7 +245,7 @@ def test_every_macro_that_kernels_see_can_name_an_operand_or_is_refused(tmp_path
     seen = run([*scalar, "-dM", "-E", "-includestdlib.h", ROOT / "runtime/cpu/vec.h"], tmp_path)
     macros = re.findall(r"^#define ([A-Za-z]\w*) ", seen, re.MULTILINE)
     refused = r"OPF_|U?INT|FLT_|L?DBL_|.*_(MIN|MAX|WIDTH)$"
-    reserved = set((ROOT / "gen/reserved.c").read_text().replace('"', " ").split())
+    reserved = set((ROOT / "gen/spec/reserved.c").read_text().replace('"', " ").split())
     names = sorted(n for n in macros if n not in reserved and not re.match(refused, n))
     assert "M_2_PI" in names
     generate(

@@ -175,6 +175,45 @@ def test_its_specs_and_templates_build_with_todays_install(release, shipped, tmp
     np.testing.assert_array_equal(np.load(tmp_path / "y.npy"), x[::-1] + 100, strict=True)
 
 
+FUSED_SPECS = """local function declare(name, replaces, fn)
+  op(name) {
+    summary = "-", inputs = { { "x", "f32" } }, outputs = { { "y", "f32", shape = same_as "x" } },
+    attrs = { { "by", scalar = "float" }, { "cap", enum = { "None", "Six", "Half" } } },
+    effects = {}, replaces = replaces, kernel = map(fn),
+  }
+end
+local function scale(v, half)
+  return min(v.x * v.by, ({ None = math.huge, Six = 6, Half = half })[v.cap])
+end
+declare("Scale", nil, function(v) return scale(v, 0.5) end)
+declare("ScaleRelu", { "Scale", "Relu" }, function(v) return max(scale(v, 0.25), 0.0) end)
+declare("GeluScale", { "Gelu", "Scale" }, function(v)
+  local x, k = v.x, math.sqrt(2 / math.pi)
+  local gelu = 0.5 * max(x, -100) * (1 + tanh(x * fma(x * x, 0.044715 * k, k)))
+  return scale({ x = gelu, by = v.by, cap = v.cap }, 0.5)
+end)
+"""
+
+
+@pytest.mark.parametrize("templates", ["today's", "its own"])
+def test_ops_from_its_templates_fuse_with_todays(release, shipped, tmp_path, templates):
+    (tmp_path / "specs").mkdir()
+    (tmp_path / "specs/fused.lua").write_text(FUSED_SPECS)
+    if templates == "its own":
+        shutil.copytree(release.tree / "templates", tmp_path / "templates")
+    command = build_library(tmp_path, shipped.prefix)
+    for cap in ("None", "Six", "Half"):
+        scale = f"{{by=2.5, cap={cap}}}"
+        for body, fused, agrees in [
+            (f"t = Scale(x) {scale}\ny = Relu(t)", "ScaleRelu", cap != "Half"),
+            (f"t = Gelu(x)\ny = Scale(t) {scale}", "GeluScale", True),
+        ]:
+            graph = f"opforge 1\nfunc main(x: f32[4]) {{\n{body}\nreturn y\n}}\n"
+            (tmp_path / "a.opg").write_text(graph)
+            text = run([command[0], "opt", *command[2:], "--pass", "fuse", "a.opg"], tmp_path)
+            assert (f"y = {fused}(x)" in text) == agrees, text
+
+
 @pytest.mark.skipif(not NVCC, reason="there is no CUDA toolkit")
 def test_its_cuda_templates_build_with_todays_install(release, shipped, tmp_path):
     ops = own_project(release, tmp_path, "BiasAdd|BiasAddGrad|CollectiveReduceBiasAdd")

@@ -114,10 +114,10 @@ OPF_INLINE void vf32_store_bf16(uint16_t *to, vf32 x, bool stream) {
     *to = opf_bf16_of_float(x);
 }
 
-#define vf32_load_bf16_split vf32_load_bf16
-#define vf32_first_split vf32_first
+#define vf32_load_bf16_split(from) vf32_load_bf16(from)
+#define vf32_first_split(n, a, b) vf32_first(n, a, b)
 #define vf32_unsplit(x) (x)
-#define vf32_store_bf16_split vf32_store_bf16
-#define vf32_store_bf16_split_exact vf32_store_bf16
+#define vf32_store_bf16_split(to, x, stream) vf32_store_bf16(to, x, stream)
+#define vf32_store_bf16_split_exact(to, x, stream) vf32_store_bf16(to, x, stream)
 
 #endif

@@ -51,6 +51,7 @@ typedef struct opf_attr_info {
     const char *const *names; /* of an enum */
     bool has_min, has_max;
     bool is_unsigned; /* an int whose values are the bits of a uint64_t */
+    bool wraps;       /* an int that may be given as signed or as unsigned, with one result */
     opf_attr_value min, max;
     size_t offset; /* in the op's attrs struct; 0 for a type attribute, which has no field */
 } opf_attr_info;
