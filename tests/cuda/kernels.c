@@ -77,8 +77,9 @@ static void sums_depend_on_neither_run_nor_gpu_nor_alignment(void **state) {
 static void transposes_move_what_the_cpu_moves(void **state) {
     (void)state;
     const opf_dtype dtypes[] = {OPF_U8, OPF_BF16, OPF_F32, OPF_C64, OPF_C128};
-    const int64_t shapes[][3] = {{2, 70, 129}, {5, 701, 3}, {37, 41, 16}, {9, 11, 13}};
-    int32_t orders[][3] = {{0, 2, 1}, {0, 2, 1}, {1, 0, 2}, {1, 0, 2}};
+    const int64_t shapes[][3] = {
+        {2, 70, 129}, {5, 701, 3}, {37, 41, 16}, {9, 11, 13}, {2, 11003, 3}};
+    int32_t orders[][3] = {{0, 2, 1}, {0, 2, 1}, {1, 0, 2}, {1, 0, 2}, {0, 2, 1}};
     for (size_t i = 0; i < COUNT(shapes) * COUNT(dtypes); i++) {
         const int64_t *shape = shapes[i / COUNT(dtypes)];
         int32_t *order = orders[i / COUNT(dtypes)];

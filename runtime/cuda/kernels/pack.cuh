@@ -119,7 +119,8 @@ struct channel_place {
 };
 
 OPF_DEVICE channel_place locate_channel(const opf_cuda_map_plan &plan, size_t index) {
-    if (plan.end <= OPF_NARROW_ELEMENTS) {
+    /* The slice of a merge may end before a plane does. */
+    if ((plan.end | plan.plane.value | plan.channels.value) <= OPF_NARROW_ELEMENTS) {
         const narrow_division in_plane = divide_narrow((uint32_t)index, plan.plane);
         return {divide_narrow(in_plane.quotient, plan.channels).remainder,
                 (uint32_t)plan.plane.value - in_plane.remainder};

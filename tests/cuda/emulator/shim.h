@@ -32,7 +32,7 @@ EMULATOR_API void *emulator_shared(int line, size_t bytes);
 
 #define __syncthreads() emulator_barrier(__LINE__)
 #define __shfl_down_sync emulator_shuffle_down
-#define OPF_NARROW_ELEMENTS 50000 /* so that small tensors reach the code for huge ones */
+#define OPF_NARROW_ELEMENTS 0xFFFF /* so that small tensors reach the code for huge ones */
 #define OPF_SHARED(type, name, count) \
     type *const name = static_cast<type *>(emulator_shared(__LINE__, sizeof(type) * (count)))
 
