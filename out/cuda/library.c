@@ -1,7 +1,7 @@
 /* Generated from the specs by templates/cuda.cu.in. Edit those, then run `ninja`. */
-#include "opforge/ops.h"
-
 #include "cuda/kernel.h"
+
+#include "opforge/ops.h"
 
 extern const opf_cuda_op opf_add_v2_on_cuda;
 extern const opf_cuda_op opf_bias_add_on_cuda;
