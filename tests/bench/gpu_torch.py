@@ -1,42 +1,109 @@
-"""Usage: gpu_torch.py FILE.tsv   Times PyTorch on the rows that gpu-bench wrote, as it does."""
+"""Usage: gpu_torch.py BENCH.tsv CASES.tsv [DEVICE]
+
+Times PyTorch on the cases that gpu-bench wrote, as it does, and adds the rows to BENCH.tsv.
+With the device cpu, this only shows that the calls work.
+"""
 
 import csv
+import functools
+import re
 import sys
+import time
 
-import torch
-
-BATCHES, CALLS = 7, 20
-
-
-def microseconds(row):
-    n, c, h, w = map(int, row["nchw"].split(","))
-    first = row["layout"] == "NCHW"
-    like = {"dtype": {"f32": torch.float32, "bf16": torch.bfloat16}[row["type"]], "device": "cuda"}
-    value = torch.ones((n, c, h, w) if first else (n, h, w, c), **like)
-    bias, output = torch.ones(c, **like), torch.empty_like(value)
-    spread = bias.view(c, 1, 1) if first else bias
-    start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    times = []
-    for _ in range(BATCHES):
-        start.record()
-        for _ in range(CALLS):
-            if row["op"] == "BiasAdd":
-                torch.add(value, spread, out=output)
-            else:
-                torch.sum(value, (0, 2, 3) if first else (0, 1, 2), out=bias)
-        stop.record()
-        stop.synchronize()
-        times.append(start.elapsed_time(stop) * 1e3 / CALLS)
-    return min(times)
-
-
-if not torch.cuda.is_available():
-    print("This PyTorch cannot use the GPU.")
+try:
+    import torch
+    from torch.nn import functional
+except ImportError:
+    print("PyTorch is not installed.")
     sys.exit(77)
-with open(sys.argv[1]) as table:
-    for row in csv.DictReader(table, delimiter="\t"):
-        ours, theirs = float(row["us"]), microseconds(row)
-        print(
-            f"{row['op']:12}{row['type']:5}{row['layout']:5}{row['nchw']:18}{ours:8.1f} us, "
-            f"PyTorch {theirs:8.1f} us{'  below target' if theirs < ours else ''}"
-        )
+
+DEVICE = sys.argv[3] if len(sys.argv) > 3 else "cuda"
+BATCHES, CALLS = 7, 20
+DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32, "f64": torch.float64}
+
+
+def sizes(text):
+    return [int(size) for size in text.split("x")]
+
+
+def biased(case, value, bias):
+    return value + (bias.view(-1, 1, 1) if case["layout"] == "NCHW" else bias)
+
+
+def like(case):
+    return {"dtype": DTYPES[case["dtype"]], "device": DEVICE}
+
+
+def gelu(value):
+    return functional.gelu(value, approximate="tanh")
+
+
+# Each takes the case and the inputs. An op that is not here is looked for under its own name.
+LISTED = {
+    "AddV2": lambda case, x, y: x + y,
+    "BiasAdd": biased,
+    "BiasAddGelu": lambda *given: gelu(biased(*given)),
+    "BiasAddGrad": lambda case, x: x.sum((0, 2, 3) if case["layout"] == "NCHW" else (0, 1, 2)),
+    "BiasAddRelu": lambda *given: biased(*given).relu_(),
+    "Gelu": lambda case, x: gelu(x),
+    "RandomUniform": lambda case: torch.rand(sizes(case["shape"]), **like(case)),
+    "Transpose": lambda case, x: x.permute(0, 3, 1, 2).clone(memory_format=torch.contiguous_format),
+}
+
+
+def counterpart(case):
+    """None if PyTorch has no such function, or it takes other arguments."""
+    if case["dtype"] not in DTYPES:
+        return None
+    inputs = [torch.ones(sizes(shape), **like(case)) for shape in case["inputs"].split()]
+    if case["op"] in LISTED:
+        return functools.partial(LISTED[case["op"]], case, *inputs)
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", case["op"]).lower()
+    try:
+        call = functools.partial(getattr(functional, name, None) or getattr(torch, name), *inputs)
+        call()
+    except (AttributeError, TypeError, RuntimeError):
+        return None
+    return call
+
+
+def seconds(call):
+    """Of one batch. A call comes first, so that the GPU is busy while the next is queued."""
+    call()
+    if DEVICE == "cpu":
+        start = time.perf_counter()
+        call()
+        return (time.perf_counter() - start) * CALLS
+    start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+    start.record()
+    for _ in range(CALLS):
+        call()
+    stop.record()
+    stop.synchronize()
+    return start.elapsed_time(stop) / 1e3
+
+
+def nanoseconds(case):
+    call = counterpart(case)
+    return call and min(seconds(call) for _ in range(BATCHES)) * 1e9 / CALLS
+
+
+def main():
+    if DEVICE != "cpu" and not torch.cuda.is_available():
+        print("This PyTorch cannot use the GPU.")
+        sys.exit(77)
+    print(f"PyTorch {torch.__version__} on {DEVICE}")
+    with open(sys.argv[1], "a", buffering=1) as table, open(sys.argv[2]) as cases:
+        for case in csv.DictReader(cases, delimiter="\t"):
+            key = [case[column] for column in ("op", "dtype", "layout", "shape", "threads")]
+            label = "{:24}{:5}{:5}{:16}".format(*key)
+            ours, theirs = float(case["ns"]), nanoseconds(case)
+            if theirs is None:
+                print(f"{label} has no counterpart")
+                continue
+            print(*key, "pytorch", round(theirs), sep="\t", file=table)
+            verdict = "  slower than PyTorch" if theirs < ours else ""
+            print(f"{label}{ours / 1e3:9.1f} us, PyTorch {theirs / 1e3:9.1f} us{verdict}")
+
+
+main()

@@ -25,10 +25,16 @@ void need_nccl(void) {
 opf_tensor *seeded(uint64_t seed, opf_dtype dtype, int rank, const int64_t *shape) {
     opf_tensor *tensor = NULL;
     ASSERT_OK(opf_tensor_new(CPU, dtype, rank, shape, &tensor, &error));
+    enum { PERIOD = 1000003 }; /* a prime, after which a huge tensor repeats */
+    const size_t count = opf_tensor_elements(tensor), size = opf_dtype_size(dtype);
+    const size_t drawn = count < PERIOD ? count : PERIOD;
     if (is_float(dtype) || is_complex(dtype))
-        fill_with_fractions(dtype, tensor->data, opf_tensor_elements(tensor), &seed);
+        fill_with_fractions(dtype, tensor->data, drawn, &seed);
     else
-        fill_with_small_integers(dtype, tensor->data, opf_tensor_elements(tensor), 9, &seed);
+        fill_with_small_integers(dtype, tensor->data, drawn, 9, &seed);
+    for (size_t i = drawn; i < count; i += drawn)
+        memcpy((char *)tensor->data + i * size, tensor->data,
+               (count - i < drawn ? count - i : drawn) * size);
     return tensor;
 }
 
@@ -39,16 +45,32 @@ opf_tensor *copy_of(opf_context *context, const opf_tensor *tensor, opf_device d
     return copy;
 }
 
-void assert_holds(opf_context *context, const opf_tensor *got, const opf_tensor *wanted) {
+static double value_at(const opf_tensor *tensor, size_t index) {
+    const number value = element_get(tensor->dtype, tensor->data, index);
+    return is_float(tensor->dtype) || is_complex(tensor->dtype) ? value.real
+                                                                : (double)(int64_t)value.integer;
+}
+
+bool holds(opf_context *context, const opf_tensor *got, const opf_tensor *wanted, opf_error *why) {
     opf_tensor *fetched = copy_of(context, got, CPU);
     const size_t count = opf_tensor_elements(wanted);
     assert_int_equal(opf_tensor_elements(got), count);
     const size_t bytes = count * opf_dtype_size(wanted->dtype);
-    const bool differs = bytes && memcmp(fetched->data, wanted->data, bytes) != 0;
-    for (size_t i = 0; differs && i < count; i++) /* a NaN may be another NaN */
-        if (!same_element(wanted->dtype, fetched->data, wanted->data, i))
-            FAIL("%s element %zu of %zu is wrong", opf_dtype_name(wanted->dtype), i, count);
+    size_t i = bytes && memcmp(fetched->data, wanted->data, bytes) != 0 ? 0 : count;
+    while (i < count && same_element(wanted->dtype, fetched->data, wanted->data, i))
+        i++; /* a NaN may be another NaN */
+    if (i < count)
+        snprintf(why->message, sizeof why->message, "%s element %zu of %zu is wrong: %a, not %a",
+                 opf_dtype_name(wanted->dtype), i, count, value_at(fetched, i),
+                 value_at(wanted, i));
     opf_tensor_free(fetched);
+    return i == count;
+}
+
+void assert_holds(opf_context *context, const opf_tensor *got, const opf_tensor *wanted) {
+    opf_error why;
+    if (!holds(context, got, wanted, &why))
+        FAIL("%s", why.message);
 }
 
 lane lane_new(int gpu) {

@@ -27,6 +27,7 @@ opf_tensor *copy_of(opf_context *context, const opf_tensor *tensor, opf_device d
 
 /* Fetches got, and compares its bits with those of wanted, which is on the CPU. */
 void assert_holds(opf_context *context, const opf_tensor *got, const opf_tensor *wanted);
+bool holds(opf_context *context, const opf_tensor *got, const opf_tensor *wanted, opf_error *why);
 
 /* A context with a stream of its own, which is not ordered with the default one. */
 typedef struct lane {

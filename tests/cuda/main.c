@@ -1,5 +1,5 @@
 /* Usage: cuda-tests SUITE...   from the top of the checkout, on real or emulated GPUs.
- * WITH_TRACES adds the dispatch suite, for which the generator must have run. */
+ * WITH_TRACES adds the suites of the tests' own ops, for which the generator must have run. */
 #include "cuda/suites.h"
 #include "runtime/suites.h"
 #include "support/check.h"
@@ -10,13 +10,21 @@
 #ifdef WITH_TRACES
 #include "test_ops/ops.h"
 
-static int suite_dispatch_with_test_ops(void) {
+static int with_test_ops(int (*run)(void)) {
     opf_error error;
     if (opf_library_register(&opf_library_test_ops, &error) == OPF_OK &&
         opf_library_register(&opf_library_test_ops_cuda, &error) == OPF_OK)
-        return suite_dispatch();
+        return run();
     printf("%s\n", error.message);
     return 1;
+}
+
+static int suite_dispatch_with_test_ops(void) {
+    return with_test_ops(suite_dispatch);
+}
+
+static int suite_ops_with_test_ops(void) {
+    return with_test_ops(suite_cuda_ops);
 }
 #endif
 
@@ -40,10 +48,13 @@ static const suite suites[] = {
     {"nccl-failures", suite_cuda_nccl_failures},
     {"nccl-process", suite_cuda_nccl_process},
     {"none", suite_none},
+    {"ops", suite_cuda_ops},
     {"oracle", suite_oracle},
+    {"own-ops", suite_cuda_own_ops},
     {"peers", suite_cuda_peers},
 #ifdef WITH_TRACES
     {"dispatch", suite_dispatch_with_test_ops},
+    {"test-ops", suite_ops_with_test_ops},
 #endif
 };
 

@@ -8,6 +8,8 @@ int suite_cuda_large(void);
 int suite_cuda_nccl(void);
 int suite_cuda_nccl_failures(void);
 int suite_cuda_nccl_process(void);
+int suite_cuda_ops(void);
+int suite_cuda_own_ops(void);
 int suite_cuda_peers(void);
 
 #endif

@@ -1,16 +1,12 @@
 """The real plug-in code and .cu files, on emulated GPUs, under ASan and UBSan."""
 
 import re
-import subprocess
 
 import emulation
 import numpy as np
 import pytest
-from flavours import ROOT
 
 pytestmark = pytest.mark.xdist_group("asan")
-
-ORDERS = ["ascending", "descending"]
 
 
 def run_suite(suite, order, **variables):
@@ -20,30 +16,18 @@ def run_suite(suite, order, **variables):
     assert "gpu: Emulated GPU" in done.stdout and "  OK ]" in done.stdout
     if skipped := re.findall(r"SKIPPED \] (.*)", done.stdout):
         pytest.skip(f"the rest passed, but not all could run: {skipped}")
-    return done.stdout
 
 
-@pytest.mark.parametrize("order", ORDERS)
-@pytest.mark.parametrize("suite", ["oracle", "dispatch", "device", "peers"])
-def test_suite(suite, order):
-    run_suite(suite, order, OPF_TEST_ONE_IN="8")
+# test_dev_gpu.py runs the other suites, and these in ascending order.
+@pytest.mark.parametrize("suite", ["oracle", "kernels", "device", "peers"])
+def test_suite_in_descending_order(suite):
+    run_suite(suite, "descending")
 
 
-def test_nccl(tmp_path):
-    flags = ROOT / "build/config/cuda-cflags"
-    probe = ["cc", f"@{flags}", "-E", "-include", "nccl.h", "-x", "c", "/dev/null"]
-    if emulation.nvcc() and subprocess.run(probe, capture_output=True, check=False).returncode:
-        pytest.skip("the stand-in for NCCL needs nccl.h")
-    emulation.program("emulated/libnccl.so.2")
-    run_suite("nccl", "ascending")
-    run_suite(
-        "nccl-process", "ascending", OPF_TEST_RANKS="1", OPF_TEST_ID_FILE=str(tmp_path / "id")
-    )
-
-
-def test_kernels_give_the_same_sums_in_both_thread_orders():
-    digests = {re.search(r"digest of sums: \w+", run_suite("kernels", o))[0] for o in ORDERS}
-    assert len(digests) == 1
+@pytest.mark.parametrize(("order", "one_in"), [("ascending", 7), ("descending", 8)])
+def test_the_tests_own_ops_against_their_specs_and_the_cpus_bits(order, one_in):
+    run_suite("dispatch", order, OPF_TEST_ONE_IN="8")
+    run_suite("test-ops", order, OPF_TEST_ONE_IN=str(one_in))
 
 
 def test_the_command_lists_gpus_and_runs_ranks_on_one(tmp_path):

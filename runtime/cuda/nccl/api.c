@@ -6,18 +6,13 @@
 opf_nccl_api opf_nccl_calls;
 static opf_error load_failure;
 
-#define ENTRY(name) \
-    { "nccl" #name, (void **)&opf_nccl_calls.name }
+#define ENTRY(name) {"nccl" #name, (void **)&opf_nccl_calls.name},
 
 static opf_status try_to_load(opf_error *error) {
     static const struct {
         const char *name;
         void **address;
-    } entries[] = {ENTRY(GetVersion),   ENTRY(GetErrorString), ENTRY(GetUniqueId),
-                   ENTRY(CommInitRank), ENTRY(CommAbort),      ENTRY(CommGetAsyncError),
-                   ENTRY(CommCount),    ENTRY(CommUserRank),   ENTRY(CommCuDevice),
-                   ENTRY(GroupStart),   ENTRY(GroupEnd),       ENTRY(Send),
-                   ENTRY(Recv),         ENTRY(AllGather),      ENTRY(AllReduce)};
+    } entries[] = {OPF_NCCL_FUNCTIONS(ENTRY)};
     void *library = dlopen("libnccl.so.2", RTLD_NOW | RTLD_LOCAL);
     for (size_t i = 0; i < OPF_COUNT(entries); i++) {
         *entries[i].address = library ? dlsym(library, entries[i].name) : NULL;

@@ -45,6 +45,13 @@ typedef struct opf_nccl_api {
                      cudaStream_t stream);
 } opf_nccl_api;
 
+// clang-format off
+#define OPF_NCCL_FUNCTIONS(each)                                                                   \
+    each(GetVersion) each(GetErrorString) each(GetUniqueId) each(CommInitRank) each(CommAbort)     \
+    each(CommGetAsyncError) each(CommCount) each(CommUserRank) each(CommCuDevice) each(GroupStart) \
+    each(GroupEnd) each(Send) each(Recv) each(AllGather) each(AllReduce)
+// clang-format on
+
 /* Valid once opf_nccl_load has succeeded. */
 extern opf_nccl_api opf_nccl_calls;
 
