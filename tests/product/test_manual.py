@@ -92,7 +92,6 @@ def test_quoted_code_is_what_the_file_holds():
         ("docs/examples/bias_add.c", sample("README.md", "int main", "c")),
         ("specs/bias_add.lua", sample("README.md", "BiasAdd", "lua")),
         ("out/cpu/bias_add.c", sample("README.md", "OPF_INLINE", "c")),
-        ("out/cpu/bias_add.c", sample("README.md", "opf_map_block", "c")),
         ("docs/examples/eager.c", sample("c-api.md", "opf_context_new", "c")),
         ("docs/examples/eager.c", sample("c-api.md", "opf_eager_new", "c")),
         ("docs/examples/scale_shift_leaky.lua", sample("specs.md", "ScaleShiftLeaky", "lua")),

@@ -4,6 +4,7 @@
 #include "core/wait.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* ---- Calls */
 
@@ -187,6 +188,7 @@ static opf_status make_member(const char *who, int gpu, int rank, int size, opf_
     self->group.transport = &over_nccl;
     self->group.rank = rank;
     self->group.size = size;
+    self->group.process = getpid();
     self->is_connected[rank] = true;
     opf_nccl_clear_board(self->board);
     pthread_mutex_init(&self->using, NULL);
