@@ -56,7 +56,7 @@ def with_objects_replaced(replaced, folder):
     plugin = f"{FOLDER.relative_to(ROOT)}/libopforge-cuda.so"
     words = command_for(plugin).replace(plugin, str(folder / "libopforge-cuda.so")).split()
     listed = [
-        (ROOT / word[1:]).read_text() if word.endswith("objects.rsp") else word for word in words
+        (ROOT / word[1:]).read_text() if word.endswith(".rsp") else word for word in words
     ]
     command = " ".join(replaced.get(word, word) for word in " ".join(listed).split())
     subprocess.run(command, shell=True, cwd=ROOT, check=True)

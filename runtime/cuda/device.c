@@ -1,7 +1,7 @@
 /* CUDA behind the device interface. Each entry leaves the thread's current device as it was. */
+#include "core/cuda_plugin.h"
 #include "cuda/nccl/group.h"
 #include "cuda/patterns.h"
-#include "cuda/plugin.h"
 
 extern const opf_library opf_library_opforge_cuda;
 

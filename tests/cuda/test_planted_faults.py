@@ -15,18 +15,19 @@ OBJECTS = f"{FLAVOURS['asan'].folder}/emulated/obj"
 # The file, the change, the object to rebuild, the suite, and what its output must say.
 FAULTS = {
     "tail overrun": (
-        "kernels/map.cuh", "first < end;", "first <= end;", "out/mul.o", "kernels",
+        "kernels/map.cuh", "first < end;", "first <= end;", "out/cuda/mul.o", "kernels",
         "AddressSanitizer: heap-buffer-overflow",
     ),
     "missing barrier": (
-        "kernels/reduce.cuh", "__syncthreads();", "", "out/bias_add_grad.o", "kernels", "is wrong",
+        "kernels/reduce.cuh", "__syncthreads();", "", "out/cuda/bias_add_grad.o", "kernels",
+        "is wrong",
     ),
     "misaligned vector load": (
-        "map.c", "data % pack_bytes == 0", "data % pack_bytes < 16", "runtime/map.o", "kernels",
-        "misaligned address",
+        "map.c", "data % pack_bytes == 0", "data % pack_bytes < 16", "runtime/cuda/map.o",
+        "kernels", "misaligned address",
     ),
     "missing event": (
-        "peers.c", "return release(queues, size, error);", "return OPF_OK;", "runtime/peers.o",
+        "peers.c", "return release(queues, size, error);", "return OPF_OK;", "runtime/cuda/peers.o",
         "peers", "is wrong",
     ),
 }  # fmt: skip

@@ -26,7 +26,7 @@ def test_they_give_the_oracles_results(tmp_path):
 
     replaced = {}
     for op in "bias_add", "bias_add_grad", "collective_reduce":
-        built = f"{FOLDER.relative_to(ROOT)}/obj/out/{op}.o"
+        built = f"{FOLDER.relative_to(ROOT)}/obj/out/cuda/{op}.o"
         replaced[built] = str(tmp_path / f"{op}.o")
         command = command_for(built).replace(built, replaced[built])
         command = command.replace("out/cuda/", f"{tmp_path}/out/cuda/")

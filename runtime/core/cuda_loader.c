@@ -1,7 +1,7 @@
 /* The part of CUDA support that is in libopforge: it loads the plug-in and forwards to it. */
+#include "core/cuda_plugin.h"
 #include "core/kernel_table.h"
 #include "core/plugin.h"
-#include "cuda/plugin.h"
 
 #include <pthread.h>
 

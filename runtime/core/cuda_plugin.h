@@ -1,7 +1,7 @@
 /* What libopforge-cuda.so offers to libopforge. The plug-in links its own copy of those parts of
  * the library that keep no state, so it serves a static libopforge as well as a shared one. */
-#ifndef OPF_CUDA_PLUGIN_H
-#define OPF_CUDA_PLUGIN_H
+#ifndef OPF_CORE_CUDA_PLUGIN_H
+#define OPF_CORE_CUDA_PLUGIN_H
 
 #include "core/call.h"
 #include "opforge/cuda.h"
