@@ -55,9 +55,7 @@ def with_objects_replaced(replaced, folder):
     """Links the emulated plug-in into folder. Returns a cuda-tests that finds it beside itself."""
     plugin = f"{FOLDER.relative_to(ROOT)}/libopforge-cuda.so"
     words = command_for(plugin).replace(plugin, str(folder / "libopforge-cuda.so")).split()
-    listed = [
-        (ROOT / word[1:]).read_text() if word.endswith(".rsp") else word for word in words
-    ]
+    listed = [(ROOT / word[1:]).read_text() if word.endswith(".rsp") else word for word in words]
     command = " ".join(replaced.get(word, word) for word in " ".join(listed).split())
     subprocess.run(command, shell=True, cwd=ROOT, check=True)
     (folder / "cuda-tests").symlink_to(program("emulated/cuda-tests"))

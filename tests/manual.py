@@ -1,7 +1,7 @@
 """The code in the README and docs/.
 
 A test takes a block from `sample`, or a command in running text from `quoted`, and runs it.
-tests/product/test_manual.py looks for those calls, so their arguments must be plain strings, and
+tests/checkout/test_manual.py looks for those calls, so their arguments must be plain strings, and
 fails on whatever no test takes.
 """
 

@@ -8,8 +8,8 @@ import sys
 import numpy as np
 import pytest
 from flavours import GENERATOR, ROOT
+from installing import SHARED, copy_checkout, own_project, run
 from manual import sample
-from shipping import SHARED, copy_checkout, own_project, run
 
 pytestmark = SHARED
 NVCC = (ROOT / "build/config/nvcc").read_text().strip()
@@ -134,7 +134,7 @@ def test_ninja_builds_own_specs_for_the_command_and_python(shipped, tmp_path):
 
 def test_python_gives_an_unsigned_attribute_all_of_u64(shipped, tmp_path):
     (tmp_path / "specs").mkdir()
-    shutil.copy(ROOT / "tests/ship/edges.lua", tmp_path / "specs")
+    shutil.copy(ROOT / "tests/installed/edges.lua", tmp_path / "specs")
     only = "END\ngenerate = --only UnsignedCap\n"
     run(
         sample("install.md", "ops.ninja").replace("END\n", only, 1), tmp_path, PREFIX=shipped.prefix

@@ -1,6 +1,7 @@
-"""Usage: python tests/ship/release.py CHECKOUT    Prints the record of a release that is built there.
+"""Usage: python tests/installed/release.py CHECKOUT
 
-A record has a hash of the results for each op and type, and of what is read from each .opg file.
+Prints the record of a release that is built there. A record has a hash of the results for each op
+and type, and of what is read from each .opg file.
 """
 
 import hashlib
@@ -28,8 +29,8 @@ NCCL_MERGES = [
     for name in ["min", "max", "prod", "sum"]
 ]
 
-# An op's types, inputs and settings. x is a whole tensor, s one that all ranks share, c has a value for
-# each channel, and lists are i32 inputs.
+# An op's types, inputs and settings. x is a whole tensor, s one that all ranks share, c has a value
+# for each channel, and lists are i32 inputs.
 # An edit to a case changes its hash, so add cases under new names.
 CASES = {
     "AddV2": (NUMBERS, "xx", [[]]),

@@ -8,11 +8,11 @@ from pathlib import Path
 import emulation
 import pytest
 from flavours import FIXED_ADDRESSES, ROOT
+from installing import SHARED, TORCH_PYTHON, run
 from manual import sample
-from shipping import SHARED, TORCH_PYTHON, run
 
 pytestmark = SHARED
-HERE = ROOT / "tests/ship"
+HERE = ROOT / "tests/installed"
 needs_torch = pytest.mark.skipif(
     not TORCH_PYTHON.exists(), reason="no PyTorch: set OPF_TORCH_PYTHON, or run ./dev bench"
 )

@@ -2,8 +2,8 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from installing import copy_checkout, run
 from manual import sample
-from shipping import copy_checkout, run
 
 # The tests' own environment has the build's requirements, so pip need not fetch them.
 OFFLINE = {"PIP_NO_BUILD_ISOLATION": "0", "PIP_NO_INDEX": "1"}

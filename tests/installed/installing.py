@@ -10,7 +10,7 @@ import pytest
 from flavours import ROOT
 
 # One worker builds everything once. Optimising, and the plug-ins, would only add time.
-SHARED = pytest.mark.xdist_group("ship")
+SHARED = pytest.mark.xdist_group("installed")
 QUICK = {"CFLAGS": "-O0", "OPF_CUDA": "0", "OPF_MPI": "0"}
 TORCH_PYTHON = Path(os.environ.get("OPF_TORCH_PYTHON", ROOT / "build/peers/bin/python"))
 

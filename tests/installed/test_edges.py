@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from flavours import GENERATOR, ROOT, lock
+from installing import run
 from manual import sample
-from shipping import run
 
 pytestmark = pytest.mark.xdist_group("edges")
 HEADERS = ["-D_GNU_SOURCE", f"-I{ROOT}/runtime", f"-I{ROOT}/runtime/include", "-Iout/include"]
@@ -52,7 +52,7 @@ def own(tmp_path_factory):
     (project / "specs").mkdir(parents=True)
     with lock("plain"):
         run([ROOT / "runtime/install/install", prefix], project)
-    shutil.copy(ROOT / "tests/ship/edges.lua", project / "specs/it's.lua")
+    shutil.copy(ROOT / "tests/installed/edges.lua", project / "specs/it's.lua")
     shutil.copy(ROOT / "tests/specs/edges.lua", project / "specs/R&D.lua")
     (project / "specs/reverse.lua").write_text(sample("specs.md", 'op "Reverse"', "lua"))
     (project / "reverse.c").write_text(sample("specs.md", "reverse_cpu", "c"))
@@ -211,7 +211,7 @@ def test_no_name_of_the_runtime_keeps_an_op_from_having_it(tmp_path):
         if "_kernels_" not in name
     )
     generate(tmp_path, specs)
-    layers = "core/checks.h cpu/kernel.h collectives/all_reduce.h graph/plan.h"
+    layers = "core/checks.h cpu/kernel.h collectives/all_reduce.h graph/exec/plan.h"
     inner = [f"-include{header}" for header in layers.split()]
     sources = [f"out/ops/{name}.c" for name in ("call", "cpu", "op", "status", "error_set")]
     check = ["cc", "-fsyntax-only", "-Wall", "-Werror", *HEADERS]

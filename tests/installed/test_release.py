@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from flavours import ROOT, build
+from installing import SHARED, run
 from release import graph_hashes, op_hashes, read_record
-from shipping import SHARED, run
 
 pytestmark = SHARED
 RECORDS = sorted((Path(__file__).parent / "releases").glob("*.txt"))

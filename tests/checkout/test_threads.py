@@ -59,7 +59,7 @@ def test_variables_set_the_default(folder, variables, wanted):
 @pytest.mark.parametrize("bound_by", ["itself", "openmp", "taskset"])
 def test_workers_get_the_cpus_of_the_process_and_not_of_the_caller(folder, tmp_path, bound_by):
     openmp = ["-Wl,--no-as-needed", "-lgomp"] if bound_by == "openmp" else []
-    program = compile_with_library(folder, "tests/product/workers.c", tmp_path / "w", *openmp)
+    program = compile_with_library(folder, "tests/checkout/workers.c", tmp_path / "w", *openmp)
     allowed = CPUS[1:2] if bound_by == "taskset" else CPUS[:2]
     command = ["taskset", "-c", ",".join(map(str, allowed)), program]
     done = run(*command, OMP_PROC_BIND="close")
@@ -69,15 +69,15 @@ def test_workers_get_the_cpus_of_the_process_and_not_of_the_caller(folder, tmp_p
 
 @two_cpus
 def test_workers_keep_the_cpus_of_a_caller_that_has_more(folder, tmp_path):
-    program = compile_with_library(folder, "tests/product/workers.c", tmp_path / "w")
+    program = compile_with_library(folder, "tests/checkout/workers.c", tmp_path / "w")
     done = run("taskset", "-c", f"{CPUS[0]},{CPUS[1]}", program, BIND_MAIN="1")
     assert done.stdout == "main 1, caller 2, worker 2\n", done.stderr
 
 
 def test_a_module_that_holds_the_library_can_be_unloaded(folder, tmp_path):
-    source = "tests/product/workers.c"
+    source = "tests/checkout/workers.c"
     module = compile_with_library(folder, source, tmp_path / "m.so", "-shared", "-fPIC")
-    built = run("cc", "-D_GNU_SOURCE", "tests/product/unload.c", "-o", tmp_path / "unload", "-ldl")
+    built = run("cc", "-D_GNU_SOURCE", "tests/checkout/unload.c", "-o", tmp_path / "unload", "-ldl")
     assert built.returncode == 0, built.stderr
     done = run(tmp_path / "unload", module)
     assert (done.returncode, done.stdout) == (0, "unloaded 20 times; threads left: 1\n")
