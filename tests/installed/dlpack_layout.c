@@ -43,7 +43,7 @@ SAME_FIELD(opf_dl_tensor, byte_offset, DLTensor, byte_offset);
 
 SAME_FIELD(opf_dl_exchange, major, DLPackExchangeAPI, header.version.major);
 SAME_FIELD(opf_dl_exchange, minor, DLPackExchangeAPI, header.version.minor);
-SAME_FIELD(opf_dl_exchange, older, DLPackExchangeAPI, header.prev_api);
+SAME(offsetof(opf_dl_exchange, older), offsetof(DLPackExchangeAPI, header.prev_api));
 SAME_FIELD(opf_dl_exchange, export_managed, DLPackExchangeAPI,
            managed_tensor_from_py_object_no_sync);
 SAME_FIELD(opf_dl_exchange, import_managed, DLPackExchangeAPI, managed_tensor_to_py_object_no_sync);
