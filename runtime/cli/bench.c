@@ -127,7 +127,7 @@ static size_t bytes_of(opf_tensor *const *tensors, size_t count) {
 static opf_status time_first_rank(const request *r, const char *layout, caller *c) {
     OPF_TRY(first_call(c));
     const size_t read = bytes_of(c->inputs, OPF_MAX_INPUTS);
-    const bool only_reads = r->op->pattern == OPF_REDUCE;
+    const bool only_reads = opf_traits_of(r->op).reduces_channels;
     const size_t bytes = only_reads ? read : (read + bytes_of(c->outputs, c->output_count)) / 2;
     char *memory = allocate_or_exit(2 * bytes + 128, 1);
     char *from = memory + -(uintptr_t)memory % 64;
@@ -201,10 +201,11 @@ static opf_status time_types(request *r, const char *name, opf_error *error) {
     const opf_op *op = r->op;
     if (r->file_count > opf_most_inputs(op))
         return opf_refuse_count(op, true, r->file_count, error);
-    if (op->pattern == OPF_NATIVE && op->input_count && !r->file_count)
+    if (!opf_traits_of(op).is_generated && op->input_count && !r->file_count)
         return OPF_REFUSE(error, "%s: inputs cannot be made up for it, so give them as .npy files",
                           name);
-    const opf_operand_info *primary = op->pattern == OPF_NATIVE ? NULL : &op->inputs[op->primary];
+    const opf_operand_info *primary =
+        opf_traits_of(op).is_generated ? &op->inputs[op->primary] : NULL;
     const opf_attr_info *types =
         primary && !primary->dtype && !r->file_count ? &op->attrs[primary->type_attr] : NULL;
     if (types && r->dtype)

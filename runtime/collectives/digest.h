@@ -28,7 +28,7 @@ OPF_PER_OP int64_t opf_attr_shared_bits(const opf_op *op, const opf_call *call, 
 
 OPF_PER_OP uint64_t opf_hash_host_inputs(const opf_op *op, const opf_call *call) {
     uint64_t hash = 0;
-    for (size_t i = 0; op->pattern == OPF_NATIVE && i < call->input_count; i++) {
+    for (size_t i = 0; !opf_traits_of(op).is_generated && i < call->input_count; i++) {
         const opf_view *view = &call->input_views[i];
         if (opf_input_info(op, i)->on_host)
             hash = opf_hash_bytes(hash, view->data, view->elements * view->element_size);
@@ -38,7 +38,7 @@ OPF_PER_OP uint64_t opf_hash_host_inputs(const opf_op *op, const opf_call *call)
 
 /* The control bits for rounding and flushing. They are 0 by default, on every architecture. */
 OPF_PER_OP int64_t opf_call_float_mode(const opf_op *op, const opf_call *call) {
-    if (call->device.type != OPF_CPU || op->pattern != OPF_ALL_REDUCE)
+    if (call->device.type != OPF_CPU || !opf_traits_of(op).reduces_ranks)
         return 0;
 #if defined(__x86_64__)
     return __builtin_ia32_stmxcsr() & 0xE040;

@@ -158,7 +158,7 @@ OPF_PER_OP opf_status opf_verify_inputs(const opf_op *op, opf_call *call, opf_re
 
 OPF_PER_OP opf_status opf_check_strides(const opf_op *op, const opf_operand_info *operand,
                                         const opf_view *view, opf_error *error) {
-    if ((op->pattern == OPF_MAP && !operand->per_channel) || opf_view_is_dense(view))
+    if ((opf_traits_of(op).is_element_wise && !operand->per_channel) || opf_view_is_dense(view))
         return OPF_OK;
     return opf_refuse_strided(op, operand, view, error);
 }

@@ -107,6 +107,30 @@ struct opf_op {
     const opf_collective_info *collective; /* NULL for a local op */
 };
 
+/* What an op's kernels contain. Code asks this, and only this asks for the pattern. */
+typedef struct opf_kernel_traits {
+    bool is_generated, is_element_wise, reduces_channels, reduces_ranks;
+} opf_kernel_traits;
+
+/* There is no default, so a new pattern does not compile until it has a case. */
+OPF_PER_OP opf_kernel_traits opf_traits_of(const opf_op *op) {
+    opf_kernel_traits traits = {op->pattern != OPF_NATIVE, false, false, false};
+    switch (op->pattern) {
+    case OPF_MAP:
+        traits.is_element_wise = true;
+        break;
+    case OPF_REDUCE:
+        traits.reduces_channels = true;
+        break;
+    case OPF_ALL_REDUCE:
+        traits.reduces_ranks = true;
+        break;
+    case OPF_NATIVE:
+        break;
+    }
+    return traits;
+}
+
 /* An op's kernels for a device other than the CPU. What the table holds is up to that device. */
 typedef struct opf_named_kernels {
     const char *op_name;

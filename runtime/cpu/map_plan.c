@@ -34,7 +34,7 @@ static size_t tiled_width(const opf_map_plan *plan, size_t period, size_t elemen
 static bool has_poor_rows(const opf_map_plan *plan, size_t outer, size_t element_size) {
     const size_t bytes = plan->width * element_size;
     /* An all_reduce merges too little at a time to repay a tile that it can do without. */
-    if (plan->call->op->pattern == OPF_ALL_REDUCE)
+    if (opf_traits_of(plan->call->op).reduces_ranks)
         return bytes < (plan->plane == 1 ? VECTOR_BYTES : 32);
     if (plan->plane == 1) {
         const bool is_whole_lines = bytes > VECTOR_BYTES && bytes % OPF_CACHE_LINE == 0;
@@ -148,7 +148,7 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
     plan->stream = plan->takes_turns = false;
     plan->lap.race = NULL;
     OPF_TRY(opf_isa_level(&plan->level, error));
-    if (opf_outgrows_cache(plan->bytes) && op->pattern == OPF_MAP)
+    if (opf_outgrows_cache(plan->bytes) && opf_traits_of(op).is_element_wise)
         plan_stores(plan, input_bytes == output_bytes);
     if (tile_element_bytes && elements)
         plan_channels(plan, tile_element_bytes);

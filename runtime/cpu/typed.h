@@ -83,12 +83,12 @@ OPF_PER_OP bool opf_passes_short_way(const opf_op *op, opf_call *call, const voi
 OPF_PER_OP opf_status opf_run_typed(const opf_op *op, opf_context *context,
                                     const opf_tensor *const *inputs, const void *attrs,
                                     const opf_tensor *const *outputs, opf_error *error) {
-    const int level = op->cpu && op->pattern != OPF_NATIVE ? opf_isa_level_for(op->abi) : -1;
+    const int level = op->cpu && opf_traits_of(op).is_generated ? opf_isa_level_for(op->abi) : -1;
     opf_call call;
     opf_call_begin(&call, op, context, inputs, outputs);
     if (level < 0 || !opf_passes_short_way(op, &call, attrs))
         return opf_call_typed(op, context, inputs, attrs, outputs, error);
-    if (op->pattern == OPF_MAP && opf_map_one_row(op, &call, level))
+    if (opf_traits_of(op).is_element_wise && opf_map_one_row(op, &call, level))
         return OPF_OK;
     return op->cpu->run(&call, error);
 }

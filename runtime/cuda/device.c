@@ -106,12 +106,15 @@ static opf_status run(const opf_call *call, const opf_cuda_op *kernels, opf_erro
     if (kernels->native)
         return kernels->native(call, &queue.target, error);
     const opf_cuda_kernels *row = &kernels->rows[call->variant];
-    if (call->op->pattern == OPF_MAP)
+    if (opf_traits_of(call->op).is_element_wise)
         return opf_cuda_run_map(&queue, call, row, error);
-    if (call->op->pattern == OPF_REDUCE)
+    if (opf_traits_of(call->op).reduces_channels)
         return opf_cuda_run_reduce(&queue, call, row, error);
-    return opf_collective_on_device(
-        call, &(opf_device_work){opf_cuda_merge_peers, opf_nccl_merge, row}, error);
+    if (opf_traits_of(call->op).reduces_ranks)
+        return opf_collective_on_device(
+            call, &(opf_device_work){opf_cuda_merge_peers, opf_nccl_merge, row}, error);
+    return OPF_FAIL(error, OPF_UNIMPLEMENTED, "%s: CUDA has no loop for its kernel",
+                    call->op->name);
 }
 
 static opf_status launch(const opf_call *call, const opf_cuda_op *kernels, opf_error *error) {

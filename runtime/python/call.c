@@ -225,7 +225,8 @@ static opf_status run(void *argument, opf_error *error) {
 static bool is_brief(const invocation *self) {
     enum { MOST_ELEMENTS = 2048 };
     const opf_op *op = self->call.op;
-    if ((op->pattern != OPF_MAP && op->pattern != OPF_REDUCE) || device_of(self).type != OPF_CPU)
+    const opf_kernel_traits traits = opf_traits_of(op);
+    if (!(traits.is_element_wise || traits.reduces_channels) || device_of(self).type != OPF_CPU)
         return false;
     const opf_tensor *primary = self->inputs[op->primary];
     uint64_t elements = 1;

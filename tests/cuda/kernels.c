@@ -73,6 +73,26 @@ static void sums_depend_on_neither_run_nor_gpu_nor_alignment(void **state) {
     }
 }
 
+/* A c128 fills a pack, but is aligned only as its parts are. */
+static void a_bias_may_be_less_aligned_than_the_other_operands(void **state) {
+    (void)state;
+    double values[2][3][2] = {{{0}}}, bias[3][2] = {{1, 2}, {3, 4}, {5, 6}};
+    const int64_t shape[] = {2, 3};
+    const opf_tensor on_host = opf_tensor_wrap(values, OPF_C128, 2, shape);
+    opf_tensor *x = NULL, *room = NULL, placed = opf_tensor_wrap(bias, OPF_C128, 1, shape + 1);
+    const opf_tensor given = placed;
+    ASSERT_OK(opf_tensor_new(GPU(0), OPF_C128, 2, shape, &x, &error));
+    ASSERT_OK(opf_tensor_new(GPU(0), OPF_C128, SHAPE(4), &room, &error));
+    placed.device = GPU(0);
+    placed.data = (double *)room->data + 1;
+    ASSERT_OK(opf_tensor_copy(NULL, &on_host, x, &error));
+    ASSERT_OK(opf_tensor_copy(NULL, &given, &placed, &error));
+    ASSERT_OK(opf_bias_add(NULL, x, &placed, NULL, x, &error));
+    ASSERT_OK(opf_tensor_copy(NULL, x, &on_host, &error));
+    assert_memory_equal(values[1], bias, sizeof bias);
+    FREE_TENSORS(x, room);
+}
+
 /* Tiles whole and ragged, thin planes, and a last axis that stays, in words of 16 bytes and not. */
 static void transposes_move_what_the_cpu_moves(void **state) {
     (void)state;
@@ -129,6 +149,7 @@ int suite_cuda_kernels(void) {
         cmocka_unit_test(every_path_gives_what_the_cpu_gives),
         cmocka_unit_test(no_axis_is_limited_by_the_grid),
         cmocka_unit_test(sums_depend_on_neither_run_nor_gpu_nor_alignment),
+        cmocka_unit_test(a_bias_may_be_less_aligned_than_the_other_operands),
         cmocka_unit_test(transposes_move_what_the_cpu_moves),
         cmocka_unit_test(every_half_converts_as_on_the_cpu),
     };

@@ -168,6 +168,45 @@ static void a_timeout_comes_while_a_graph_holds_the_communicator(void **state) {
     crew_free(own);
 }
 
+/* PyTorch captures on one stream and launches on another. */
+static void a_timeout_comes_in_whichever_stream_runs_the_graph(void **state) {
+    (void)state;
+    crew *own = joined_new(2);
+    recording recordings[2];
+    crew_load(own, OPF_F32, 500, sum_attrs(2));
+    crew_run_and_check(own);
+    own->attrs[0].timeout_seconds = BRIEFLY;
+    record_all(own, recordings);
+    lane other = lane_new(own->gpus[0]);
+    ASSERT_CUDA(cudaGraphLaunch(recordings[0].runnable, other.stream));
+    ASSERT_FAILS(opf_sync(other.context, &error), OPF_DEADLINE_EXCEEDED, "timed out");
+    lane_free(&other);
+    for (int rank = 0; rank < 2; rank++)
+        recording_free(&recordings[rank]);
+    crew_free(own);
+}
+
+static void a_disagreement_outlasts_calls_in_another_stream(void **state) {
+    (void)state;
+    crew *own = knowing_two_instances();
+    lane others[] = {lane_new(own->gpus[0]), lane_new(own->gpus[1])};
+    for (int round = 0; round < 2; round++) {
+        for (int rank = 0; rank < 2; rank++) {
+            opf_context *context = own->all->contexts[rank];
+            own->attrs[rank].instance_key = round ? 0 : rank;
+            if (round)
+                ASSERT_OK(opf_context_set_stream(context, others[rank].stream, &error));
+            call(own, rank, NULL); /* the second may know already */
+            ASSERT_OK(opf_context_set_stream(context, own->lanes[rank].stream, &error));
+        }
+    }
+    for (int rank = 0; rank < 2; rank++)
+        assert_true(opf_sync(own->all->contexts[rank], NULL) != OPF_OK);
+    for (int rank = 0; rank < 2; rank++)
+        lane_free(&others[rank]);
+    crew_free(own);
+}
+
 static void two_stuck_groups_both_time_out(void **state) {
     (void)state;
     crew *both[] = {joined_new(2), joined_new(2)};
@@ -211,6 +250,8 @@ int suite_cuda_nccl_failures(void) {
         cmocka_unit_test(a_lent_communicator_that_is_still_connecting_times_out),
         cmocka_unit_test(a_lent_communicator_is_left_for_its_owner_to_abort),
         cmocka_unit_test(a_timeout_comes_while_a_graph_holds_the_communicator),
+        cmocka_unit_test(a_timeout_comes_in_whichever_stream_runs_the_graph),
+        cmocka_unit_test(a_disagreement_outlasts_calls_in_another_stream),
         cmocka_unit_test(two_stuck_groups_both_time_out),
         cmocka_unit_test(an_abort_ends_a_wait),
     };

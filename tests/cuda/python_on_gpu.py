@@ -82,6 +82,9 @@ shape = np.array([5, 201])
 drawn = opforge.random_uniform(shape, seed=7, out=gpu.put(np.zeros(shape, "f4")))
 check("RandomUniform", drawn, opforge.random_uniform(shape, seed=7))
 
+if not hasattr(x, "__dlpack_c_exchange_api__"):
+    print("[  SKIPPED ] a captured reduction: this PyTorch does not tell its stream")
+    sys.exit()
 y, total = gpu.put(0 * value), gpu.put(0 * bias)
 with gpu.captured_and_launched():
     opforge.bias_add_grad(opforge.bias_add(x, b, out=y), out=total)

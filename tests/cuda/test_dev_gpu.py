@@ -93,6 +93,15 @@ def test_a_killed_run_keeps_what_it_had_and_never_reads_as_passed(tmp_path, stuc
     assert "\nTranspose\tbf16\t" in (tmp_path / "bench.tsv").read_text()
 
 
+def test_an_interrupt_ends_the_step_and_the_run(tmp_path, stuck_python):
+    process = start(tmp_path, "--out . bench pytorch large".split(), OPF_TORCH_PYTHON=stuck_python)
+    assert "halfway\n" in process.stdout
+    process.send_signal(signal.SIGTERM)
+    report, verdicts = finish(process, tmp_path)
+    assert (verdicts["pytorch"], verdicts["large"]) == ("KILLED", "NOT-RUN")
+    assert process.returncode == 1 and "was interrupted" in report
+
+
 def test_a_step_past_the_limit_is_killed_and_later_ones_are_not_run(tmp_path, stuck_python):
     """This timeout gives one step a second, and bash's clock starts from SECONDS."""
     (tmp_path / "timeout").write_text(

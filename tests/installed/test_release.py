@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from flavours import ROOT, build
 from installing import SHARED, run
+from manual import sample
 from release import graph_hashes, op_hashes, read_record
 
 pytestmark = SHARED
@@ -123,12 +124,21 @@ def test_all_that_its_headers_declare_is_still_there(release, shipped, tmp_path)
     assert "opf_bias_add" in functions and not functions - set(symbols.split())
 
 
-@pytest.mark.parametrize("isa", ["scalar", ""])
-def test_its_ops_give_the_same_bits(release, opforge, monkeypatch, isa):
-    monkeypatch.setenv("OPF_ISA", isa)
+def test_its_ops_give_the_same_bits_and_its_graphs_read_as_before(release, opforge):
     hashes = op_hashes([opforge, "run"]) | graph_hashes(opforge, release.tree)
     assert release.record.keys() <= hashes.keys()
     assert not changed(hashes, release.record)
+
+
+def test_the_manual_records_a_release(release, opforge, tmp_path):
+    """With the scalar kernels, which must give the recorded bits too."""
+    (tmp_path / "tests/installed/releases").mkdir(parents=True)
+    for name in ("build", "tests/installed/release.py"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    git = "git init -q; git -c user.name=a -c user.email=a@localhost commit -qm a --allow-empty"
+    run(f"{git}\n{sample('contributing.md', 'release.py')}", tmp_path, OPF_ISA="scalar")
+    (record,) = (tmp_path / "tests/installed/releases").iterdir()
+    assert len(record.stem) == 7 and not changed(read_record(record), release.record)
 
 
 def own_project(release, project, names):

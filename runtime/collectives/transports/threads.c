@@ -3,6 +3,7 @@
  * the rest each rank merges one slice for everybody, straight from and into its peers' buffers, and
  * no rank returns while a peer may still be doing so. */
 #include "collectives/transports/memory_link.h"
+#include "cpu/thread_count.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -35,7 +36,7 @@ static bool overlap(const char *a, const char *b, size_t bytes) {
 }
 
 static size_t other_input_count(const opf_call *call) {
-    return call->op->pattern == OPF_ALL_REDUCE ? call->input_count - 1 : 0;
+    return opf_traits_of(call->op).reduces_ranks ? call->input_count - 1 : 0;
 }
 
 /* Whether an output lies on another input of that rank, other than exactly if that is allowed. */
@@ -286,7 +287,7 @@ opf_status opf_group_new_threads(int size, opf_group **members, opf_error *error
         opf_member_init(added, &among_threads, rank, size);
         added->link.group.process = opf_own_process_id();
         opf_member_attach(added, memory);
-        opf_member_set_cpus(added, opf_context_threads(NULL));
+        opf_member_set_cpus(added, opf_usable_cpus());
         all[rank].mapping = all;
         all[rank].mapping_bytes = bytes;
         members[rank] = &added->link.group;

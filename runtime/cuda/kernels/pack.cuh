@@ -142,7 +142,9 @@ OPF_DEVICE pack<T, N> load_channels(const opf_cuda_map_plan &plan, int input, pa
     const T *data = reinterpret_cast<const T *>(plan.input[input].data);
     const channel_place first = locate_channel(plan, at.index);
     uint32_t channel = (uint32_t)first.channel, left = first.left;
-    if (N == 1 || plan.channels_in_packs)
+    if (N == 1) /* as an element, since only the other operands are known to be aligned */
+        return {{data[channel]}};
+    if (plan.channels_in_packs)
         return read<T>(plan.input[input].data, packed<N>{channel});
 
     const uint32_t channels = (uint32_t)plan.channels.value;

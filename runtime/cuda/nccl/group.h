@@ -70,8 +70,10 @@ typedef struct opf_nccl_member {
     /* Under the lock of the list of members: */
     struct opf_nccl_member *next;
     opf_error failure;
-    bool is_pending, was_captured; /* its work may be in stream */
-    cudaStream_t stream;
+    cudaStream_t pending[8]; /* the streams that may hold its work */
+    size_t pending_count;
+    bool was_captured;
+    bool may_be_anywhere; /* they were too many, or a graph has it, which any stream can run */
     double timeout;
 } opf_nccl_member;
 

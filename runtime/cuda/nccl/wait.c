@@ -28,12 +28,22 @@ void opf_nccl_delist(opf_nccl_member *self) {
     pthread_mutex_unlock(&listed);
 }
 
+/* pending_count if it is not there. The caller holds the list. */
+static size_t place_among_pending(const opf_nccl_member *self, cudaStream_t stream) {
+    size_t place = 0;
+    while (place < self->pending_count && self->pending[place] != stream)
+        place++;
+    return place;
+}
+
 void opf_nccl_note_pending(const opf_nccl_turn *turn) {
     opf_nccl_member *self = turn->member;
     pthread_mutex_lock(&listed);
-    self->is_pending = true;
+    const size_t place = place_among_pending(self, turn->queue.target.stream);
     self->was_captured |= turn->is_capturing;
-    self->stream = turn->queue.target.stream;
+    self->may_be_anywhere |= turn->is_capturing || place == OPF_COUNT(self->pending);
+    if (place == self->pending_count && place < OPF_COUNT(self->pending))
+        self->pending[self->pending_count++] = turn->queue.target.stream;
     self->timeout = turn->timeout;
     pthread_mutex_unlock(&listed);
 }
@@ -168,13 +178,15 @@ bool opf_nccl_wait_briefly(opf_errand *errand, double seconds) {
     return !opf_errand_abandon(errand);
 }
 
-/* The caller holds the list. A member that another thread is using is polled by that thread. */
-static opf_status inspect(opf_nccl_member *self, const char *who, bool is_idle, double start,
-                          opf_error *error) {
+/* The caller holds the list. A communicator that another thread is using is left to that thread. */
+static opf_status inspect(opf_nccl_member *self, const opf_cuda_queue *queue, bool is_idle,
+                          double start, opf_error *error) {
     opf_error *why = &self->failure;
     const char *waiting = "waiting for the stream";
     if (why->status == OPF_OK && !is_idle)
         check_deadline(self, waiting, start, self->timeout, why);
+    if (why->status == OPF_OK)
+        opf_nccl_check_witnesses(self->board, waiting, why);
     if (pthread_mutex_trylock(&self->using) == 0) {
         if (why->status == OPF_OK)
             poll_comm(self, waiting, &(int){0}, why);
@@ -182,12 +194,14 @@ static opf_status inspect(opf_nccl_member *self, const char *who, bool is_idle, 
             abort_if_owned(self);
         pthread_mutex_unlock(&self->using);
     }
-    if (why->status == OPF_OK) {
-        self->is_pending = !is_idle || self->was_captured;
+    /* Only its owner can end the work of a lent communicator. */
+    const bool is_over = is_idle || (why->status != OPF_OK && !self->is_lent);
+    const size_t place = place_among_pending(self, queue->target.stream);
+    if (is_over && place < self->pending_count)
+        self->pending[place] = self->pending[--self->pending_count];
+    if (why->status == OPF_OK)
         return OPF_OK;
-    }
-    self->is_pending = self->is_lent && !is_idle; /* only its owner can end that work */
-    return OPF_FAIL(error, why->status, "%s: %s", who, why->message);
+    return OPF_FAIL(error, why->status, "%s: %s", queue->who, why->message);
 }
 
 opf_status opf_nccl_drain(const opf_cuda_queue *queue, opf_error *error) {
@@ -198,9 +212,11 @@ opf_status opf_nccl_drain(const opf_cuda_queue *queue, opf_error *error) {
         bool is_watched = false;
         pthread_mutex_lock(&listed);
         for (opf_nccl_member *each = members; each; each = each->next) {
-            if (each->is_pending && each->gpu == queue->gpu && each->stream == stream) {
+            if (each->gpu == queue->gpu &&
+                (each->may_be_anywhere ||
+                 place_among_pending(each, stream) < each->pending_count)) {
                 is_watched = true;
-                const opf_status found = inspect(each, queue->who, result == cudaSuccess, start,
+                const opf_status found = inspect(each, queue, result == cudaSuccess, start,
                                                  status == OPF_OK ? error : NULL);
                 status = status == OPF_OK ? found : status;
             }

@@ -1,6 +1,7 @@
 /* Runs the steps of a prepared function on its lanes. */
 #include "collectives/group.h"
 #include "core/process.h"
+#include "cpu/thread_count.h"
 #include "graph/exec/plan.h"
 
 #include <signal.h>
@@ -114,6 +115,8 @@ opf_status opf_plan_start_threads(opf_prepared *prepared, opf_error *error) {
         opf_plan_lane *lane = prepared->lanes.items[prepared->threads_started + 1];
         failure = pthread_create(&lane->thread, NULL, serve, lane);
         prepared->threads_started += !failure;
+        if (!failure)
+            opf_unbind_thread(lane->thread);
     }
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     if (failure)

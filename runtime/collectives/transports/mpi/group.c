@@ -2,6 +2,7 @@
  * if they all can. */
 #include "collectives/transports/mpi/session.h"
 #include "collectives/transports/shm.h"
+#include "cpu/thread_count.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,8 +84,8 @@ static opf_status choose_carrier(mpi_group *self, introduction *all, double time
         on_this_host += rank != self->group.rank && strcmp(all[rank].home.boot, own.home.boot) == 0;
         can_move &= all[rank].key && memcmp(&all[rank].home, &own.home, sizeof own.home) == 0;
     }
-    const int cpus_each = (int)opf_context_threads(NULL) / on_this_host;
-    link->spare_threads = cpus_each ? cpus_each : 1;
+    const size_t cpus_each = opf_usable_cpus() / (size_t)on_this_host;
+    link->spare_threads = cpus_each ? (int)opf_lesser(cpus_each, opf_context_threads(NULL)) : 1;
     return can_move ? move_to_shm(self, all[0].key, timeout, error) : OPF_OK;
 }
 
