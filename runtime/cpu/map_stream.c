@@ -5,9 +5,10 @@ enum {
     /* Streaming an unaligned row leaves its ends to two more kernel calls, which a short one does
      * not repay. */
     UNALIGNED_ROW_BYTES = 4096,
-    /* One core gets a third more from memory by taking short turns at several places in it. */
+    /* Some cores get more from memory by taking turns at several places in it. A turn is one call
+     * of the kernel, and must repay that. */
     STACKS = 4,
-    TURN_BYTES = 256,
+    TURN_BYTES = 1024,
     LEAST_STACK_BYTES = 32768
 };
 

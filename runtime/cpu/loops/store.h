@@ -24,6 +24,7 @@ OPF_INLINE void OPF_STORE(_loop)(const opf_map_block *given, opf_map_form form) 
         /* The last vector overlaps the one before, whose store may be to an input. */
         size_t i = last;
         OPF_MAY_BE_UNUSED size_t step = steps;
+        OPF_EACH(OPF_AHEAD, OPF_RESULT)
         const __auto_type tail = OPF_VALUE_OF(OPF_RESULT);
         for (i = step = 0; i < last; i += OPF_LANES, step++) {
             OPF_EACH(OPF_AHEAD, OPF_RESULT)
