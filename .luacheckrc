@@ -6,6 +6,8 @@ local vocabulary = {
     "op", "types", "same_as", "channels_of", "reads", "writes", "map", "reduce", "all_reduce",
     "native", "permuted", "value_of",
     "min", "max", "abs", "sqrt", "exp", "tanh", "fma", "lt", "le", "gt", "ge", "eq", "where",
+    "rows", "rows_of", "row_sum", "row_mean", "row_max", "row_min", "column", "column_count",
+    "log", "log1p", "expm1", "erf", "round", "floor", "ceil", "cast", "stop_gradient",
   },
 }
 files["specs"] = vocabulary

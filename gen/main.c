@@ -11,6 +11,7 @@
 #include "ir/filter.h"
 #include "ir/replaces.h"
 #include "ir/variants.h"
+#include "ir/words.h"
 #include "lua/builtins.h"
 #include "options.h"
 #include "spec/check.h"
@@ -24,7 +25,7 @@ static Ops read_ops(Strings paths) {
     lua_State *L = sandbox_open(SPEC_MEMORY_MIB);
     builtins_open(L);
     arithmetic_open(L);
-    Ops declared = load_specs(L, paths, arithmetic_add_intrinsics), ops = {0};
+    Ops declared = load_specs(L, paths, words_add), ops = {0};
     for (size_t i = 0; i < declared.count && !too_many_errors(); i++) {
         Op *op = declared.items[i];
         report_about(op->name);

@@ -115,6 +115,7 @@ static void set_operands(lua_State *L, const char *key, const Operand *operands,
         set_boolean(L, "host", operand->on_host);
         set_boolean(L, "optional", operand->is_optional);
         set_boolean(L, "variadic", operand->is_variadic);
+        set_boolean(L, "broadcast", operand->is_broadcast);
         set_shared(L, "value_attr", operand->value_attr);
         set_shared(L, "value_input", operand->value_input);
         if (operand->min_rank != NO_RANK)
@@ -212,8 +213,11 @@ static void push_node(lua_State *L, const Op *op, const Node *node, int nodes, i
         set_shared(L, "operand", &op->inputs[node->index]);
     } else if (node->op == NODE_SCALAR) {
         set_shared(L, "attr", &op->attrs[node->index]);
-    } else if (node->op == NODE_PARAM) {
+    } else if (node->op == NODE_PARAM || node->op == NODE_KEPT) {
         set_integer(L, "index", node->index);
+    } else if (node->op == NODE_CAST) {
+        set_string(L, "dtype", dtypes[node->index - 1].name);
+        set_boolean(L, "is_left_to_store", node->is_left_to_store);
     } else if (node->op == NODE_CONST && node->constant.is_integer) {
         set_integer(L, "value", node->constant.integer);
         if (node->constant.is_unsigned)
@@ -247,6 +251,7 @@ static void push_expression(lua_State *L, const Op *op, const Expression *expres
 static void push_reduction(lua_State *L, const Op *op, const Reduction *reduction) {
     lua_newtable(L);
     set_string(L, "over", over_names[reduction->over]);
+    set_string(L, "word", reduction->word);
     push_expression(L, op, &reduction->merge);
     share(L, &reduction->merge);
     lua_setfield(L, -2, "merge");
@@ -257,46 +262,61 @@ static void push_reduction(lua_State *L, const Op *op, const Reduction *reductio
     }
 }
 
-static const char *phase_name(Phases phases, const Phase *phase) {
-    return phase->reductions.count > 0 ? "term" : phases.count > 1 ? "finish" : "map";
+/* Appends to the lists of targets and of reductions, which are on top of the stack. */
+static void append_target(lua_State *L, const Op *op, const Kernel *kernel, Target target) {
+    const int targets = lua_gettop(L) - 1, reductions = targets + 1;
+    lua_newtable(L);
+    if (target.kind == TO_OUTPUT)
+        set_shared(L, "output", &op->outputs[target.index]);
+    else
+        set_integer(L, target.kind == TO_KEPT ? "kept" : "param", target.index);
+    if (target.kind == TO_REDUCTION) {
+        push_reduction(L, op, &kernel->reductions.items[target.index]);
+        lua_pushvalue(L, -1);
+        lua_rawseti(L, reductions, (lua_Integer)lua_rawlen(L, reductions) + 1);
+        lua_setfield(L, -2, "reduction");
+    }
+    lua_rawseti(L, targets, (lua_Integer)lua_rawlen(L, targets) + 1);
 }
 
-static void set_phases(lua_State *L, const Op *op, Phases phases) {
+static Phases set_phases(lua_State *L, const char *key, const Op *op, const Kernel *kernel,
+                         Cut cut) {
+    const Phases phases = cut_into_phases(op, kernel, cut);
     lua_newtable(L);
     for (const Phase *phase = phases.items; phase < phases.items + phases.count; phase++) {
         lua_newtable(L);
-        set_string(L, "name", phase_name(phases, phase));
+        set_string(L, "name", phase->name);
+        set_boolean(L, "is_per_row", phase->is_per_row);
         push_expression(L, op, &phase->expression);
         share(L, &phase->expression);
         lua_setfield(L, -2, "expression");
         lua_newtable(L);
-        for (size_t i = 0; i < phase->reductions.count; i++) {
-            push_reduction(L, op, phase->reductions.items[i]);
-            append(L);
-        }
-        lua_setfield(L, -2, "reductions");
+        lua_newtable(L);
+        for (size_t i = 0; i < phase->targets.count; i++)
+            append_target(L, op, kernel, phase->targets.items[i]);
+        lua_setfield(L, -3, "reductions");
+        lua_setfield(L, -2, "targets");
         append(L);
     }
-    lua_setfield(L, -2, "phases");
+    lua_setfield(L, -2, key);
+    return phases;
 }
 
-/* The first release's names for the parts of a kernel that has one reduction at most. */
+/* The first release's names for the parts of a kernel that is not on rows. */
 static void set_released_stages(lua_State *L, const Kernel *kernel, Phases phases) {
-    if (kernel->reductions.count > 1)
-        return;
     const Phase *last = &phases.items[phases.count - 1];
-    set_shared(L, phase_name(phases, last), &last->expression);
+    set_shared(L, last->name, &last->expression);
     if (kernel->reductions.count == 0)
         return;
     const Reduction *reduction = &kernel->reductions.items[0];
     set_shared(L, "merge", &reduction->merge);
-    if (reduction->over == OVER_CHANNEL) {
+    if (reduction->has_init) {
         set_shared(L, "init", &reduction->init);
         set_shared(L, "term", &phases.items[0].expression);
     }
 }
 
-static void push_variant(lua_State *L, Op *op, const Variant *variant) {
+static void push_variant(lua_State *L, Op *op, const Variant *variant, bool on_rows) {
     lua_newtable(L);
     lua_newtable(L);
     for (int i = 0; i < op->attr_count; i++)
@@ -308,9 +328,15 @@ static void push_variant(lua_State *L, Op *op, const Variant *variant) {
         set_string(L, operand_at(op, i)->name, operand_dtype(operand_at(op, i), variant)->name);
     lua_setfield(L, -2, "dtypes");
     set_string(L, "compute", variant->compute->name);
-    const Phases phases = cut_into_phases(&variant->kernel);
-    set_phases(L, op, phases);
-    set_released_stages(L, &variant->kernel, phases);
+    const Kernel *kernel = &variant->kernel;
+    if (!on_rows) {
+        set_released_stages(L, kernel, set_phases(L, "phases", op, kernel, CUT_AT_REDUCTIONS));
+        return;
+    }
+    set_phases(L, "phases", op, kernel, CUT_AND_KEEP);
+    set_phases(L, "recomputing_phases", op, kernel, CUT_OUT_ROW_VALUES);
+    push_expression(L, op, &variant->traced);
+    lua_setfield(L, -2, "rows");
 }
 
 static void set_reduces_over(lua_State *L, const Op *op) {
@@ -333,18 +359,21 @@ static void push_op(lua_State *L, Op *op) {
     set_operands(L, "outputs", op->outputs, op->output_count);
     set_shared(L, "primary", op->primary);
     set_layout(L, &op->layout);
-    set_boolean(L, "layout_agnostic", is_element_wise(op) && !has_channel_operands(op));
+    set_boolean(L, "layout_agnostic",
+                is_element_wise(op) && !has_role(op, ROLE_CHANNEL) && !has_repeating_inputs(op));
     set_effects(L, op);
     set_devices(L, op);
     set_strings(L, "replaces", op->replaces);
     set_string(L, "pattern", op->pattern->name);
     set_reduces_over(L, op);
+    const bool on_rows = is_on_rows(op);
+    set_boolean(L, "on_rows", on_rows);
     set_string(L, "stem", op->stem);
     set_boolean(L, "in_place", !is_native(op) || op->in_place);
     set_group(L, op);
     lua_newtable(L);
     for (size_t i = 0; i < op->variants.count; i++) {
-        push_variant(L, op, &op->variants.items[i]);
+        push_variant(L, op, &op->variants.items[i], on_rows);
         append(L);
     }
     lua_setfield(L, -2, "variants");

@@ -13,16 +13,18 @@ typedef struct {
     int node;
 } KernelValue;
 
-static Recorder *recording;
-static bool is_probing;
+static KernelCall running;
 
-void arithmetic_record(Recorder *recorder, bool probing) {
-    recording = recorder;
-    is_probing = probing;
+void arithmetic_enter(KernelCall call) {
+    running = call;
+}
+
+KernelCall arithmetic_call(void) {
+    return running;
 }
 
 static int add_node(lua_State *L, Node node) {
-    int index = recorder_add(recording, node);
+    int index = recorder_add(running.recorder, node);
     if (index < 0)
         sandbox_error(L, NULL, "the expression has more than the limit of %d nodes", MAX_NODES);
     return index;
@@ -31,19 +33,24 @@ static int add_node(lua_State *L, Node node) {
 void arithmetic_push(lua_State *L, Node node) {
     int index = add_node(L, node);
     if (operations[node.op].flags & COMPARES)
-        recording->places[index] = place_of_word(sandbox_caller(L), operations[node.op].name);
+        running.recorder->places[index] =
+            place_of_word(sandbox_caller(L), operations[node.op].name);
     KernelValue *value = lua_newuserdatauv(L, sizeof(KernelValue), 0);
-    *value = (KernelValue){recording->serial, index};
+    *value = (KernelValue){running.recorder->serial, index};
     luaL_setmetatable(L, KERNEL_VALUE);
 }
 
 static const KernelValue *to_kernel_value(lua_State *L, int index) {
     const KernelValue *value = luaL_testudata(L, index, KERNEL_VALUE);
-    if (value && (!recording || value->serial != recording->serial))
+    if (value && (!running.recorder || value->serial != running.recorder->serial))
         sandbox_error(L, NULL,
                       "a kernel value was kept from an earlier call: a kernel function runs "
                       "many times, and must keep nothing between them");
     return value;
+}
+
+bool arithmetic_is_symbolic(lua_State *L, int index) {
+    return to_kernel_value(L, index) != NULL;
 }
 
 static _Noreturn void refuse_type(lua_State *L, int index, bool is_condition, const char *what) {
@@ -55,7 +62,7 @@ static _Noreturn void refuse_type(lua_State *L, int index, bool is_condition, co
 int arithmetic_node(lua_State *L, int index, bool is_condition, const char *what) {
     const KernelValue *value = to_kernel_value(L, index);
     if (value) {
-        if (recording->nodes[value->node].is_condition == is_condition)
+        if (running.recorder->nodes[value->node].is_condition == is_condition)
             return value->node;
         sandbox_error(L, NULL,
                       is_condition
@@ -68,8 +75,8 @@ int arithmetic_node(lua_State *L, int index, bool is_condition, const char *what
     Constant constant = {.is_integer = lua_isinteger(L, index), .number = lua_tonumber(L, index)};
     if (constant.is_integer)
         constant.integer = lua_tointeger(L, index);
-    const char *problem =
-        constant_problem(&constant, recording->compute, recording->spec, sandbox_caller(L));
+    const char *problem = constant_problem(&constant, running.recorder->compute,
+                                           running.recorder->spec, sandbox_caller(L));
     if (problem)
         sandbox_error(L, NULL, "%s", problem);
     return add_node(L, (Node){.op = NODE_CONST, .constant = constant});
@@ -79,15 +86,20 @@ static const char *spelling(NodeOp op) {
     return operations[op].symbol ? operations[op].symbol : operations[op].name;
 }
 
-static void require_available(lua_State *L, NodeOp op, const Dtype *compute) {
+void arithmetic_require(lua_State *L, NodeOp op, const char *word) {
+    const Dtype *compute = running.recorder->compute;
     int flags = operations[op].flags;
     if (dtype_is_integer(compute) && !(flags & ON_INTEGERS))
-        sandbox_error(L, spelling(op), "'%s' does not exist for the integer type %s", spelling(op),
-                      compute->name);
+        sandbox_error(L, word, "'%s' does not exist for the integer type %s", word, compute->name);
     if (compute->kind == KIND_COMPLEX && !(flags & ON_COMPLEX))
-        sandbox_error(L, spelling(op),
-                      "'%s' does not exist for the complex type %s, which has only + - *",
-                      spelling(op), compute->name);
+        sandbox_error(L, word, "'%s' does not exist for the complex type %s, which has only + - *",
+                      word, compute->name);
+}
+
+void arithmetic_require_arguments(lua_State *L, const char *word, int count) {
+    if (lua_gettop(L) != count)
+        sandbox_error(L, word, "'%s' takes %d argument%s, not %d", word, count,
+                      count == 1 ? "" : "s", lua_gettop(L));
 }
 
 /* Exact on integers beyond 2^53, where doubles are not. Returns false for a float result. */
@@ -100,6 +112,8 @@ static bool fold_integers(lua_State *L, NodeOp op) {
         lua_pushinteger(L, (a < b) == (op == NODE_MIN) ? a : b);
     } else if (op == NODE_ABS) {
         lua_pushinteger(L, a < 0 ? (lua_Integer)(0 - (lua_Unsigned)a) : a);
+    } else if (op == NODE_ROUND || op == NODE_FLOOR || op == NODE_CEIL) {
+        lua_pushinteger(L, a);
     } else if (op == NODE_FMA) {
         lua_pushinteger(L, (lua_Integer)((lua_Unsigned)a * (lua_Unsigned)b + (lua_Unsigned)c));
     } else {
@@ -110,10 +124,11 @@ static bool fold_integers(lua_State *L, NodeOp op) {
 
 /* Plain numbers are ordered as Lua orders them, in which a u64 of 2^63 or more is negative. */
 static void refuse_unsigned_order(lua_State *L, NodeOp op) {
-    if (!recording || recording->compute->kind != KIND_UINT || op == NODE_EQ || op == NODE_FMA)
+    if (!running.recorder || running.recorder->compute->kind != KIND_UINT || op == NODE_EQ ||
+        op == NODE_FMA)
         return;
     for (int i = 1; i <= operations[op].arity; i++)
-        if (lua_isinteger(L, i) && is_written_unsigned(recording->spec, lua_tointeger(L, i)))
+        if (lua_isinteger(L, i) && is_written_unsigned(running.recorder->spec, lua_tointeger(L, i)))
             sandbox_error(L, spelling(op),
                           "'%s' of plain numbers would take 0x%llX as negative: use math.ult",
                           spelling(op), (unsigned long long)lua_tointeger(L, i));
@@ -122,7 +137,7 @@ static void refuse_unsigned_order(lua_State *L, NodeOp op) {
 static int fold(lua_State *L, NodeOp op) {
     refuse_unsigned_order(L, op);
     double args[MAX_ARGS] = {0};
-    bool all_integers = !is_probing;
+    bool all_integers = !running.sample;
     for (int i = 0; i < operations[op].arity; i++) {
         bool is_condition = op == NODE_WHERE && i == 0;
         if (lua_type(L, i + 1) != (is_condition ? LUA_TBOOLEAN : LUA_TNUMBER))
@@ -143,22 +158,21 @@ static int fold(lua_State *L, NodeOp op) {
 static int apply(lua_State *L) {
     NodeOp op = (NodeOp)lua_tointeger(L, lua_upvalueindex(1));
     const Operation *operation = &operations[op];
-    if (!operation->symbol && lua_gettop(L) != operation->arity)
-        sandbox_error(L, operation->name, "'%s' takes %d argument%s, not %d", operation->name,
-                      operation->arity, operation->arity == 1 ? "" : "s", lua_gettop(L));
+    if (!operation->symbol)
+        arithmetic_require_arguments(L, operation->name, operation->arity);
     if (op == NODE_WHERE && lua_isboolean(L, 1)) {
         lua_pushvalue(L, lua_toboolean(L, 1) ? 2 : 3);
-        if (is_probing && lua_isinteger(L, -1))
+        if (running.sample && lua_isinteger(L, -1))
             lua_pushnumber(L, lua_tonumber(L, -1));
         return 1;
     }
     bool is_symbolic = false;
     for (int i = 1; i <= operation->arity; i++)
-        is_symbolic |= to_kernel_value(L, i) != NULL;
+        is_symbolic |= arithmetic_is_symbolic(L, i);
     if (!is_symbolic)
         return fold(L, op);
 
-    require_available(L, op, recording->compute);
+    arithmetic_require(L, op, spelling(op));
     Node node = {.op = op, .is_condition = operation->flags & COMPARES};
     for (int i = 0; i < operation->arity; i++) {
         char what[48];
@@ -177,7 +191,7 @@ static void push_operation(lua_State *L, NodeOp op) {
 void arithmetic_add_intrinsics(lua_State *L) {
     for (NodeOp op = 0; op < NODE_OP_COUNT; op++) {
         if (operations[op].arity > 0 && !operations[op].symbol &&
-            !(operations[op].flags & IS_NO_WORD)) {
+            !(operations[op].flags & IS_NO_PLAIN_WORD)) {
             push_operation(L, op);
             lua_setfield(L, -2, operations[op].name);
         }

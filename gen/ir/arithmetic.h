@@ -10,9 +10,22 @@ void arithmetic_open(lua_State *L);
 /* Adds min, max, where and so on to the table on top of the stack. */
 void arithmetic_add_intrinsics(lua_State *L);
 
-/* Chooses where nodes go; NULL for none. While `probing`, intrinsics give floats only, so
- * that Lua computes exactly as expression_evaluate does. */
-void arithmetic_record(Recorder *recorder, bool probing);
+/* The call of a kernel function that is running: it is traced into a recorder, or probed on a
+ * sample. In a probe intrinsics give floats only, so that Lua computes as expression_evaluate does.
+ */
+typedef struct {
+    const Pattern *pattern; /* NULL between calls */
+    Recorder *recorder;
+    const Sample *sample;
+} KernelCall;
+
+void arithmetic_enter(KernelCall call);
+KernelCall arithmetic_call(void);
+
+/* Raises an error unless the compute type has the operation, which the spec spelt as `word`. */
+void arithmetic_require(lua_State *L, NodeOp op, const char *word);
+void arithmetic_require_arguments(lua_State *L, const char *word, int count);
+bool arithmetic_is_symbolic(lua_State *L, int index);
 
 /* Pushes a kernel value for `node`. */
 void arithmetic_push(lua_State *L, Node node);

@@ -7,17 +7,29 @@ const Operation operations[NODE_OP_COUNT] = {
     [NODE_SCALAR] = {"scalar", NULL, 0, ON_INTEGERS},
     [NODE_PARAM] = {"param", NULL, 0, ON_INTEGERS | ON_COMPLEX},
     [NODE_CONST] = {"const", NULL, 0, ON_INTEGERS | ON_COMPLEX},
+    [NODE_KEPT] = {"kept", NULL, 0, ON_INTEGERS | ON_COMPLEX},
+    [NODE_COLUMN] = {"column", NULL, 0, ON_INTEGERS},
+    [NODE_COLUMN_COUNT] = {"column_count", NULL, 0, ON_INTEGERS},
+    [NODE_ROW_LENGTH] = {"row_length", NULL, 0, 0},
     [NODE_ADD] = {"add", "+", 2, ON_INTEGERS | ON_COMPLEX | WRAPS},
     [NODE_SUB] = {"sub", "-", 2, ON_INTEGERS | ON_COMPLEX | WRAPS},
     [NODE_MUL] = {"mul", "*", 2, ON_INTEGERS | ON_COMPLEX | WRAPS},
-    [NODE_DIV] = {"div", "/", 2, ON_INTEGERS},
+    [NODE_DIV] = {"div", "/", 2, ON_INTEGERS | IS_COSTLY},
     [NODE_NEG] = {"neg", "-", 1, ON_INTEGERS | ON_COMPLEX | WRAPS},
     [NODE_MIN] = {"min", NULL, 2, ON_INTEGERS},
     [NODE_MAX] = {"max", NULL, 2, ON_INTEGERS},
     [NODE_ABS] = {"abs", NULL, 1, ON_INTEGERS},
-    [NODE_SQRT] = {"sqrt", NULL, 1, 0},
-    [NODE_EXP] = {"exp", NULL, 1, 0},
-    [NODE_TANH] = {"tanh", NULL, 1, 0},
+    [NODE_SQRT] = {"sqrt", NULL, 1, IS_COSTLY},
+    [NODE_EXP] = {"exp", NULL, 1, IS_COSTLY},
+    [NODE_TANH] = {"tanh", NULL, 1, IS_COSTLY},
+    [NODE_LOG] = {"log", NULL, 1, IS_COSTLY},
+    [NODE_LOG1P] = {"log1p", NULL, 1, IS_COSTLY},
+    [NODE_EXPM1] = {"expm1", NULL, 1, IS_COSTLY},
+    [NODE_ERF] = {"erf", NULL, 1, IS_COSTLY},
+    [NODE_ROUND] = {"round", NULL, 1, ON_INTEGERS},
+    [NODE_FLOOR] = {"floor", NULL, 1, ON_INTEGERS},
+    [NODE_CEIL] = {"ceil", NULL, 1, ON_INTEGERS},
+    [NODE_CAST] = {"cast", NULL, 1, ON_INTEGERS | IS_NO_PLAIN_WORD | IS_COSTLY},
     [NODE_FMA] = {"fma", NULL, 3, ON_INTEGERS | WRAPS},
     [NODE_LT] = {"lt", NULL, 2, ON_INTEGERS | COMPARES},
     [NODE_LE] = {"le", NULL, 2, ON_INTEGERS | COMPARES},
@@ -25,8 +37,15 @@ const Operation operations[NODE_OP_COUNT] = {
     [NODE_GE] = {"ge", NULL, 2, ON_INTEGERS | COMPARES},
     [NODE_EQ] = {"eq", NULL, 2, ON_INTEGERS | COMPARES},
     [NODE_WHERE] = {"where", NULL, 3, ON_INTEGERS},
-    [NODE_REDUCE] = {"reduce", NULL, 1, ON_INTEGERS | ON_COMPLEX | IS_NO_WORD},
+    [NODE_ROW_SUM] = {"row_sum", NULL, 1, ON_INTEGERS | ON_COMPLEX | IS_NO_PLAIN_WORD},
+    [NODE_ROW_MAX] = {"row_max", NULL, 1, ON_INTEGERS | IS_NO_PLAIN_WORD},
+    [NODE_ROW_MIN] = {"row_min", NULL, 1, ON_INTEGERS | IS_NO_PLAIN_WORD},
+    [NODE_REDUCE] = {"reduce", NULL, 1, ON_INTEGERS | ON_COMPLEX | IS_NO_PLAIN_WORD},
 };
+
+bool is_row_word(NodeOp op) {
+    return op == NODE_ROW_SUM || op == NODE_ROW_MAX || op == NODE_ROW_MIN;
+}
 
 Expression expression_slice(const Node *nodes, int count, const int *results, int result_count,
                             int *kept) {
@@ -91,6 +110,24 @@ double operation_apply(NodeOp op, const double args[MAX_ARGS]) {
         return exp(a);
     case NODE_TANH:
         return tanh(a);
+    case NODE_LOG:
+        return log(a);
+    case NODE_LOG1P:
+        return log1p(a);
+    case NODE_EXPM1:
+        return expm1(a);
+    case NODE_ERF:
+        return erf(a);
+    case NODE_ROUND:
+        return nearbyint(a);
+    case NODE_FLOOR:
+        return floor(a);
+    case NODE_CEIL:
+        return ceil(a);
+    case NODE_ROW_SUM:
+    case NODE_ROW_MAX:
+    case NODE_ROW_MIN:
+        return a;
     case NODE_FMA:
         return fma(a, b, c);
     case NODE_LT:
@@ -120,6 +157,13 @@ static double node_value(const Node *node, const Sample *sample, const double *v
         return sample->params[node->index];
     case NODE_CONST:
         return node->constant.number;
+    case NODE_COLUMN:
+        return sample->column;
+    case NODE_COLUMN_COUNT:
+    case NODE_ROW_LENGTH:
+        return sample->column_count;
+    case NODE_CAST:
+        return dtype_cast(&dtypes[node->index - 1], values[node->args[0]]);
     default:
         break;
     }

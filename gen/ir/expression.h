@@ -11,6 +11,10 @@ typedef enum {
     NODE_SCALAR,
     NODE_PARAM,
     NODE_CONST,
+    NODE_KEPT,
+    NODE_COLUMN,
+    NODE_COLUMN_COUNT,
+    NODE_ROW_LENGTH, /* the same, but it may be rounded */
     NODE_ADD,
     NODE_SUB,
     NODE_MUL,
@@ -22,6 +26,14 @@ typedef enum {
     NODE_SQRT,
     NODE_EXP,
     NODE_TANH,
+    NODE_LOG,
+    NODE_LOG1P,
+    NODE_EXPM1,
+    NODE_ERF,
+    NODE_ROUND,
+    NODE_FLOOR,
+    NODE_CEIL,
+    NODE_CAST,
     NODE_FMA,
     NODE_LT,
     NODE_LE,
@@ -29,12 +41,23 @@ typedef enum {
     NODE_GE,
     NODE_EQ,
     NODE_WHERE,
+    NODE_ROW_SUM, /* in a kernel, these three have become a NODE_REDUCE */
+    NODE_ROW_MAX,
+    NODE_ROW_MIN,
     NODE_REDUCE,
     NODE_OP_COUNT
 } NodeOp;
 
-/* Every operation exists for floats; these flags say what else holds. */
-enum { ON_INTEGERS = 1, ON_COMPLEX = 2, COMPARES = 4, IS_NO_WORD = 8, WRAPS = 16 };
+/* Every operation exists for floats; these flags say what else holds. A plain word is a function of
+ * its arguments alone, and each of the others has code of its own. */
+enum {
+    ON_INTEGERS = 1,
+    ON_COMPLEX = 2,
+    COMPARES = 4,
+    IS_NO_PLAIN_WORD = 8,
+    WRAPS = 16,
+    IS_COSTLY = 32
+};
 
 typedef struct {
     const char *name;
@@ -53,9 +76,10 @@ typedef unsigned Axes;
 typedef struct {
     NodeOp op;
     int args[MAX_ARGS]; /* indices of earlier nodes */
-    int index;          /* of the input, the attribute, the parameter or the reduction */
-    Axes axes;          /* set once it is part of a kernel */
+    int index; /* of the input, attribute, param, kept value or reduction; a cast's type number */
+    Axes axes; /* set once it is part of a kernel */
     bool is_condition;
+    bool is_left_to_store; /* a cast whose only use is a store that does the same */
     Constant constant;
 } Node;
 
@@ -65,15 +89,18 @@ typedef struct {
     int node_count, result_count;
 } Expression;
 
-/* Plain numbers for the leaves of an expression. A condition is 0 or 1. */
+/* Plain numbers for the leaves of an expression. A condition is 0 or 1. One element stands for its
+ * row, so a row word gives its argument. */
 typedef struct {
-    double inputs[MAX_INPUTS], scalars[MAX_ATTRS], params[MAX_PARAMS];
+    double inputs[MAX_INPUTS], scalars[MAX_ATTRS], params[MAX_PARAMS], column, column_count;
 } Sample;
 
 /* Copies what the results need of `nodes`. It stops at a reduction, which becomes a param. `kept`
  * comes as zeros, and gets each copied node's new index plus 1. */
 Expression expression_slice(const Node *nodes, int count, const int *results, int result_count,
                             int *kept);
+
+bool is_row_word(NodeOp op);
 
 double operation_apply(NodeOp op, const double args[MAX_ARGS]);
 

@@ -1,11 +1,34 @@
 #include "ir/kernel.h"
 
-static const Axes merged_axes[OVER_COUNT] = {[OVER_CHANNEL] = AXIS_ROW, [OVER_RANKS] = AXIS_RANK};
+#include <math.h>
+
+static const Axes merged_axes[OVER_COUNT] = {[OVER_CHANNEL] = AXIS_ROW,
+                                             [OVER_RANKS] = AXIS_RANK,
+                                             [OVER_ROW] = AXIS_CHANNEL,
+                                             [OVER_ALL] = AXIS_ROW | AXIS_CHANNEL};
 
 static Axes operand_axes(const Op *op, const Operand *operand) {
-    Axes axes = operand->role == ROLE_CHANNEL ? AXIS_CHANNEL : AXIS_ROW | AXIS_CHANNEL;
+    static const Axes by_role[ROLE_SINGLE + 1] = {[ROLE_ELEMENT] = AXIS_ROW | AXIS_CHANNEL,
+                                                  [ROLE_CHANNEL] = AXIS_CHANNEL,
+                                                  [ROLE_ROW] = AXIS_ROW};
+    const Axes axes = by_role[operand->role];
     /* Any rank may finish an element for all, so the other inputs must be the same on each. */
     return op->group[GROUP_SIZE] && operand == op->primary ? axes | AXIS_RANK : axes;
+}
+
+static Reduction reduction_of_word(NodeOp word) {
+    static const int result = 2;
+    const NodeOp merge = word == NODE_ROW_SUM   ? NODE_ADD
+                         : word == NODE_ROW_MAX ? NODE_MAX
+                                                : NODE_MIN;
+    Node *nodes = arena_alloc(3 * sizeof(Node));
+    nodes[0] = (Node){.op = NODE_PARAM, .index = 0};
+    nodes[1] = (Node){.op = NODE_PARAM, .index = 1};
+    nodes[result] = (Node){.op = merge, .args = {0, 1}};
+    const Constant init = merge == NODE_ADD
+                              ? (Constant){.is_integer = true}
+                              : (Constant){.number = merge == NODE_MAX ? -INFINITY : INFINITY};
+    return (Reduction){OVER_ROW, {nodes, &result, 3, 1}, true, init, operations[word].name};
 }
 
 void kernel_call(Kernel *kernel, const Op *op, const Expression *function, const int *arguments,
@@ -17,7 +40,13 @@ void kernel_call(Kernel *kernel, const Op *op, const Expression *function, const
             placed[i] = arguments[node.index];
             continue;
         }
-        node.axes = node.op == NODE_INPUT ? operand_axes(op, &op->inputs[node.index]) : 0;
+        if (is_row_word(node.op)) {
+            placed[i] = kernel_reduce(kernel, placed[node.args[0]], reduction_of_word(node.op));
+            continue;
+        }
+        node.axes = node.op == NODE_INPUT    ? operand_axes(op, &op->inputs[node.index])
+                    : node.op == NODE_COLUMN ? AXIS_CHANNEL
+                                             : 0;
         for (int k = 0; k < operations[node.op].arity; k++) {
             node.args[k] = placed[node.args[k]];
             node.axes |= kernel->nodes.items[node.args[k]].axes;
@@ -71,9 +100,17 @@ bool reduces_over(const Op *op, Over over) {
     return false;
 }
 
+bool is_on_rows(const Op *op) {
+    for (size_t i = 0; i < op->variants.count; i++)
+        if (variant_reads(&op->variants.items[i], NODE_COLUMN, 0) ||
+            variant_reads(&op->variants.items[i], NODE_COLUMN_COUNT, 0))
+            return true;
+    return reduces_over(op, OVER_ROW) || (!is_native(op) && has_role(op, ROLE_ROW));
+}
+
 bool is_element_wise(const Op *op) {
     for (Over over = 0; over < OVER_COUNT; over++)
         if (reduces_over(op, over))
             return false;
-    return !is_native(op);
+    return !is_native(op) && !is_on_rows(op);
 }

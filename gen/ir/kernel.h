@@ -10,6 +10,7 @@ typedef struct {
     Expression merge; /* of two params */
     bool has_init;    /* if not, it starts from the first value */
     Constant init;
+    const char *word; /* "row_sum" and so on, or NULL if the spec wrote the merge */
 } Reduction;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct Variant {
     const char *values[MAX_ATTRS]; /* by attribute index; read only those of selectors */
     const Dtype *compute;
     Kernel kernel;
+    Expression traced; /* the last function as it was written, row words and all */
 } Variant;
 
 /* Adds the nodes of a function, called on the nodes `arguments`, and gives those of its results. */
@@ -38,7 +40,10 @@ bool variant_reads(const Variant *variant, NodeOp leaf, int index);
 /* Whether some kernel of the op has such a reduction. */
 bool reduces_over(const Op *op, Over over);
 
-/* Whether the op has kernels, and they reduce nothing. */
+/* Whether its kernels need to know their rows: for a reduction, a column or an operand. */
+bool is_on_rows(const Op *op);
+
+/* Whether the op has kernels, and they make each element of the outputs by itself. */
 bool is_element_wise(const Op *op);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_TRIALS = 48, MAX_LEAVES = MAX_INPUTS + MAX_ATTRS + MAX_PARAMS };
+enum { MAX_TRIALS = 48, MAX_LEAVES = MAX_INPUTS + MAX_ATTRS + MAX_PARAMS + 2 };
 
 typedef struct {
     double values[MAX_TRIALS];
@@ -77,6 +77,10 @@ static void find_leaves(Probe *probe, const Call *call) {
         if (op->attrs[i].kind == ATTR_INT || op->attrs[i].kind == ATTR_FLOAT)
             probe->leaves[probe->leaf_count++] =
                 (Leaf){op->attrs[i].name, &sample->scalars[i], false};
+    if (op->pattern->has_rows) {
+        probe->leaves[probe->leaf_count++] = (Leaf){"column()", &sample->column, false};
+        probe->leaves[probe->leaf_count++] = (Leaf){"column_count()", &sample->column_count, false};
+    }
 }
 
 static bool agrees_with_trace(Call *call, const Sample *sample) {

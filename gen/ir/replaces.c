@@ -6,10 +6,11 @@
 
 enum { MAX_CHAIN = 8 };
 
-#define FUSABLE "a map with one output and no effects"
+#define FUSABLE "a map with one output and no effects, and no input that is broadcast or of rank 0"
 
 static bool is_fusable(const Op *op) {
-    return is_element_wise(op) && op->output_count == 1 && op->effects.count == 0;
+    return is_element_wise(op) && !has_repeating_inputs(op) && op->output_count == 1 &&
+           op->effects.count == 0;
 }
 
 void check_replaces(Op *op) {

@@ -18,14 +18,15 @@ typedef struct {
 static const Run *current;
 
 bool stage_sees_input(const Op *op, Stage stage, const Operand *input) {
+    if (input->role == ROLE_SINGLE)
+        return stage != STAGE_MERGE;
     if (stage == STAGE_FINISH)
-        return op->pattern->over == OVER_CHANNEL ? input->role == ROLE_CHANNEL
-                                                 : input != op->primary;
+        return op->over == OVER_RANKS ? input != op->primary : input->role == ROLE_CHANNEL;
     return stage == STAGE_MAP || (stage == STAGE_TERM && input->role == ROLE_ELEMENT);
 }
 
 bool stage_sees_scalars(const Op *op, Stage stage) {
-    return stage != STAGE_MERGE || op->pattern->over == OVER_RANKS;
+    return stage != STAGE_MERGE || op->over == OVER_RANKS;
 }
 
 int stage_param_count(Stage stage) {
@@ -58,8 +59,10 @@ static void push_input(lua_State *L, const Operand *input) {
         const char *seen = "no inputs, only its two arguments";
         if (call->stage == STAGE_TERM)
             seen = "only the inputs that have a value per element";
-        else if (call->stage == STAGE_FINISH && call->op->pattern->over == OVER_CHANNEL)
+        else if (call->stage == STAGE_FINISH && call->op->over == OVER_CHANNEL)
             seen = "only the inputs that have a value per channel";
+        else if (call->stage == STAGE_FINISH && call->op->over == OVER_ALL)
+            seen = "only the inputs of rank 0";
         else if (call->stage == STAGE_FINISH)
             seen = "the merged value as its first argument";
         sandbox_error(L, input->name, "%s cannot read '%s': it gets %s", stage_names[call->stage],
@@ -268,14 +271,15 @@ static int run_protected(lua_State *L) {
 static bool run(const Run *run) {
     Call *call = run->call;
     current = run;
-    arithmetic_record(run->sample ? NULL : call->recorder, run->sample != NULL);
+    arithmetic_enter(
+        (KernelCall){call->op->pattern, run->sample ? NULL : call->recorder, run->sample});
     bool done = sandbox_run(call->L, run_protected, NULL, CALL_INSTRUCTIONS,
                             stage_place(call->op, call->stage), &call->failure);
-    arithmetic_record(NULL, false);
+    arithmetic_enter((KernelCall){0});
     current = NULL;
     if (!done && strstr(call->failure.message, "got kernel value"))
         call->failure.hint = "Lua's own functions and loops need plain numbers; kernels have min, "
-                             "max, abs, sqrt, exp, tanh and fma";
+                             "max, abs, sqrt, exp, log, floor and more of their own";
     return done;
 }
 

@@ -1,6 +1,8 @@
 #include "ir/variants.h"
 
+#include "ir/phases.h"
 #include "ir/probe.h"
+#include "ir/stores.h"
 #include "spec/check.h"
 
 typedef struct {
@@ -50,14 +52,11 @@ static const Dtype *compute_type(Op *op, const Variant *variant) {
     return widest[KIND_UINT] ? widest[KIND_UINT] : dtype_named("u8");
 }
 
-static const char *mixing_problem(const Operand *operand, const Dtype *dtype,
-                                  const Dtype *compute) {
+static const char *mixing_problem(const Dtype *dtype, const Dtype *compute) {
     if (dtype->kind == KIND_BOOL || dtype == compute)
         return NULL;
     if (compute->kind == KIND_COMPLEX)
         return "a complex type mixes with no other";
-    if (compute->kind == KIND_FLOAT && operand->is_output && dtype_is_integer(dtype))
-        return "a float result cannot be stored in an integer output";
     if (compute->kind == KIND_INT && dtype->kind == KIND_UINT && dtype->bytes >= compute->bytes)
         return "signed and unsigned types mix only if the signed one is wider";
     return NULL;
@@ -69,7 +68,7 @@ static bool check_types(Tracer *tracer, Variant *variant) {
     for (int i = 0; i < operand_count(op); i++) {
         const Operand *operand = operand_at(op, i);
         const Dtype *dtype = operand_dtype(operand, variant);
-        const char *problem = mixing_problem(operand, dtype, variant->compute);
+        const char *problem = mixing_problem(dtype, variant->compute);
         if (problem) {
             report_once(tracer, (Diagnostic){.place = operand->place,
                                              .message = format(
@@ -131,7 +130,7 @@ static Expression trace_function(Tracer *tracer, const Variant *variant, Stage s
 static void trace_variant(Tracer *tracer, Variant *variant) {
     const Op *op = tracer->op;
     Kernel *kernel = &variant->kernel;
-    Reduction reduction = {.over = op->pattern->over, .has_init = op->init != NULL};
+    Reduction reduction = {.over = op->over, .has_init = op->init != NULL};
     if (!check_types(tracer, variant) ||
         (op->init && !read_init(tracer, variant->compute, &reduction.init)))
         return;
@@ -154,6 +153,13 @@ static void trace_variant(Tracer *tracer, Variant *variant) {
     }
     kernel_call(kernel, op, &last, &value, kernel->outputs);
     kernel->output_count = op->output_count;
+    variant->traced = last;
+    for (const Operand *output = op->outputs; output < op->outputs + op->output_count; output++) {
+        const char *problem = store_problem(variant, output);
+        if (problem)
+            report_once(tracer, (Diagnostic){.place = output->place, .message = problem});
+    }
+    leave_casts_to_stores(variant, op);
 }
 
 static int count_selectors(const Op *op) {
@@ -283,6 +289,16 @@ static void classify_int_attrs(Op *op) {
     }
 }
 
+static void check_phase_limits(const Op *op) {
+    for (size_t i = 0, count = is_on_rows(op) ? op->variants.count : 0; i < count; i++) {
+        const char *problem = phase_limit_problem(op, &op->variants.items[i].kernel);
+        if (problem) {
+            report_error(stage_place(op, STAGE_MAP), "%s", problem);
+            return;
+        }
+    }
+}
+
 void trace_op(lua_State *L, Op *op) {
     if (is_native(op))
         return;
@@ -296,6 +312,7 @@ void trace_op(lua_State *L, Op *op) {
         return;
 
     classify_int_attrs(op);
+    check_phase_limits(op);
     for (size_t i = 0; i < tracer.comparisons.count; i++)
         if (!tracer.comparisons.items[i].reaches_result)
             report_error(tracer.comparisons.items[i].place,

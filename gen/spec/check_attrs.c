@@ -10,7 +10,8 @@ static void check_types(Attr *attr, const Value *list) {
         expect_choices(list, dtype_names(), format("the type of '%s'", attr->name), "type");
     if (list->type == LUA_TTABLE && list->items.count + list->fields.count == 0)
         report_error(list->place, "attribute '%s' lists no types", attr->name);
-    if (dtype_named(attr->name)) {
+    const Dtype *namesake = dtype_named(attr->name);
+    if (namesake && namesake->number <= FIRST_RELEASE_DTYPES) {
         report_error(attr->place, "a type attribute cannot be called '%s', which is a type",
                      attr->name);
         attr->values.count = 0; /* so that it is not also reported as unused */

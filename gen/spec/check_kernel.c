@@ -52,20 +52,46 @@ static void read_native(Op *op) {
     op->in_place = expect_type(in_place, LUA_TBOOLEAN, "in_place") && in_place->boolean;
 }
 
-static void require_output_role(const Op *op, Role role) {
+static void require_output_role(const Op *op, Role role, Role other) {
+    const char *name = op->primary->name;
+    const char *rule =
+        format("shape = %s \"%s\"", role == ROLE_ELEMENT ? "same_as" : "channels_of", name);
+    if (other != role)
+        rule = other == ROLE_ROW ? format("%s or rows_of \"%s\"", rule, name)
+                                 : format("%s, or rank = 0", rule);
     for (const Operand *output = op->outputs; output < op->outputs + op->output_count; output++)
-        if (output->role != role)
-            report_error(output->shape->place, "the output '%s' of %s must have shape = %s \"%s\"",
-                         output->name, op->pattern->name,
-                         role == ROLE_ELEMENT ? "same_as" : "channels_of", op->primary->name);
+        if (output->role != role && output->role != other)
+            report_error(output->shape ? output->shape->place : output->place,
+                         "the output '%s' of %s must have %s", output->name, op->pattern->name,
+                         rule);
 }
 
 static void suit_map(Op *op) {
-    require_output_role(op, ROLE_ELEMENT);
+    require_output_role(op, ROLE_ELEMENT, ROLE_ELEMENT);
+}
+
+static void suit_rows(Op *op) {
+    require_output_role(op, ROLE_ELEMENT, ROLE_ROW);
+    const Value *layout = value_field(op->body, "layout");
+    if (layout)
+        report_error(layout->key_place, "rows takes no layout: a row is always the last axis");
+}
+
+static void refuse_channels_beside_single_output(Op *op) {
+    for (int i = 0; i < operand_count(op); i++)
+        if (operand_at(op, i)->role == ROLE_CHANNEL)
+            report_error(operand_at(op, i)->place,
+                         "'%s' has a value per channel, but an output of rank 0 makes reduce merge "
+                         "all channels into one",
+                         operand_at(op, i)->name);
 }
 
 static void suit_reduce(Op *op) {
-    require_output_role(op, ROLE_CHANNEL);
+    require_output_role(op, ROLE_CHANNEL, ROLE_SINGLE);
+    for (int i = 0; i < op->output_count; i++)
+        op->over = op->outputs[i].role == ROLE_SINGLE ? OVER_ALL : op->over;
+    if (op->over == OVER_ALL)
+        refuse_channels_beside_single_output(op);
     for (const Operand *input = op->inputs; input < op->inputs + op->input_count; input++)
         if (input != op->primary && input->role == ROLE_ELEMENT && !op->functions[STAGE_TERM])
             report_error(input->place,
@@ -120,7 +146,7 @@ static void suit_all_reduce(Op *op) {
                            : primary->dtype->kind == KIND_BOOL)
         report_error(primary->place, "all_reduce merges numbers, so '%s' cannot be bool",
                      primary->name);
-    require_output_role(op, ROLE_ELEMENT);
+    require_output_role(op, ROLE_ELEMENT, ROLE_ELEMENT);
     check_group(op);
 }
 
@@ -138,10 +164,19 @@ static const struct {
     void (*suit)(Op *op);
 } patterns[] = {
     {{.name = "map"}, read_map, suit_map},
+    {{.name = "rows", .has_rows = true}, read_map, suit_rows},
     {{.name = "reduce", .reduces = true, .over = OVER_CHANNEL}, read_reduce, suit_reduce},
     {{.name = "all_reduce", .reduces = true, .over = OVER_RANKS}, read_all_reduce, suit_all_reduce},
     {{.name = "native"}, read_native, suit_native},
 };
+
+static void refuse_row_operands(Op *op) {
+    for (int i = 0; i < operand_count(op); i++)
+        if (operand_at(op, i)->role == ROLE_ROW)
+            report_error(operand_at(op, i)->shape->place,
+                         "'%s' has a value per row, but %s knows no rows: use kernel = rows(...)",
+                         operand_at(op, i)->name, op->pattern->name);
+}
 
 bool check_kernel(Op *op, bool has_operands) {
     size_t errors = error_count();
@@ -159,7 +194,10 @@ bool check_kernel(Op *op, bool has_operands) {
     if (pattern < 0)
         return false;
     op->pattern = &patterns[pattern].pattern;
+    op->over = op->pattern->over;
     patterns[pattern].read(op);
+    if (has_operands && !op->pattern->has_rows && !is_native(op))
+        refuse_row_operands(op);
     if (error_count() > errors || !has_operands)
         return false;
     patterns[pattern].suit(op);

@@ -14,8 +14,9 @@ static bool check_type(Op *op, Operand *operand, const Value *type) {
         PUSH(choices, "any");
     if (expect_choice(type, choices, "type or type attribute") < 0)
         return false;
-    operand->dtype = dtype_named(type->string);
-    operand->type_attr = operand->dtype ? NULL : find_attr(op, type->string);
+    const Attr *attr = find_attr(op, type->string);
+    operand->type_attr = attr && attr->kind == ATTR_TYPE ? attr : NULL;
+    operand->dtype = operand->type_attr ? NULL : dtype_named(type->string);
     return true;
 }
 
@@ -55,8 +56,10 @@ static void check_presence(const Operand *input) {
 
 static bool check_operand(Op *op, const Value *entry, bool is_output) {
     size_t errors = error_count();
-    if (!expect_record(entry, 2, WORDS("min_rank", "rank", "shape", "host", "optional", "variadic"),
-                       is_output ? "an output" : "an input"))
+    if (!expect_record(
+            entry, 2,
+            WORDS("min_rank", "rank", "shape", "broadcast", "host", "optional", "variadic"),
+            is_output ? "an output" : "an input"))
         return false;
     /* A misspelt `shape` would otherwise be reported again, as a missing rule. */
     bool may_lack_rule = error_count() > errors && !value_field(entry, "shape");
@@ -73,6 +76,8 @@ static bool check_operand(Op *op, const Value *entry, bool is_output) {
     operand->on_host = check_flag(op, entry, "host", is_output);
     operand->is_optional = check_flag(op, entry, "optional", is_output);
     operand->is_variadic = check_flag(op, entry, "variadic", is_output);
+    const Value *broadcast = value_field(entry, "broadcast");
+    operand->is_broadcast = expect_type(broadcast, LUA_TBOOLEAN, "broadcast") && broadcast->boolean;
     if (!is_output)
         check_presence(operand);
     operand->min_rank = check_rank(entry, "min_rank");

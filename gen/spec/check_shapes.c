@@ -45,13 +45,18 @@ static const char *suggested_rules(const Op *op, const Operand *operand) {
     if (!op->primary)
         return operand->is_output ? "shape = value_of, with a list attribute or a host input"
                                   : "a shape rule or none, not this value";
-    return format("shape = same_as \"%s\" or shape = channels_of \"%s\"", op->primary->name,
-                  op->primary->name);
+    const char *name = op->primary->name;
+    return format("shape = same_as \"%s\", channels_of \"%s\" or rows_of \"%s\"%s", name, name,
+                  name, is_native(op) ? "" : ", or rank = 0");
 }
 
 static bool check_rule(Op *op, Operand *operand) {
     if (!operand->shape && !operand->is_output && is_native(op)) {
         operand->role = ROLE_FREE;
+        return true;
+    }
+    if (!operand->shape && operand->rank == 0 && !is_native(op)) {
+        operand->role = ROLE_SINGLE;
         return true;
     }
     const Value *rule = value_field(operand->shape, "rule"),
@@ -63,8 +68,8 @@ static bool check_rule(Op *op, Operand *operand) {
             operand->shape || operand->is_output ? "" : ": only one input may have no shape rule");
         return false;
     }
-    if (expect_choice(rule, WORDS("same_as", "channels_of", "permuted", "value_of"), "shape rule") <
-            0 ||
+    if (expect_choice(rule, WORDS("same_as", "channels_of", "rows_of", "permuted", "value_of"),
+                      "shape rule") < 0 ||
         !expect_text(of, "the operand of a shape rule"))
         return false;
     if (equal(rule->string, "permuted") || equal(rule->string, "value_of"))
@@ -79,39 +84,57 @@ static bool check_rule(Op *op, Operand *operand) {
 }
 
 static bool follows_primary(const Operand *operand) {
-    return operand->role == ROLE_ELEMENT || operand->role == ROLE_CHANNEL;
+    return operand->role == ROLE_ELEMENT || operand->role == ROLE_CHANNEL ||
+           operand->role == ROLE_ROW;
+}
+
+static Role role_of_rule(const Value *shape) {
+    const char *rule = value_field(shape, "rule")->string;
+    return equal(rule, "channels_of") ? ROLE_CHANNEL
+           : equal(rule, "rows_of")   ? ROLE_ROW
+                                      : ROLE_ELEMENT;
 }
 
 /* Follows the chain of rules to the primary input. */
 static bool resolve_role(Op *op, Operand *operand) {
     int steps = 0;
     for (const Operand *link = operand; link != op->primary;) {
-        if (!follows_primary(link) || !op->primary) {
-            report_error(operand->shape->place,
-                         "the shape rule of '%s' must lead to the primary input, which is the "
-                         "first that has no rule and is always given",
-                         operand->name);
+        const char *problem = NULL;
+        if (!follows_primary(link) || !op->primary)
+            problem = "must lead to the primary input, which is the first that has no rule and is "
+                      "always given";
+        else if (steps++ > operand_count(op))
+            problem = format("runs in a cycle and never reaches '%s'", op->primary->name);
+        else if (link != operand && link->is_broadcast)
+            problem = format("cannot go through '%s', whose shape is open since it is broadcast",
+                             link->name);
+        if (problem) {
+            report_error(operand->shape->place, "the shape rule of '%s' %s", operand->name,
+                         problem);
             return false;
         }
-        if (steps++ > operand_count(op)) {
+        const Role role = role_of_rule(link->shape);
+        if (role != ROLE_ELEMENT && operand->role != ROLE_ELEMENT) {
             report_error(operand->shape->place,
-                         "the shape rule of '%s' runs in a cycle and never reaches '%s'",
-                         operand->name, op->primary->name);
+                         "'%s' takes %ss_of an operand that has one value per %s: use same_as",
+                         operand->name, role_names[operand->role], role_names[role]);
             return false;
         }
-        if (equal(value_field(link->shape, "rule")->string, "channels_of")) {
-            if (operand->role == ROLE_CHANNEL) {
-                report_error(
-                    operand->shape->place,
-                    "'%s' takes channels_of an operand that has one value per channel: use same_as",
-                    operand->name);
-                return false;
-            }
-            operand->role = ROLE_CHANNEL;
-        }
+        operand->role = role == ROLE_ELEMENT ? operand->role : role;
         link = find_operand(op, value_field(link->shape, "of")->string);
     }
     return true;
+}
+
+static bool check_broadcast(const Operand *operand) {
+    if (!operand->is_broadcast || (!operand->is_output && operand->shape &&
+                                   (operand->role == ROLE_ELEMENT || operand->role == ROLE_ROW)))
+        return true;
+    report_error(operand->place,
+                 "'%s' cannot have broadcast = true, which is for an input with shape = same_as or "
+                 "rows_of the primary input",
+                 operand->name);
+    return false;
 }
 
 /* Gathers on the primary input all that the operands demand of its rank. */
@@ -127,17 +150,24 @@ static void gather_ranks(Op *op) {
                              operand->name);
             continue;
         }
-        if (operand->min_rank > primary->min_rank)
-            primary->min_rank = operand->min_rank;
+        const int lacks = operand->role == ROLE_ROW;
+        const int least =
+            operand->is_broadcast && operand->rank != NO_RANK ? operand->rank : operand->min_rank;
+        if (least != NO_RANK && least + lacks > primary->min_rank)
+            primary->min_rank = least + lacks;
+        if (operand->rank == NO_RANK || operand->is_broadcast)
+            continue;
         if (primary->rank == NO_RANK)
-            primary->rank = operand->rank;
-        if (operand->rank != NO_RANK && operand->rank != primary->rank)
-            report_error(operand->place,
-                         "'%s' has rank %d, but the shape of '%s', which has rank %d",
-                         operand->name, operand->rank, primary->name, primary->rank);
+            primary->rank = operand->rank + lacks;
+        if (operand->rank + lacks != primary->rank)
+            report_error(operand->place, "'%s' has rank %d, but the %s of '%s', which has rank %d",
+                         operand->name, operand->rank, lacks ? "rows" : "shape", primary->name,
+                         primary->rank);
     }
+    if ((has_role(op, ROLE_ROW) || has_pattern(op, "rows")) && primary->min_rank < 1)
+        primary->min_rank = 1;
     int channel_axis_needs = value_field(op->body, "layout") ? 2 : 1;
-    if (has_channel_operands(op) && primary->min_rank < channel_axis_needs)
+    if (has_role(op, ROLE_CHANNEL) && primary->min_rank < channel_axis_needs)
         primary->min_rank = channel_axis_needs;
     if (primary->rank == NO_RANK)
         return;
@@ -147,10 +177,18 @@ static void gather_ranks(Op *op) {
     primary->min_rank = NO_RANK;
 }
 
+/* In a generated kernel an input of rank 0 is a single value, if another can be the primary. */
+static Operand *find_primary(Op *op) {
+    Operand *found = NULL;
+    for (Operand *input = op->inputs; input < op->inputs + op->input_count; input++)
+        if (!input->shape && !input->is_optional && !input->is_variadic &&
+            (!found || (found->rank == 0 && input->rank != 0 && !is_native(op))))
+            found = input;
+    return found;
+}
+
 bool check_shapes(Op *op) {
-    for (int i = 0; i < op->input_count && !op->primary; i++)
-        if (!op->inputs[i].shape && !op->inputs[i].is_optional && !op->inputs[i].is_variadic)
-            op->primary = &op->inputs[i];
+    op->primary = find_primary(op);
     if (!op->primary && !is_native(op)) {
         report_error(op->inputs[0].place,
                      "one input must have no shape rule: the others take their shape from it");
@@ -162,6 +200,8 @@ bool check_shapes(Op *op) {
             sound &= check_rule(op, operand_at(op, i));
     for (int i = 0; i < operand_count(op) && sound; i++)
         sound = !follows_primary(operand_at(op, i)) || resolve_role(op, operand_at(op, i));
+    for (int i = 0; i < operand_count(op) && sound; i++)
+        sound = check_broadcast(operand_at(op, i));
     if (sound && op->primary)
         gather_ranks(op);
     return sound;
@@ -179,7 +219,7 @@ static Operands check_layout_list(Op *op, const Value *layout, bool of_outputs) 
         if (operand->role == ROLE_CHANNEL)
             report_error(place_of_word(list->place, operand->name),
                          "'%s' has one value per channel, so it has no layout", operand->name);
-        else if (operand->role != ROLE_ELEMENT)
+        else if (operand->role != ROLE_ELEMENT || operand->is_broadcast)
             report_error(place_of_word(list->place, operand->name),
                          "'%s' does not have the primary input's shape, so it has no layout",
                          operand->name);
@@ -226,7 +266,12 @@ void check_layout(Op *op) {
         return;
     for (int i = 0; i < operand_count(op); i++) {
         const Operand *operand = operand_at(op, i);
-        if (operand->role == ROLE_ELEMENT && !is_listed(&op->layout, operand))
+        if (operand->is_broadcast || operand->role == ROLE_ROW)
+            report_error(
+                layout->key_place,
+                "layout can list no operands, since '%s' could not be transposed with them",
+                operand->name);
+        else if (operand->role == ROLE_ELEMENT && !is_listed(&op->layout, operand))
             report_error(
                 layout->key_place,
                 "layout must also list '%s': operands of one shape are transposed together",

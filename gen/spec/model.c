@@ -1,8 +1,9 @@
 #include "spec/model.h"
 
 const char *const attr_kind_names[] = {"type", "enum", "int", "float", "string", "ints"};
-const char *const role_names[] = {"element", "channel", "free", "permuted", "listed"};
-const char *const over_names[OVER_COUNT] = {"channel", "ranks"};
+const char *const role_names[] = {"element", "channel",  "row",   "single",
+                                  "free",    "permuted", "listed"};
+const char *const over_names[OVER_COUNT] = {"channel", "ranks", "row", "all"};
 const char *const stage_names[STAGE_COUNT] = {"map", "term", "merge", "finish"};
 const char *const group_role_names[GROUP_ROLE_COUNT] = {"size", "key", "instance", "timeout",
                                                         "hint"};
@@ -44,14 +45,25 @@ Strings operand_names(const Operand *operands, int count) {
     return names;
 }
 
-bool is_native(const Op *op) {
+bool has_pattern(const Op *op, const char *name) {
     const Value *pattern = value_field(value_field(op->body, "kernel"), "pattern");
-    return pattern && pattern->type == LUA_TSTRING && equal(pattern->string, "native");
+    return pattern && pattern->type == LUA_TSTRING && equal(pattern->string, name);
 }
 
-bool has_channel_operands(Op *op) {
+bool is_native(const Op *op) {
+    return has_pattern(op, "native");
+}
+
+bool has_role(const Op *op, Role role) {
     for (int i = 0; i < operand_count(op); i++)
-        if (operand_at(op, i)->role == ROLE_CHANNEL)
+        if ((i < op->input_count ? op->inputs[i] : op->outputs[i - op->input_count]).role == role)
+            return true;
+    return false;
+}
+
+bool has_repeating_inputs(const Op *op) {
+    for (int i = 0; i < op->input_count; i++)
+        if (op->inputs[i].role == ROLE_SINGLE || op->inputs[i].is_broadcast)
             return true;
     return false;
 }

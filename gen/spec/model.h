@@ -22,8 +22,17 @@ typedef struct {
     bool wraps;                             /* kernels only add, subtract or multiply it */
 } Attr;
 
-/* The last three are for native kernels: any shape, and the rules permuted and value_of. */
-typedef enum { ROLE_ELEMENT, ROLE_CHANNEL, ROLE_FREE, ROLE_PERMUTED, ROLE_LISTED } Role;
+/* What an operand has a value for: each element, channel or row of the primary, or all of it. The
+ * last three are for native kernels: any shape, and the rules permuted and value_of. */
+typedef enum {
+    ROLE_ELEMENT,
+    ROLE_CHANNEL,
+    ROLE_ROW,
+    ROLE_SINGLE,
+    ROLE_FREE,
+    ROLE_PERMUTED,
+    ROLE_LISTED
+} Role;
 
 typedef struct Operand {
     const char *name;
@@ -32,10 +41,10 @@ typedef struct Operand {
     bool is_output;
     const Attr *type_attr; /* either this */
     const Dtype *dtype;    /* or this, or neither for "any" */
-    bool on_host, is_optional, is_variadic;
+    bool on_host, is_optional, is_variadic, is_broadcast;
     Role role;
     int min_rank, rank;                /* or NO_RANK */
-    const Value *shape;                /* the rule; NULL for the primary input */
+    const Value *shape;                /* the rule, or NULL */
     const struct Operand *value_input; /* the integers that the rule reads are in this, */
     const Attr *value_attr;            /* or in this */
 } Operand;
@@ -53,8 +62,9 @@ typedef struct {
     bool per_device;
 } Effect;
 
-/* What a reduction merges into one value: the elements of a channel, or one from each rank. */
-typedef enum { OVER_CHANNEL, OVER_RANKS, OVER_COUNT } Over;
+/* What a reduction merges into one value: the elements of a channel, one from each rank, the
+ * elements of a row, or all of them. */
+typedef enum { OVER_CHANNEL, OVER_RANKS, OVER_ROW, OVER_ALL, OVER_COUNT } Over;
 
 /* The functions that a spec may write. */
 typedef enum { STAGE_MAP, STAGE_TERM, STAGE_MERGE, STAGE_FINISH, STAGE_COUNT } Stage;
@@ -64,6 +74,7 @@ typedef enum { STAGE_MAP, STAGE_TERM, STAGE_MERGE, STAGE_FINISH, STAGE_COUNT } S
 typedef struct {
     const char *name;
     bool reduces;
+    bool has_rows; /* its function may use the row words */
     Over over;
 } Pattern;
 
@@ -91,6 +102,7 @@ typedef struct {
     Strings devices;
     Strings replaces; /* the chain of ops that this one fuses */
     const Pattern *pattern;
+    Over over; /* if the pattern reduces */
     const Value *kernel, *init;
     const char *stem; /* of a native kernel's functions */
     bool in_place;
@@ -119,9 +131,13 @@ Operand *find_operand(Op *op, const char *name);
 
 Strings attr_names(const Op *op, AttrKind kind);
 Strings operand_names(const Operand *operands, int count);
-bool has_channel_operands(Op *op);
+bool has_role(const Op *op, Role role);
 
-/* Answers from the op's table, so before the kernel is checked too. */
+/* Whether some input is a single value or is broadcast. */
+bool has_repeating_inputs(const Op *op);
+
+/* These answer from the op's table, so before the kernel is checked too. */
+bool has_pattern(const Op *op, const char *name);
 bool is_native(const Op *op);
 
 #endif

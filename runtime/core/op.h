@@ -17,7 +17,7 @@ OPF_BEGIN_C
 typedef struct opf_call opf_call;
 typedef struct opf_result_shape opf_result_shape;
 
-typedef enum opf_pattern { OPF_MAP, OPF_REDUCE, OPF_ALL_REDUCE, OPF_NATIVE } opf_pattern;
+typedef enum opf_pattern { OPF_MAP, OPF_REDUCE, OPF_ALL_REDUCE, OPF_NATIVE, OPF_ROWS } opf_pattern;
 
 #define OPF_NO_ATTR (-1)
 
@@ -109,12 +109,12 @@ struct opf_op {
 
 /* What an op's kernels contain. Code asks this, and only this asks for the pattern. */
 typedef struct opf_kernel_traits {
-    bool is_generated, is_element_wise, reduces_channels, reduces_ranks;
+    bool is_generated, is_element_wise, reduces_channels, reduces_ranks, is_on_rows;
 } opf_kernel_traits;
 
 /* There is no default, so a new pattern does not compile until it has a case. */
 OPF_PER_OP opf_kernel_traits opf_traits_of(const opf_op *op) {
-    opf_kernel_traits traits = {op->pattern != OPF_NATIVE, false, false, false};
+    opf_kernel_traits traits = {op->pattern != OPF_NATIVE, false, false, false, false};
     switch (op->pattern) {
     case OPF_MAP:
         traits.is_element_wise = true;
@@ -124,6 +124,9 @@ OPF_PER_OP opf_kernel_traits opf_traits_of(const opf_op *op) {
         break;
     case OPF_ALL_REDUCE:
         traits.reduces_ranks = true;
+        break;
+    case OPF_ROWS:
+        traits.is_on_rows = true;
         break;
     case OPF_NATIVE:
         break;

@@ -107,3 +107,51 @@ opf_status opf_infer_listed(const opf_call *call, opf_values sizes, opf_result_s
     }
     return OPF_OK;
 }
+
+static opf_status require_outer_axes(const opf_call *call, size_t input, opf_error *error) {
+    const opf_operand_info *info = opf_input_info(call->op, input);
+    const opf_tensor *tensor = call->inputs[input], *primary = opf_primary_of(call);
+    if (tensor->rank == OPF_UNKNOWN || primary->rank == OPF_UNKNOWN)
+        return OPF_OK;
+    const int rank = primary->rank - info->per_row, outer = primary->rank - 1;
+    const int missing = rank - tensor->rank;
+    bool fits = missing == 0 || (info->broadcast && missing > 0 && missing <= outer);
+    for (int axis = missing; fits && axis < rank; axis++) {
+        const int64_t size = tensor->shape[axis - missing];
+        fits = opf_may_be_equal(size, primary->shape[axis]) ||
+               (info->broadcast && axis < outer && size == 1);
+    }
+    if (fits)
+        return OPF_OK;
+    return OPF_REFUSE(error, "%s: %s is %s, but must have the shape %s, %s %s%s", call->op->name,
+                      info->name, opf_shape_of(tensor).text,
+                      opf_shape_phrase(rank, primary->shape).text,
+                      info->per_row ? "with one value for each row of" : "as does",
+                      call->op->inputs[call->op->primary].name,
+                      !info->broadcast ? ""
+                      : info->per_row  ? "; axes may be 1 or missing"
+                                       : "; axes before the last may be 1 or missing");
+}
+
+opf_status opf_require_per_row(const opf_call *call, size_t input, opf_error *error) {
+    return require_outer_axes(call, input, error);
+}
+
+opf_status opf_require_broadcast(const opf_call *call, size_t input, opf_error *error) {
+    return require_outer_axes(call, input, error);
+}
+
+opf_status opf_require_exact_columns(const opf_call *call, opf_dtype type, opf_error *error) {
+    static const int64_t longest[OPF_DTYPE_END] = {
+        [OPF_F32] = 1 << 24,    [OPF_F64] = INT64_C(1) << 53, [OPF_I8] = INT8_MAX,
+        [OPF_I16] = INT16_MAX,  [OPF_I32] = INT32_MAX,        [OPF_U8] = UINT8_MAX,
+        [OPF_U16] = UINT16_MAX, [OPF_U32] = UINT32_MAX};
+    const int64_t length = opf_call_channel_count(call);
+    if (!longest[type] || length <= longest[type])
+        return OPF_OK;
+    return OPF_REFUSE(error,
+                      "%s: the rows of %s have %" PRId64 " elements, but the kernel counts columns "
+                      "in %s, which is exact only up to %" PRId64,
+                      call->op->name, call->op->inputs[call->op->primary].name, length,
+                      opf_dtypes[type].name, longest[type]);
+}

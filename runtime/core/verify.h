@@ -12,6 +12,17 @@ OPF_REFUSAL opf_refuse_rank(const opf_call *call, size_t input, int rank, const 
 OPF_REFUSAL opf_refuse_other_shape(const opf_call *call, size_t input, opf_error *error);
 OPF_REFUSAL opf_refuse_channels(const opf_call *call, size_t input, opf_error *error);
 
+/* The input must have the primary input's shape without its last axis. */
+OPF_API opf_status opf_require_per_row(const opf_call *call, size_t input, opf_error *error);
+
+/* The input must have the shape that its rule gives, but for axes before the row, which may be 1 or
+ * missing. */
+OPF_API opf_status opf_require_broadcast(const opf_call *call, size_t input, opf_error *error);
+
+/* The type, unless it is OPF_NO_DTYPE, must hold every whole number up to a row's length. */
+OPF_API opf_status opf_require_exact_columns(const opf_call *call, opf_dtype type,
+                                             opf_error *error);
+
 static inline bool opf_may_be_equal(int64_t a, int64_t b) {
     return a == b || a == OPF_UNKNOWN || b == OPF_UNKNOWN;
 }
@@ -66,6 +77,11 @@ static inline void opf_infer_same_shape(const opf_call *call, opf_result_shape *
 static inline void opf_infer_per_channel(const opf_call *call, opf_result_shape *result) {
     result->rank = 1;
     result->sizes[0] = opf_call_channel_count(call);
+}
+
+static inline void opf_infer_per_row(const opf_call *call, opf_result_shape *result) {
+    opf_infer_same_shape(call, result);
+    result->rank -= result->rank != OPF_UNKNOWN;
 }
 
 /* The integers in a list attribute, or in an i32 or i64 input on the host. */

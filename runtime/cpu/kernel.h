@@ -1,5 +1,6 @@
 /* The contract between generated CPU kernels and the runtime. Kernels hold the arithmetic and the
- * innermost loops. Blocking, tiling, threads and streaming are decided in map.c and reduce.c. */
+ * innermost loops. Blocking, tiling, threads and streaming are decided in map.c, reduce.c and
+ * rows.c. */
 #ifndef OPF_CPU_KERNEL_H
 #define OPF_CPU_KERNEL_H
 
@@ -80,6 +81,43 @@ typedef struct opf_fold_kernels {
     opf_map_kernel *finish;   /* the outputs, where each channel has a single term */
 } opf_fold_kernels;
 
+/* A kernel on rows takes at most this many through each phase together. */
+#define OPF_BATCH_ROWS 32
+/* The room of one param: a value for each row of a batch, and at least a vector. */
+#define OPF_PARAM_BYTES 256
+
+/* Rows for one phase. Strides count elements, from one row to the next. A row that is shorter than
+ * a vector has room for a whole one. */
+typedef struct opf_row_block {
+    size_t rows, columns;
+    size_t begin, end; /* the columns to do: whole leaves, but for the row's end */
+    const opf_attr_value *attrs;
+    const void *input[OPF_MAX_INPUTS];
+    void *output[OPF_MAX_OUTPUTS];
+    size_t input_stride[OPF_MAX_INPUTS], output_stride[OPF_MAX_OUTPUTS];
+    size_t ahead[OPF_MAX_INPUTS]; /* how many bytes on to prefetch */
+    bool stream;                  /* as for a map */
+    char *params;
+    char *merged;                   /* where reductions go, laid out as the params are */
+    void *kept;                     /* of the compute type */
+    size_t kept_pitch, kept_stride; /* elements from one kept value to the next, and one row */
+} opf_row_block;
+
+typedef void opf_row_kernel(const opf_row_block *block);
+
+typedef struct opf_row_phase {
+    opf_row_kernel *run;
+    /* Merges the results of block->rows adjacent stretches of one row into that row's params. NULL
+     * if the phase has no reductions. */
+    opf_row_kernel *join;
+    bool is_loop; /* along the row */
+} opf_row_phase;
+
+typedef struct opf_row_kernels {
+    const opf_row_phase *phases;
+    uint16_t phase_count, param_count, kept_count;
+} opf_row_kernels;
+
 /* One row of a dispatch table. */
 typedef struct opf_cpu_kernels {
     size_t lanes;              /* elements per vector */
@@ -89,7 +127,12 @@ typedef struct opf_cpu_kernels {
     size_t tile_columns;       /* the most that by_tile takes */
     bool is_light;             /* ignored; copies of the first release's templates set it */
     size_t sum_size;           /* bytes of the compute type */
-    opf_fold_kernels fold_terms, fold_sums;
+    union {                    /* op libraries that are already built have rows of this size */
+        struct {
+            opf_fold_kernels fold_terms, fold_sums;
+        };
+        opf_row_kernels on_rows;
+    };
 } opf_cpu_kernels;
 
 typedef struct opf_cpu_op {
@@ -99,6 +142,7 @@ typedef struct opf_cpu_op {
 
 OPF_API opf_status opf_cpu_map(const opf_call *call, opf_error *error);
 OPF_API opf_status opf_cpu_reduce(const opf_call *call, opf_error *error);
+OPF_API opf_status opf_cpu_rows(const opf_call *call, opf_error *error);
 
 #define OPF_DECLARE_TABLE(isa, stem) extern const opf_cpu_kernels stem##_##isa[];
 #define OPF_NAME_TABLE(isa, stem) stem##_##isa,

@@ -12,12 +12,16 @@
  *
  *   ELEMENT(index, type)    an input with a value for each element
  *   CHANNEL(index, type)    an input with a value for each channel
+ *   SINGLE(index, type)     an input with one value
  *   SCALAR(index, field)    an attribute, which is an integer or a real
- *   PARAM(index)            an argument of a merge, or in a later stage its result */
+ *   PARAM(index)            an argument of a merge, or in a later stage its result
+ *
+ * A kernel on rows binds each of its phases by itself, in the words of loops/row_leaves.h. */
 #ifndef OPF_CPU_LOOPS_H
 #define OPF_CPU_LOOPS_H
 
 #include "cpu/loops/leaves.h"
+#include "cpu/loops/row_leaves.h"
 
 #define OPF_JUST(value) (value)
 /* OPF_JUST, as the term of a reduce whose input has the compute type. */
@@ -35,5 +39,17 @@
                    OPF_FOR_TERMS(name, finish_by_column)},                  \
     .fold_sums = {name##_columns, name##_rows, name##_finish_by_column}
 #define OPF_FOR_TERMS(name, kernel) name##_terms_are_sums ? name##_##kernel : name##_terms_##kernel
+#define OPF_ROWS_KERNELS(name, compute, params, kept)           \
+    .lanes = sizeof(v##compute) / sizeof(opf_stored_##compute), \
+    .sum_size = sizeof(opf_stored_##compute),                   \
+    .on_rows = {name##_phases, OPF_COUNT(name##_phases), params, kept}
+
+/* The entries of name_phases, by their loops. */
+#define OPF_ROW_MERGES(phase) \
+    { phase, phase##_join, true }
+#define OPF_ROW_STORES(phase) \
+    { phase, NULL, true }
+#define OPF_ROW_VALUES(phase) \
+    { phase, NULL, false }
 
 #endif

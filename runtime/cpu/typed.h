@@ -80,10 +80,21 @@ OPF_PER_OP bool opf_passes_short_way(const opf_op *op, opf_call *call, const voi
     return true;
 }
 
+OPF_PER_OP bool opf_has_plain_operands(const opf_op *op) {
+    bool is_plain = true;
+    OPF_FOR_ALL(i, op->input_count)
+        is_plain &= !op->inputs[i].per_row && !op->inputs[i].single && !op->inputs[i].broadcast;
+    OPF_FOR_ALL(i, op->output_count)
+        is_plain &= !op->outputs[i].per_row && !op->outputs[i].single;
+    return is_plain;
+}
+
 OPF_PER_OP opf_status opf_run_typed(const opf_op *op, opf_context *context,
                                     const opf_tensor *const *inputs, const void *attrs,
                                     const opf_tensor *const *outputs, opf_error *error) {
-    const int level = op->cpu && opf_traits_of(op).is_generated ? opf_isa_level_for(op->abi) : -1;
+    const int level = op->cpu && opf_traits_of(op).is_generated && opf_has_plain_operands(op)
+                          ? opf_isa_level_for(op->abi)
+                          : -1;
     opf_call call;
     opf_call_begin(&call, op, context, inputs, outputs);
     if (level < 0 || !opf_passes_short_way(op, &call, attrs))

@@ -2,7 +2,7 @@
 -- The spec vocabulary, for the Lua language server. docs/specs.md says what the words mean.
 -- luacheck: ignore
 
----@alias opforge.Dtype "f16"|"bf16"|"f32"|"f64"|"i8"|"i16"|"i32"|"i64"|"u8"|"u16"|"u32"|"u64"|"c64"|"c128"|"bool"
+---@alias opforge.Dtype "f16"|"bf16"|"f32"|"f64"|"i8"|"i16"|"i32"|"i64"|"u8"|"u16"|"u32"|"u64"|"c64"|"c128"|"bool"|"f8e4m3"|"f8e5m2"
 
 ---@class (exact) opforge.Attribute
 ---@field [1] string The name
@@ -18,7 +18,8 @@
 ---@field [1] string The name
 ---@field [2] opforge.Dtype|"any"|string A type, or a type attribute
 ---@field shape? opforge.ShapeRule
----@field rank? integer
+---@field broadcast? boolean Axes before the row may be 1 or missing
+---@field rank? integer With 0 and no shape rule, one value for all
 ---@field min_rank? integer
 ---@field host? boolean It is in CPU memory, whatever device runs the op
 ---@field optional? boolean
@@ -91,6 +92,9 @@ same_as = nil
 ---Rank 1, with one value for each channel of the input.
 ---@type fun(input: string): opforge.ShapeRule
 channels_of = nil
+---The shape of the input without its last axis.
+---@type fun(input: string): opforge.ShapeRule
+rows_of = nil
 ---@type fun(input: string, options: { by: string }): opforge.ShapeRule
 permuted = nil
 ---The sizes in a list attribute or a host input.
@@ -105,7 +109,10 @@ writes = nil
 ---Computes each element. With several outputs, return a table by name.
 ---@type fun(element: fun(v: opforge.Values): any): opforge.Kernel
 map = nil
----Folds the elements of each channel.
+---As map, but the function may reduce along the last axis and use the result.
+---@type fun(element: fun(v: opforge.Values): any): opforge.Kernel
+rows = nil
+---Folds the elements of each channel, or all of them into an output of rank 0.
 ---@type fun(stages: opforge.Reduce): opforge.Kernel
 reduce = nil
 ---Merges the first input across the ranks of a group.
@@ -123,6 +130,18 @@ abs = nil ---@type opforge.Unary
 sqrt = nil ---@type opforge.Unary
 exp = nil ---@type opforge.Unary
 tanh = nil ---@type opforge.Unary
+log = nil ---@type opforge.Unary
+log1p = nil ---@type opforge.Unary
+expm1 = nil ---@type opforge.Unary
+erf = nil ---@type opforge.Unary
+round = nil ---@type opforge.Unary
+floor = nil ---@type opforge.Unary
+ceil = nil ---@type opforge.Unary
+stop_gradient = nil ---@type opforge.Unary
+row_sum = nil ---@type opforge.Unary
+row_mean = nil ---@type opforge.Unary
+row_max = nil ---@type opforge.Unary
+row_min = nil ---@type opforge.Unary
 min = nil ---@type opforge.Binary
 max = nil ---@type opforge.Binary
 lt = nil ---@type opforge.Comparison
@@ -136,3 +155,12 @@ eq = nil ---@type opforge.Comparison
 fma = nil
 ---@type fun(condition: opforge.Condition, a: number, b: number): number
 where = nil
+---x as that type would hold it. To an integer or an fp8, it saturates.
+---@type fun(type: opforge.Dtype, x: number): number
+cast = nil
+---The position in the row, from 0.
+---@type fun(): number
+column = nil
+---The length of the row.
+---@type fun(): number
+column_count = nil

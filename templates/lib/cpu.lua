@@ -9,7 +9,7 @@ local cpu = {}
 function cpu.conversions(k)
   return list.map(list.join(k.op.inputs, k.op.outputs), function(operand)
     local dtype, compute = k:dtype(operand), k.variant.compute
-    local built_in = dtype == compute or (compute == "f32" and dtypes[dtype].kind == "float")
+    local built_in = dtype == compute or (dtypes[compute].kind == "float" and dtype ~= "bool")
     return not built_in and k.first_time(compute .. " from " .. dtype)
       and table.concat({ k.vector, c.stored(compute), k:type_word(operand), c.stored(dtype) }, ", ")
   end)
@@ -19,16 +19,29 @@ end
 local function plain_terms(k)
   local term = k.stages[1].expression
   return k.loop == "reduce" and expression.is_identity(term) and term.nodes[1].operand.index == 0
-    and k:dtype(k.op.inputs[1])
+    and k.op.inputs[1].role == "element" and k:dtype(k.op.inputs[1])
 end
 
 local function splits_terms(k)
   return plain_terms(k) == "bf16" and k.vector == "vf32"
 end
 
+local function is_along_row(operand)
+  return operand.role == "element" or operand.role == "channel"
+end
+
+-- A NaN from another float type could have bits that the split store would round away.
+local function splits_rows(k)
+  return #list.filter(list.join(k.op.inputs, k.op.outputs), function(operand)
+    local is_float_input = not operand.is_output and dtypes[k:dtype(operand)].kind == "float"
+    return (is_along_row(operand) or is_float_input) and k:dtype(operand) ~= "bf16"
+  end) == 0 and k.vector == "vf32"
+end
+
 -- bf16 is fastest with its even and odd elements apart, which a loop can do to all operands or none.
 local function type_word(k, operand, stage)
-  local is_split = stage == k.stages[1] and splits_terms(k) or k.loop ~= "reduce" and k:is_all("bf16")
+  local is_split = k.loop == "rows" and is_along_row(operand) and splits_rows(k)
+    or stage == k.stages[1] and splits_terms(k) or k.loop ~= "reduce" and k.loop ~= "rows" and k:is_all("bf16")
   return is_split and "bf16_split" or k:type_word(operand)
 end
 
@@ -41,10 +54,10 @@ function cpu.is_exact_for_one_term(k)
 end
 
 local function leaf(k, stage, node)
-  if node.op == "param" then return ("PARAM(%d)"):format(node.index) end
   if node.op == "scalar" then
     return ("SCALAR(%d, %s)"):format(node.attr.index, node.attr.kind == "int" and "integer" or "real")
   end
+  if not node.operand then return ("%s(%s)"):format(node.op:upper(), node.index or "") end
   return ("%s(%d, %s)"):format(node.operand.role:upper(), node.operand.index, type_word(k, node.operand, stage))
 end
 
@@ -58,22 +71,68 @@ local function stage_of(k, stage)
                          list.map(expression.leaves(stage.expression), function(node) return leaf(k, stage, node) end)))
 end
 
--- What OPF_KERNEL is defined as.
-function cpu.binding(k)
-  local stages = list.map(k.stages, function(stage) return stage_of(k, stage) end)
-  if k.loop == "all_reduce" then stages[1] = type_word(k, k.op.primary) end
-  local outputs = list.map(k.op.outputs, function(output)
-    local field = #k.op.outputs > 1 and ", ." .. k.name_of(output) or ""
-    return ("OUTPUT(%d, %s%s)"):format(output.index, type_word(k, output), field)
-  end)
-  local items = list.join({ k.name, k.variant.compute, k.init or nil }, stages, { tuple(outputs) })
+local function targets_of(k, stage)
+  local fields = expression.target_names(stage, k.name_of)
+  return tuple(list.map(stage.targets, function(target, index)
+    local field = #fields > 1 and ", ." .. fields[index] or ""
+    if target.output then
+      return ("OUTPUT(%d, %s%s)"):format(target.output.index, type_word(k, target.output, stage), field)
+    end
+    if not target.reduction then
+      return ("%s(%d%s)"):format(target.kept and "KEEP" or "SET", target.kept or target.param, field)
+    end
+    local init = c.constant(target.reduction.init.value, k.variant.compute)
+    return ("MERGE(%d, %s, %s%s)"):format(target.param, target.reduction.merge.results[1].op, init, field)
+  end))
+end
+
+local function definition(items)
   local head = "#define OPF_KERNEL "
   local words = list.map(items, function(item, index) return index < #items and item .. "," or item end)
   return (c.fill(words, 98, head, "    "):sub(#head + 1):gsub("\n", " \\\n"))
 end
 
+local function loop_of_phase(phase)
+  return phase.is_per_row and "row_values" or #phase.reductions > 0 and "row_merges" or "row_stores"
+end
+
+-- Each phase of a kernel on rows is bound by itself, and variants share those that are alike.
+local function row_bindings(k)
+  local bindings, entries = {}, {}
+  for _, phase in ipairs(k.stages) do
+    local order = not phase.is_per_row and (splits_rows(k) and "split" or "in_order") or "in_order"
+    local items = { k.variant.compute, order, stage_of(k, phase), targets_of(k, phase) }
+    local loop, name = loop_of_phase(phase), k.name .. "_" .. phase.name
+    local first = k.first_named(loop .. table.concat(items), name)
+    bindings[#bindings + 1] = first == name and { loop = loop, text = definition(list.join({ name }, items)) } or nil
+    entries[#entries + 1] = ("OPF_%s(%s)"):format(loop:upper(), first)
+  end
+  return bindings, entries
+end
+
+-- Each as { loop, text }: a header, and what OPF_KERNEL is defined as for it. For a kernel on rows,
+-- also the entries of its list of phases.
+function cpu.bindings(k)
+  if k.loop == "rows" then return row_bindings(k) end
+  local stages = list.map(k.stages, function(stage) return stage_of(k, stage) end)
+  if k.loop == "all_reduce" then stages[1] = type_word(k, k.op.primary) end
+  local items = list.join({ k.name, k.variant.compute, k.init or nil }, stages, { targets_of(k, k.stages[#k.stages]) })
+  return { { loop = k.loop, text = definition(items) } }
+end
+
+local function count_targets(k, kind)
+  local count = 0
+  for _, phase in ipairs(k.stages) do
+    count = count + #list.filter(phase.targets, function(target) return target[kind] end)
+  end
+  return count
+end
+
 -- The fields of the variant's row in the dispatch table.
 function cpu.row(k)
+  if k.loop == "rows" then
+    return ("OPF_ROWS_KERNELS(%s, %s, %d, %d)"):format(k.name, k.variant.compute, count_targets(k, "param"), count_targets(k, "kept"))
+  end
   local has_channels = #list.filter(k.op.inputs, function(input) return input.role == "channel" end) > 0
   local has_planes = has_channels and k.op.layout and k.loop ~= "reduce"
   return ("OPF_%s_KERNELS(%s)"):format(k.loop:upper(), k.name) .. (has_planes and (", .by_row = %s_by_row"):format(k.name) or "")

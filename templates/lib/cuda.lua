@@ -55,6 +55,7 @@ end
 
 -- The variant's row in the dispatch table.
 function cuda.row(k, init_name)
+  if k.loop == "rows" then return "{}," end
   local stages = list.map(k.stages, function(stage) return stage_of(k, stage) end)
   local is_collective = k.loop == "all_reduce"
   if is_collective then table.remove(stages, 1) end -- the ranks' parts are merged as they are

@@ -43,8 +43,15 @@ local function formula_name(name, params)
   return is_taken and name .. "_" or name
 end
 
+-- The name of a param or a kept value in a kernel on rows, given its node or its target.
+function expression.row_value_name(item)
+  local is_kept = item.kept or item.op == "kept"
+  return (is_kept and "k" or "r") .. (item.kept or item.param or item.index) + 1
+end
+
 -- The expression as a person would write it: "t1 = a * b; y = t1 + t1". It has only one reading.
-function expression.formula(expr, params, result_names)
+-- The result at place i is given to the function words[i], if there is one.
+function expression.formula(expr, params, result_names, words)
   local steps, results = expression.lower(expr, function(node, args)
     local infix = INFIX[node.op]
     if infix then
@@ -53,51 +60,56 @@ function expression.formula(expr, params, result_names)
     end
     if node.op == "neg" then return "-" .. bracket(node.args[1], args[1], math.huge) end
     if node.op == "const" then return expression.number(node) end
-    if node.op == "param" then return params[node.index + 1] end
-    if #args == 0 then return formula_name((node.operand or node.attr).name, params) end
+    if node.op == "param" or node.op == "kept" then return params[node.index + 1] or expression.row_value_name(node) end
+    if node.op == "cast" then return ("cast(%s, %s)"):format(node.dtype, args[1]) end
+    if node.operand or node.attr then return formula_name((node.operand or node.attr).name, params) end
     return ("%s(%s)"):format(node.op, table.concat(args, ", "))
   end)
   return table.concat(list.join(
     list.map(steps, function(step) return step.name .. " = " .. step.text end),
     list.map(results, function(text, i)
+      if words and words[i] then text = ("%s(%s)"):format(words[i], text) end
       return result_names and formula_name(result_names[i], params) .. " = " .. text or text
     end)
   ), "; ")
 end
 
--- What the expression reads, in the order of a function's parameters: params, inputs, scalars.
+local LEAF_RANKS = { param = 0, kept = 100, input = 200, scalar = 300, column = 400, column_count = 401, row_length = 402 }
+
+-- What the expression reads, in the order of a function's parameters.
 function expression.leaves(expr)
-  local rank = { param = 0, input = 100, scalar = 200 }
-  local leaves = list.filter(expr.nodes, function(node) return rank[node.op] end)
-  local function place(node) return rank[node.op] + (node.operand or node.attr or node).index end
+  local leaves = list.filter(expr.nodes, function(node) return LEAF_RANKS[node.op] end)
+  local function place(node) return LEAF_RANKS[node.op] + ((node.operand or node.attr or node).index or 0) end
   table.sort(leaves, function(a, b) return place(a) < place(b) end)
   return leaves
 end
 
 -- A variant's expressions in the order that they are applied, as { name, expression, init? }: that of
--- each phase, and then its merges.
+-- each phase, and then the merges that the spec wrote.
 function expression.stages(variant)
   local stages = {}
   for _, phase in ipairs(variant.phases) do
     stages[#stages + 1] = phase
     for _, reduction in ipairs(phase.reductions) do
-      stages[#stages + 1] = { name = "merge", expression = reduction.merge, init = reduction.init }
+      local merge = { name = "merge", expression = reduction.merge, init = reduction.init }
+      stages[#stages + 1] = not reduction.word and merge or nil
     end
   end
   return stages
 end
 
--- The one stage of that name: "map", "term", "merge" or "finish".
+-- The stage of that name, or nil. "rows" is the whole of a kernel on rows.
 function expression.stage(variant, name)
-  local found = list.filter(expression.stages(variant), function(stage) return stage.name == name end)
-  return #found == 1 and found[1] or error(("the kernel has %d stages called %s, not one"):format(#found, name))
+  if name == "rows" then return { name = name, expression = variant.rows } end
+  return list.filter(expression.stages(variant), function(stage) return stage.name == name end)[1]
 end
 
--- What `cases` holds for the op's reductions, under "nothing", "channel" or "ranks".
+-- What `cases` holds for the op's reductions, under "nothing", "channel", "all", "ranks" or "row".
+-- The last is for every kernel on rows, be it one with no reduction.
 function expression.by_reductions(op, cases)
   local overs = {}
   for over in pairs(op.reduces_over) do overs[#overs + 1] = over end
-  local key = #overs > 0 and table.concat(overs, " and ") or "nothing"
+  local key = #overs > 0 and table.concat(overs, " and ") or op.on_rows and "row" or "nothing"
   return cases[key] or error(("%s reduces over %s, for which this template has no case"):format(op.name, key), 2)
 end
 
@@ -116,8 +128,21 @@ function expression.is_identity(expr)
     and expr.nodes[1].op ~= "scalar" and not expr.nodes[1].is_condition
 end
 
+-- What a stage of a kernel on rows calls each of its results.
+function expression.target_names(stage, name_of)
+  return list.map(stage.targets, function(target)
+    return target.output and name_of(target.output) or expression.row_value_name(target)
+  end)
+end
+
 function expression.stage_formula(op, variant, stage)
-  local expr = expression.stage(variant, stage).expression
+  local found = expression.stage(variant, stage)
+  local expr = found.expression
+  if op.on_rows and found.targets then
+    local words = {}
+    for i, target in ipairs(found.targets) do words[i] = target.reduction and target.reduction.word end
+    return expression.formula(expr, {}, expression.target_names(found, function(output) return output.name end), words)
+  end
   if stage == "merge" then return expression.formula(expr, { "a", "b" }) end
   if stage == "term" then return expression.formula(expr, {}) end
   return expression.formula(expr, stage == "finish" and { "merged" } or {}, list.names(op.outputs))
@@ -127,7 +152,8 @@ end
 function expression.structure(expr)
   local steps, results = expression.lower(expr, function(node, args)
     local leaf = (node.operand or node.attr or node).index or node.value and c.decimal(node.value)
-    return ("%s%s(%s)"):format(node.op, node.is_condition and "?" or "", leaf or table.concat(args, ","))
+    local detail = (node.is_condition and "?" or "") .. (node.dtype or "") .. (node.is_left_to_store and "!" or "")
+    return ("%s%s(%s)"):format(node.op, detail, leaf or table.concat(args, ","))
   end)
   return table.concat(list.map(steps, function(step) return step.text end), ";") .. "=" .. table.concat(results, ";")
 end
@@ -135,7 +161,11 @@ end
 -- The selectors that a stage's arithmetic depends on. Variants that agree on these share its code.
 function expression.selectors_of(op, stage)
   local formulas = list.map(op.variants, function(variant)
-    return expression.structure(expression.stage(variant, stage).expression)
+    local found = expression.stage(variant, stage)
+    local targets = list.map(found and found.targets or {}, function(target)
+      return target.output and target.output.index or expression.row_value_name(target)
+    end)
+    return found and expression.structure(found.expression) .. ">" .. table.concat(targets, ",") or ""
   end)
   return list.filter(op.selectors, function(selector)
     local formula_by_others = {}

@@ -5,7 +5,9 @@ local list = require "lib.list"
 local fusion = {}
 
 function fusion.applies(op)
-  return not op.stem and not next(op.reduces_over) and #op.outputs == 1 and #op.effects == 0
+  local repeating = list.filter(op.inputs, function(input) return input.broadcast or input.role == "single" end)
+  return not op.stem and not next(op.reduces_over) and not op.on_rows and #repeating == 0 and #op.outputs == 1
+    and #op.effects == 0
 end
 
 -- The same node for 2 and 2.0, but not for 0 and -0.
@@ -25,7 +27,7 @@ local function nodes_of(variant)
       node.op == "input" and "OPF_FUSION_INPUT, .index = input_" .. node.operand.name
       or node.op == "scalar" and "OPF_FUSION_SCALAR, .index = attr_" .. node.attr.name
       or node.op == "const" and constant(node.value)
-      or ('OPF_FUSION_APPLY, .word = "%s", .args = {%s}'):format(node.op, args))
+      or ('OPF_FUSION_APPLY, .word = "%s", .args = {%s}'):format(node.op .. (node.dtype and " " .. node.dtype or ""), args))
   end)
 end
 

@@ -10,12 +10,15 @@ local kernel = {}
 local LOCALS = "a b merged"
 local LOCAL_PATTERNS = { "^t%d+$", "^[vm][fiuc]%d+", "^V[FIUC]%d+", "^reg_" }
 
+local ROW_LOCALS = "column column_count row_length"
+local ROW_LOCAL_PATTERNS = list.join(LOCAL_PATTERNS, { "^[rk]%d+$" })
+
 local Kernel = {}
 Kernel.__index = Kernel
 
 -- The runtime's loop for the op's kernels.
 function kernel.loop_of(op)
-  return expression.by_reductions(op, { nothing = "map", channel = "reduce", ranks = "all_reduce" })
+  return expression.by_reductions(op, { nothing = "map", channel = "reduce", all = "reduce", ranks = "all_reduce", row = "rows" })
 end
 
 function kernel.generated_for(device)
@@ -37,6 +40,7 @@ local function new_kernel(op, variant, shared)
     starts_at_zero = init and init.value == 0,
     name_of = shared.name_of,
     first_time = shared.first_time,
+    first_named = shared.first_named,
     selectors_of = shared.selectors_of,
   }, Kernel)
 end
@@ -56,7 +60,7 @@ local IGNORES_SIGN = { input = true, param = true, scalar = true, add = true, su
 local function identity_of(k)
   local compute = dtypes[k.variant.compute]
   local is_shared = (compute.kind == "int" or compute.kind == "uint") and k:is_all(compute.name)
-    and (not k.init or k.starts_at_zero)
+    and (not k.init or k.starts_at_zero) and not k.op.on_rows
   local structures = list.map(k.stages, function(stage)
     for _, node in ipairs(stage.expression.nodes) do
       is_shared = is_shared and (IGNORES_SIGN[node.op] or math.type(node.value) == "integer")
@@ -68,7 +72,9 @@ end
 
 -- Each of the op's variants, in the order of its dispatch table. Its owner is the one whose code it runs.
 function kernel.variants(op)
-  local shared = { name_of = c.namer(op, LOCALS, LOCAL_PATTERNS), first_time = list.first_time(), selectors_of = {} }
+  local name_of = op.on_rows and c.namer(op, ROW_LOCALS, ROW_LOCAL_PATTERNS) or c.namer(op, LOCALS, LOCAL_PATTERNS)
+  local shared = { name_of = name_of, first_time = list.first_time(), first_named = list.first_named(),
+                   selectors_of = {} }
   local owners = {}
   return list.map(op.variants, function(variant)
     local k = new_kernel(op, variant, shared)
@@ -109,7 +115,8 @@ function Kernel:function_name(stage)
 end
 
 local function leaf_name(k, stage, node)
-  if node.op ~= "param" then return k.name_of(node.operand or node.attr) end
+  if node.operand or node.attr then return k.name_of(node.operand or node.attr) end
+  if k.op.on_rows then return node.index and expression.row_value_name(node) or node.op end
   return stage.name ~= "merge" and "merged" or node.index == 0 and "a" or "b"
 end
 
@@ -125,6 +132,28 @@ local function bound_of(node, compute)
   return nil
 end
 
+-- An integer kernel saturates to another integer type by comparing.
+local function saturated(k, text, to)
+  local from = dtypes[k.variant.compute]
+  local function value_bits(dtype) return dtype.bytes * 8 - (dtype.kind == "int" and 1 or 0) end
+  if from.kind == "int" and (to.kind == "uint" or to.bytes < from.bytes) then
+    text = ("%s_max(%s, %s)"):format(k.vector, text, k:constant(to.kind == "int" and -(1 << value_bits(to)) or 0))
+  end
+  if value_bits(to) >= value_bits(from) then return text end
+  return ("%s_min(%s, %s)"):format(k.vector, text, k:constant((1 << value_bits(to)) - 1))
+end
+
+local ROUNDS = { round = true, floor = true, ceil = true }
+
+-- The text of a node that rounds or casts; nil for any other.
+local function converted(k, node, text)
+  local is_float = dtypes[k.variant.compute].kind == "float"
+  if node.op ~= "cast" then return ROUNDS[node.op] and not is_float and text or nil end
+  if not is_float then return saturated(k, text, dtypes[node.dtype]) end
+  if node.is_left_to_store or node.dtype == k.variant.compute or node.dtype == "f64" then return text end
+  return ("%s_cast_%s(%s)"):format(k.vector, node.dtype, text)
+end
+
 -- A stage's named steps and its results. In memory and as a parameter, a condition is 0 or 1.
 local function lower(k, stage)
   local expr, v = stage.expression, k.vector
@@ -132,7 +161,7 @@ local function lower(k, stage)
     if node.op == "const" then return k:constant(node.value) end
     local bound, place = bound_of(node, k.variant.compute)
     if bound then return ("%s_%s(%s, %s)"):format(v, bound, args[3 - place], args[place]) end
-    if #args > 0 then return ("%s_%s(%s)"):format(v, node.op, table.concat(args, ", ")) end
+    if #args > 0 then return converted(k, node, args[1]) or ("%s_%s(%s)"):format(v, node.op, table.concat(args, ", ")) end
     local name = leaf_name(k, stage, node)
     return node.is_condition and ("%s_gt(%s, %s)"):format(v, name, k:constant(0)) or name
   end)
@@ -151,7 +180,8 @@ function Kernel:new_functions()
     local name = self:function_name(stage)
     if not name or not self.first_time(name) then return nil end
     local steps, results = lower(self, stage)
-    local type = #results == 1 and self.vector or ("%s_%s_outputs"):format(self.op.c_name, self.vector)
+    local type = #results == 1 and self.vector or self.op.on_rows and name .. "_results"
+      or ("%s_%s_outputs"):format(self.op.c_name, self.vector)
     local formula = expression.stage_formula(self.op, self.variant, stage.name)
     local parameters = list.map(expression.leaves(stage.expression), function(node)
       return self.vector .. " " .. leaf_name(self, stage, node)
@@ -162,7 +192,7 @@ function Kernel:new_functions()
       parameters = #parameters > 0 and parameters or { "void" },
       steps = steps,
       results = results,
-      new_fields = #results > 1 and self.first_time(type) and list.map(self.op.outputs, self.name_of),
+      new_fields = #results > 1 and self.first_time(type) and expression.target_names(stage, self.name_of),
       new_formula = self.first_time(stage.name .. ": " .. formula) and formula,
     }
   end)

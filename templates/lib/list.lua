@@ -43,4 +43,13 @@ function list.first_time()
   end
 end
 
+-- Returns a function of a key and a name, which gives the name that first came with that key.
+function list.first_named()
+  local names = {}
+  return function(key, name)
+    names[key] = names[key] or name
+    return names[key]
+  end
+end
+
 return list

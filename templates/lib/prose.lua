@@ -15,7 +15,12 @@ function prose.shape_rule(op, operand)
   if operand.role == "listed" then return "the sizes in " .. values.name end
   if operand.role == "permuted" then return ("the shape of %s, permuted by %s"):format(op.primary.name, values.name) end
   if operand.role == "channel" then return "one element per channel of " .. op.primary.name end
-  if operand ~= op.primary and operand.role == "element" then return "the shape of " .. op.primary.name end
+  if operand.role == "row" then
+    return ("the shape of %s without its last axis%s"):format(op.primary.name, operand.broadcast and ", or one that broadcasts to it" or "")
+  end
+  if operand ~= op.primary and operand.role == "element" then
+    return "the shape of " .. op.primary.name .. (operand.broadcast and ", in which axes before the last may be 1 or missing" or "")
+  end
   return operand.rank and "rank " .. operand.rank
 end
 
@@ -71,6 +76,10 @@ local MEMORY = {
     .. " same memory as such an input; any other overlap with an output is refused.",
   channel = "Operands must be dense. An output may be exactly the same memory as a per-channel input;"
     .. " any other overlap with an output is refused.",
+  all = "Operands must be dense. An output may be exactly the same memory as an input of rank 0;"
+    .. " any other overlap with an output is refused.",
+  row = "A row is the last axis, which must be dense; the others may have any strides. An output may be"
+    .. " exactly the same memory as an input of its shape; any other overlap with an output is refused.",
   ranks = "Operands must be dense. The output may be exactly the same memory as an input of its"
     .. " shape; any other overlap with it is refused. Every rank of the context's group must make the"
     .. " call, and each waits for the others (see opforge/group.h).",
@@ -103,7 +112,7 @@ end
 
 -- Each distinct formula of the op, as { stage, when, formula }.
 function prose.formulas(op)
-  local rows, stages = {}, list.names(expression.stages(op.variants[1]))
+  local rows, stages = {}, op.on_rows and { "rows" } or list.names(expression.stages(op.variants[1]))
   if op.reduces_over.ranks then table.remove(stages, 1) end -- the term is the primary input itself
   for _, stage in ipairs(stages) do
     local selectors, first_time = expression.selectors_of(op, stage), list.first_time()

@@ -23,9 +23,11 @@ typedef enum opf_map_form { OPF_ALONG_COLUMNS, OPF_ALONG_ROWS, OPF_FROM_TILE } o
 
 // clang-format off
 #define OPF_IS_CONVERTED(type) (!__builtin_types_compatible_p(opf_stored_##type, OPF_LANE))
+#define OPF_SPREAD(type, from) OPF_V(spread)((OPF_LANE)opf_##type##_get(*(from)))
 #define OPF_COUNT_TILES_
 #define OPF_COUNT_TILES_ELEMENT(n, type)
 #define OPF_COUNT_TILES_CHANNEL(n, type) + OPF_IS_CONVERTED(type)
+#define OPF_COUNT_TILES_SINGLE(n, type)
 #define OPF_COUNT_TILES_SCALAR(n, field)
 #define OPF_COUNT_TILES_PARAM(n)
 
@@ -34,6 +36,7 @@ typedef enum opf_map_form { OPF_ALONG_COLUMNS, OPF_ALONG_ROWS, OPF_FROM_TILE } o
 #define OPF_IS_SPLIT_bf16_split 1
 #define OPF_COUNT_SPLIT_
 #define OPF_COUNT_SPLIT_ELEMENT(n, type) + OPF_IS_SPLIT_##type
+#define OPF_COUNT_SPLIT_SINGLE(n, type)
 #define OPF_COUNT_SPLIT_SCALAR(n, field)
 
 /* Before the first row. */
@@ -44,6 +47,8 @@ typedef enum opf_map_form { OPF_ALONG_COLUMNS, OPF_ALONG_ROWS, OPF_FROM_TILE } o
     const bool has_tile_##n = form == OPF_FROM_TILE && OPF_IS_CONVERTED(type);                     \
     for (size_t step = 0, i = 0; has_tile_##n && step <= steps; step++, i += OPF_LANES)            \
         tile_##n[step] = OPF_V(load_##type)(OPF_ROW_OF(type, n, 0) + (i < last ? i : last));
+#define OPF_BEGIN_SINGLE(n, type)                                                                  \
+    const OPF_VECTOR single_##n = OPF_SPREAD(type, (const opf_stored_##type *)block->input[n]);
 #define OPF_BEGIN_SCALAR(n, field) const OPF_VECTOR scalar_##n = OPF_V(splat)(attrs[n].field);
 #define OPF_BEGIN_PARAM(n)
 
@@ -54,6 +59,7 @@ typedef enum opf_map_form { OPF_ALONG_COLUMNS, OPF_ALONG_ROWS, OPF_FROM_TILE } o
     OPF_AT_ROW_ELEMENT(n, type)                                                                    \
     const OPF_VECTOR fixed_##n = form == OPF_ALONG_ROWS                                            \
         ? OPF_V(spread)(opf_##type##_get(OPF_ROW_OF(type, n, 0)[channel])) : OPF_V(splat)(0);
+#define OPF_AT_ROW_SINGLE(n, type)
 #define OPF_AT_ROW_SCALAR(n, field)
 #define OPF_AT_ROW_PARAM(n)
 #define OPF_AT_ROW_OUTPUT(n, type, ...)                                                            \
@@ -63,6 +69,7 @@ typedef enum opf_map_form { OPF_ALONG_COLUMNS, OPF_ALONG_ROWS, OPF_FROM_TILE } o
 #define OPF_AHEAD_
 #define OPF_AHEAD_ELEMENT(n, type) opf_prefetch(input_##n + i, span * sizeof *input_##n, block->ahead);
 #define OPF_AHEAD_CHANNEL(n, type)
+#define OPF_AHEAD_SINGLE(n, type)
 #define OPF_AHEAD_SCALAR(n, field)
 #define OPF_AHEAD_PARAM(n)
 
@@ -73,6 +80,7 @@ typedef enum opf_map_form { OPF_ALONG_COLUMNS, OPF_ALONG_ROWS, OPF_FROM_TILE } o
     , form == OPF_ALONG_ROWS ? fixed_##n                                                           \
     : has_tile_##n           ? tile_##n[step]                                                      \
                              : OPF_V(load_##type)(input_##n + i)
+#define OPF_VALUE_SINGLE(n, type) , single_##n
 #define OPF_VALUE_SCALAR(n, field) , scalar_##n
 #define OPF_VALUE_PARAM(n) , OPF_PARAM_##n
 #define OPF_VALUE_OF(stage) OPF_CALL(OPF_FUNCTION_OF(stage) OPF_EACH(OPF_VALUE, stage))

@@ -66,6 +66,9 @@ typedef struct opf_operand_info {
     bool on_host;        /* it is in CPU memory, whatever device runs the op */
     bool optional;       /* it and the inputs after it may be left out */
     bool variadic;       /* it stands for any number of inputs, or none */
+    bool per_row : 1;    /* the primary input's shape without its last axis */
+    bool single : 1;     /* rank 0: one value for the whole call */
+    bool broadcast : 1;  /* axes before the row may be 1 or missing, as in NumPy */
 } opf_operand_info;
 
 typedef struct opf_effect_info {

@@ -1,0 +1,31 @@
+/* The primary input as rows, and where each operand's part of a row lies. Outer axes that all the
+ * operands step along evenly count as one. */
+#ifndef OPF_CORE_WALK_H
+#define OPF_CORE_WALK_H
+
+#include "core/call.h"
+
+OPF_BEGIN_C
+
+/* For each operand, a distance in its own elements. */
+typedef struct opf_distances {
+    size_t input[OPF_MAX_INPUTS], output[OPF_MAX_OUTPUTS];
+} opf_distances;
+
+typedef struct opf_walk {
+    const opf_op *op;
+    size_t rows, columns;
+    int axes; /* at least 1, the innermost first */
+    size_t sizes[OPF_MAX_RANK];
+    opf_distances steps[OPF_MAX_RANK]; /* 0 where an operand repeats */
+} opf_walk;
+
+/* The primary's first outer_rank axes are walked, and the rest make a row. */
+OPF_API void opf_walk_init(opf_walk *walk, const opf_call *call, int outer_rank);
+
+/* Finds where a row starts. Returns how many rows, from that one on, lie steps[0] apart. */
+OPF_API size_t opf_walk_locate(const opf_walk *walk, size_t row, opf_distances *start);
+
+OPF_END_C
+
+#endif

@@ -1,0 +1,52 @@
+/* A loop along each row that ends in reductions. row_leaves.h has its words. */
+OPF_FUNCTION void OPF_NAMED()(const opf_row_block *given) {
+    /* Only a vector of bytes has more lanes than a leaf, and to integers the order is nothing. */
+    enum {
+        span = OPF_LANES > OPF_LEAF_LANES ? OPF_LANES : OPF_LEAF_LANES,
+        STEPS = span / OPF_LANES
+    };
+    const opf_row_block *block = OPF_PRIVATE_COPY(given);
+    OPF_MAY_BE_UNUSED const opf_attr_value *attrs = block->attrs;
+    const size_t last = OPF_LAST_VECTOR;
+    OPF_EACH(OPF_PHASE_BEGIN, OPF_PHASE_STAGE)
+    for (size_t row = 0; row < block->rows; row++) {
+        OPF_EACH(OPF_ROW_BEGIN, OPF_PHASE_STAGE)
+        OPF_EACH_OUTPUT(OPF_ROW_BEGIN, OPF_PHASE_TARGETS)
+        bool is_last = false;
+        for (size_t leaf = 0, i = block->begin; !is_last; leaf++) {
+            is_last = block->end - i <= OPF_LEAF_COLUMNS;
+            const size_t end = is_last ? block->end : i + OPF_LEAF_COLUMNS;
+            OPF_EACH_OUTPUT(OPF_LEAF_BEGIN, OPF_PHASE_TARGETS)
+            for (; end - i >= span; i += span) {
+                OPF_EACH(OPF_ROW_AHEAD, OPF_PHASE_STAGE)
+                OPF_EACH_STEP {
+                    OPF_MAY_BE_UNUSED const size_t place = i + step * OPF_LANES, at = place;
+                    const __auto_type result = OPF_PHASE_RESULT(OPF_ALONG);
+                    OPF_EACH_OUTPUT(OPF_LEAF_TAKE, OPF_PHASE_TARGETS)
+                }
+            }
+            if (i < end) {
+                OPF_EACH_OUTPUT(OPF_REST_BEGIN, OPF_PHASE_TARGETS)
+                for (size_t first = i, place = i; place < end; place += OPF_LANES) {
+                    const size_t at = place < last ? place : last;
+                    const __auto_type result = OPF_PHASE_RESULT(OPF_ALONG);
+                    OPF_EACH_OUTPUT(OPF_REST_TAKE, OPF_PHASE_TARGETS)
+                }
+                OPF_EACH_OUTPUT(OPF_REST_END, OPF_PHASE_TARGETS)
+            } else {
+                OPF_EACH_OUTPUT(OPF_NO_REST, OPF_PHASE_TARGETS)
+            }
+            const size_t taken_up = is_last ? leaf : leaf & ~(leaf + 1);
+            OPF_EACH_OUTPUT(OPF_LEAF_END, OPF_PHASE_TARGETS)
+        }
+    }
+}
+
+OPF_FUNCTION void OPF_NAMED(_join)(const opf_row_block *block) {
+    for (size_t apart = 1; apart < block->rows; apart *= 2)
+        for (size_t left = 0; left + apart < block->rows; left += 2 * apart) {
+            OPF_EACH_OUTPUT(OPF_JOIN_PAIR, OPF_PHASE_TARGETS)
+        }
+}
+
+#undef OPF_KERNEL
