@@ -100,7 +100,7 @@ end
 local function row_bindings(k)
   local bindings, entries = {}, {}
   for _, phase in ipairs(k.stages) do
-    local order = not phase.is_per_row and (splits_rows(k) and "split" or "in_order") or "in_order"
+    local order = not phase.is_per_row and splits_rows(k) and "split" or "in_order"
     local items = { k.variant.compute, order, stage_of(k, phase), targets_of(k, phase) }
     local loop, name = loop_of_phase(phase), k.name .. "_" .. phase.name
     local first = k.first_named(loop .. table.concat(items), name)
@@ -131,11 +131,13 @@ end
 -- The fields of the variant's row in the dispatch table.
 function cpu.row(k)
   if k.loop == "rows" then
-    return ("OPF_ROWS_KERNELS(%s, %s, %d, %d)"):format(k.name, k.variant.compute, count_targets(k, "param"), count_targets(k, "kept"))
+    return ("OPF_ROWS_KERNELS(%s, %s, %d, %d)"):format(k.name, k.variant.compute,
+                                                       count_targets(k, "param"), count_targets(k, "kept"))
   end
   local has_channels = #list.filter(k.op.inputs, function(input) return input.role == "channel" end) > 0
   local has_planes = has_channels and k.op.layout and k.loop ~= "reduce"
-  return ("OPF_%s_KERNELS(%s)"):format(k.loop:upper(), k.name) .. (has_planes and (", .by_row = %s_by_row"):format(k.name) or "")
+  return ("OPF_%s_KERNELS(%s)"):format(k.loop:upper(), k.name)
+    .. (has_planes and (", .by_row = %s_by_row"):format(k.name) or "")
 end
 
 return cpu

@@ -74,7 +74,9 @@ function expression.formula(expr, params, result_names, words)
   ), "; ")
 end
 
-local LEAF_RANKS = { param = 0, kept = 100, input = 200, scalar = 300, column = 400, column_count = 401, row_length = 402 }
+local LEAF_RANKS = {
+  param = 0, kept = 100, input = 200, scalar = 300, column = 400, column_count = 401, row_length = 402,
+}
 
 -- What the expression reads, in the order of a function's parameters.
 function expression.leaves(expr)

@@ -23,11 +23,12 @@ local function nodes_of(variant)
   return list.map(variant.phases[1].expression.nodes, function(node, index)
     number_of[node] = index
     local args = table.concat(list.map(node.args, function(arg) return number_of[arg] end), ", ")
+    local word = node.op .. (node.dtype and " " .. node.dtype or "")
     return ("[%d] = {%s},"):format(index,
       node.op == "input" and "OPF_FUSION_INPUT, .index = input_" .. node.operand.name
       or node.op == "scalar" and "OPF_FUSION_SCALAR, .index = attr_" .. node.attr.name
       or node.op == "const" and constant(node.value)
-      or ('OPF_FUSION_APPLY, .word = "%s", .args = {%s}'):format(node.op .. (node.dtype and " " .. node.dtype or ""), args))
+      or ('OPF_FUSION_APPLY, .word = "%s", .args = {%s}'):format(word, args))
   end)
 end
 

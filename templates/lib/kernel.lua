@@ -13,12 +13,14 @@ local LOCAL_PATTERNS = { "^t%d+$", "^[vm][fiuc]%d+", "^V[FIUC]%d+", "^reg_" }
 local ROW_LOCALS = "column column_count row_length"
 local ROW_LOCAL_PATTERNS = list.join(LOCAL_PATTERNS, { "^[rk]%d+$" })
 
+local LOOPS = { nothing = "map", channel = "reduce", all = "reduce", ranks = "all_reduce", row = "rows" }
+
 local Kernel = {}
 Kernel.__index = Kernel
 
 -- The runtime's loop for the op's kernels.
 function kernel.loop_of(op)
-  return expression.by_reductions(op, { nothing = "map", channel = "reduce", all = "reduce", ranks = "all_reduce", row = "rows" })
+  return expression.by_reductions(op, LOOPS)
 end
 
 function kernel.generated_for(device)
@@ -161,7 +163,9 @@ local function lower(k, stage)
     if node.op == "const" then return k:constant(node.value) end
     local bound, place = bound_of(node, k.variant.compute)
     if bound then return ("%s_%s(%s, %s)"):format(v, bound, args[3 - place], args[place]) end
-    if #args > 0 then return converted(k, node, args[1]) or ("%s_%s(%s)"):format(v, node.op, table.concat(args, ", ")) end
+    if #args > 0 then
+      return converted(k, node, args[1]) or ("%s_%s(%s)"):format(v, node.op, table.concat(args, ", "))
+    end
     local name = leaf_name(k, stage, node)
     return node.is_condition and ("%s_gt(%s, %s)"):format(v, name, k:constant(0)) or name
   end)

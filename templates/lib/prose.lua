@@ -16,10 +16,12 @@ function prose.shape_rule(op, operand)
   if operand.role == "permuted" then return ("the shape of %s, permuted by %s"):format(op.primary.name, values.name) end
   if operand.role == "channel" then return "one element per channel of " .. op.primary.name end
   if operand.role == "row" then
-    return ("the shape of %s without its last axis%s"):format(op.primary.name, operand.broadcast and ", or one that broadcasts to it" or "")
+    return ("the shape of %s without its last axis"):format(op.primary.name)
+      .. (operand.broadcast and ", or one that broadcasts to it" or "")
   end
   if operand ~= op.primary and operand.role == "element" then
-    return "the shape of " .. op.primary.name .. (operand.broadcast and ", in which axes before the last may be 1 or missing" or "")
+    return "the shape of " .. op.primary.name
+      .. (operand.broadcast and ", in which axes before the last may be 1 or missing" or "")
   end
   return operand.rank and "rank " .. operand.rank
 end

@@ -95,6 +95,7 @@ def test_quoted_code_is_what_the_file_holds():
         ("docs/examples/eager.c", sample("c-api.md", "opf_context_new", "c")),
         ("docs/examples/eager.c", sample("c-api.md", "opf_eager_new", "c")),
         ("docs/examples/scale_shift_leaky.lua", sample("specs.md", "ScaleShiftLeaky", "lua")),
+        ("specs/nn/rms_norm.lua", sample("specs.md", "RMSNorm", "lua")),
     ]:
         assert " ".join(text.split()) in " ".join((ROOT / source).read_text().split()), source
 

@@ -14,7 +14,7 @@ MODEL_TEMPLATE = r"""
 % local function show(node)
 %   if node.op == "const" then return tostring(node.value) end
 %   if node.op == "param" then return "p" .. node.index end
-%   if #node.args == 0 then return (node.operand or node.attr).name end
+%   if #node.args == 0 then return (node.operand or node.attr or { name = node.op }).name end
 %   local args = {}
 %   for i, arg in ipairs(node.args) do args[i] = show(arg) end
 %   return node.op .. "(" .. table.concat(args, ",") .. ")"

@@ -113,5 +113,5 @@ def test_a_template_refuses_a_reduction_that_it_does_not_know(
     for folder in ("lib", "parts"):
         shutil.copytree(ROOT / "templates" / folder, project.root / "templates" / folder)
     shutil.copy(ROOT / "templates" / template, project.root / "templates")
-    project.write("templates/a.in", "% ops[1].reduces_over.row = true\n")
-    assert "Demo reduces over row, for which this template has no case" in project.refuse()
+    project.write("templates/a.in", "% ops[1].reduces_over.plane = true\n")
+    assert "Demo reduces over plane, for which this template has no case" in project.refuse()

@@ -163,7 +163,7 @@ OPERAND_CASES = [
     (spec(inputs='{ { "x", "T", rank = 33 } }'), INPUTS, "must be 0 to 32"),
     (spec(inputs='{ { "x", "T", rank = 2, min_rank = 1 } }'), INPUTS, "both rank and min_rank"),
     (spec(inputs='{ { "x", "T", shape = same_as "y" } }'), INPUTS, "must have no shape rule"),
-    (spec(outputs='{ { "y", "T" } }'), OUTPUTS, 'shape = same_as "x" or shape = channels_of "x"'),
+    (spec(outputs='{ { "y", "T" } }'), OUTPUTS, 'shape = same_as "x", channels_of "x" or rows_of'),
     (native("{}", "nil"), OUTPUTS, "'y' needs shape = value_of"),
     (spec(outputs='{ { "y", "T", shap = same_as "x" } }'), OUTPUTS, "mean 'shape'"),
     (spec(outputs='{ { "y", "T", shape = same_as "xx" } }'), OUTPUTS, "not an input|mean 'x'"),
@@ -216,7 +216,7 @@ OPERAND_CASES = [
 ]
 
 MAP_CASES = [
-    (spec(kernel="function(v) return v.x end"), "must be a pattern|map, reduce, all_reduce"),
+    (spec(kernel="function(v) return v.x end"), "must be a pattern|map, rows, reduce, all_reduce"),
     (spec(kernel="map {}"), "wrong arguments to map"),
     (kernel("return v.xx"), "uses 'xx', which is not an input or attribute|mean 'x'"),
     (kernel("return v.y"), "uses 'y'"),
@@ -228,7 +228,7 @@ MAP_CASES = [
     (spec(outputs=TWO_OUTPUTS), "must return a table by name"),
     (spec(outputs=TWO_OUTPUTS, kernel=mapping("return { y = 1 }")), "nothing for the output 'z'"),
     (kernel("return maxx(v.x, 0)"), "unknown name 'maxx'|mean 'max'"),
-    (kernel("return log(v.x)"), "unknown name 'log'|choices: abs, |exp, fma, |sqrt, tanh"),
+    (kernel("return cosh(v.x)"), "unknown name 'cosh'|choices: abs, |exp, expm1, "),
     (kernel("return max(v.x)"), "takes 2 arguments, not 1"),
     (kernel('return v.x + "a"'), "must be a number, not a string"),
     (kernel("return math.abs(v.x)"), "got kernel value|need plain numbers"),
