@@ -5,14 +5,15 @@
 
 #include <stdlib.h>
 
-enum { INT = 0, UINT = 1, FLOAT = 2, BFLOAT = 4, COMPLEX = 5, BOOL = 6 };
+enum { INT = 0, UINT = 1, FLOAT = 2, BFLOAT = 4, COMPLEX = 5, BOOL = 6, E4M3FN = 10, E5M2 = 12 };
 
 static const opf_dl_type types[] = {
-    [OPF_F16] = {FLOAT, 16, 1},   [OPF_BF16] = {BFLOAT, 16, 1},   [OPF_F32] = {FLOAT, 32, 1},
-    [OPF_F64] = {FLOAT, 64, 1},   [OPF_I8] = {INT, 8, 1},         [OPF_I16] = {INT, 16, 1},
-    [OPF_I32] = {INT, 32, 1},     [OPF_I64] = {INT, 64, 1},       [OPF_U8] = {UINT, 8, 1},
-    [OPF_U16] = {UINT, 16, 1},    [OPF_U32] = {UINT, 32, 1},      [OPF_U64] = {UINT, 64, 1},
-    [OPF_C64] = {COMPLEX, 64, 1}, [OPF_C128] = {COMPLEX, 128, 1}, [OPF_BOOL] = {BOOL, 8, 1},
+    [OPF_F16] = {FLOAT, 16, 1},    [OPF_BF16] = {BFLOAT, 16, 1},   [OPF_F32] = {FLOAT, 32, 1},
+    [OPF_F64] = {FLOAT, 64, 1},    [OPF_I8] = {INT, 8, 1},         [OPF_I16] = {INT, 16, 1},
+    [OPF_I32] = {INT, 32, 1},      [OPF_I64] = {INT, 64, 1},       [OPF_U8] = {UINT, 8, 1},
+    [OPF_U16] = {UINT, 16, 1},     [OPF_U32] = {UINT, 32, 1},      [OPF_U64] = {UINT, 64, 1},
+    [OPF_C64] = {COMPLEX, 64, 1},  [OPF_C128] = {COMPLEX, 128, 1}, [OPF_BOOL] = {BOOL, 8, 1},
+    [OPF_F8E4M3] = {E4M3FN, 8, 1}, [OPF_F8E5M2] = {E5M2, 8, 1},
 };
 
 static opf_dtype dtype_of(opf_dl_type type) {

@@ -13,7 +13,7 @@ typedef struct opf_dtype_info {
     uint8_t size, alignment;
 } opf_dtype_info;
 
-#define OPF_DTYPE_END (OPF_BOOL + 1)
+#define OPF_DTYPE_END (OPF_F8E5M2 + 1)
 
 OPF_API extern const opf_dtype_info opf_dtypes[OPF_DTYPE_END];
 

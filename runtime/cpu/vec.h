@@ -8,7 +8,14 @@
  * - vT_first(n, a, b): a's first n lanes, then b's
  * - vT_shift_down(x, n): lanes n to 2n of x in the first n lanes; n is a power of two
  *
- * vf32 also loads and stores f16 and bf16. Other pairs of types use OPF_DEFINE_CONVERSION. */
+ * The float types have these too:
+ * - vT_capped(x, most), vT_raised(x, least): x if it is a NaN, and either of two zeros
+ * - vT_with_sign_of(size, sign)
+ * - vT_bits(x), vT_of_bits(bits): as vu32 or vu64, which have and, or, and the shifts left and
+ * right
+ *
+ * vf32 also loads and stores f16 and bf16, and vec/conversions.h gives the float types the other
+ * real ones. Other pairs of types use OPF_DEFINE_CONVERSION. */
 #ifndef OPF_CPU_VEC_H
 #define OPF_CPU_VEC_H
 
@@ -35,6 +42,7 @@
 
 #ifdef OPF_ISA
 #include "cpu/vec/bounds.h"
+#include "cpu/vec/casts.h"
 #include "cpu/vec/transcendental.h"
 #endif
 
@@ -74,14 +82,17 @@ OPF_INLINE void opf_prefetch(const void *at, size_t bytes, size_t ahead) {
                 ((lane *)block->sums)[row] = name##_row(block, row); \
     }
 
+#define OPF_DEFINE_LANE_LOAD(vector, lane, name, stored)         \
+    OPF_INLINE vector vector##_load_##name(const stored *from) { \
+        lane lanes[sizeof(vector) / sizeof(lane)];               \
+        for (size_t i = 0; i < OPF_COUNT(lanes); i++)            \
+            lanes[i] = (lane)opf_##name##_get(from[i]);          \
+        return vector##_load(lanes);                             \
+    }
+
 /* Defines vector_load_name and vector_store_name, for elements stored as another type. */
 #define OPF_DEFINE_CONVERSION(vector, lane, name, stored)                      \
-    OPF_INLINE vector vector##_load_##name(const stored *from) {               \
-        lane lanes[sizeof(vector) / sizeof(lane)];                             \
-        for (size_t i = 0; i < OPF_COUNT(lanes); i++)                          \
-            lanes[i] = (lane)opf_##name##_get(from[i]);                        \
-        return vector##_load(lanes);                                           \
-    }                                                                          \
+    OPF_DEFINE_LANE_LOAD(vector, lane, name, stored)                           \
     OPF_INLINE void vector##_store_##name(stored *to, vector x, bool stream) { \
         (void)stream;                                                          \
         lane lanes[sizeof(vector) / sizeof(lane)];                             \

@@ -1,7 +1,7 @@
 #include "support/interpreter.h"
 
-/* exp and tanh have no one right answer, so the runtime's scalar forms say which bits every other
- * form must give. tests/runtime/functions.c holds those against the C library. */
+/* exp and its kin have no one right answer, so the runtime's scalar forms say which bits every
+ * other form must give. tests/runtime/functions.c holds those against the C library. */
 #define OPF_FOR_SCALAR
 #include "cpu/vec.h"
 
@@ -36,6 +36,13 @@ static number apply_float(node_op op, opf_dtype compute, double a, double b, dou
     case NODE_SQRT: return (number){.real = sqrt(a)};
     case NODE_EXP: return (number){.real = compute == OPF_F32 ? vf32_exp((float)a) : vf64_exp(a)};
     case NODE_TANH: return (number){.real = compute == OPF_F32 ? vf32_tanh((float)a) : vf64_tanh(a)};
+    case NODE_EXPM1: return (number){.real = compute == OPF_F32 ? vf32_expm1((float)a) : vf64_expm1(a)};
+    case NODE_ERF: return (number){.real = compute == OPF_F32 ? vf32_erf((float)a) : vf64_erf(a)};
+    case NODE_LOG: return (number){.real = compute == OPF_F32 ? vf32_log((float)a) : vf64_log(a)};
+    case NODE_LOG1P: return (number){.real = compute == OPF_F32 ? vf32_log1p((float)a) : vf64_log1p(a)};
+    case NODE_ROUND: return (number){.real = nearbyint(a)};
+    case NODE_FLOOR: return (number){.real = floor(a)};
+    case NODE_CEIL: return (number){.real = ceil(a)};
     case NODE_LT: return condition(a < b);
     case NODE_LE: return condition(a <= b);
     case NODE_GT: return condition(a > b);
@@ -83,6 +90,7 @@ static uint64_t apply_integer(node_op op, opf_dtype compute, uint64_t a, uint64_
     case NODE_MAX: return x > y ? a : b;
     case NODE_ABS: return x < 0 ? -a : a;
     case NODE_FMA: return a * b + c;
+    case NODE_ROUND: case NODE_FLOOR: case NODE_CEIL: return a;
     case NODE_LT: return x < y;
     case NODE_LE: return x <= y;
     case NODE_GT: return x > y;
@@ -114,6 +122,8 @@ static number evaluate(const node *current, opf_dtype compute, const bindings *v
         return values->params[args[0]];
     case NODE_CONST:
         return constant(current, compute);
+    case NODE_CAST:
+        return number_cast(earlier[args[0]], compute, current->dtype);
     case NODE_WHERE:
         return earlier[earlier[args[0]].integer ? args[1] : args[2]];
     default:

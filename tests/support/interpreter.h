@@ -13,7 +13,8 @@ enum { MAX_OPERANDS = 8, MAX_ATTRS = 16, MAX_NODES = 1024 };
 typedef enum node_op {
     NODE_INPUT, NODE_SCALAR, NODE_PARAM, NODE_CONST,
     NODE_ADD, NODE_SUB, NODE_MUL, NODE_DIV, NODE_NEG, NODE_MIN, NODE_MAX, NODE_ABS, NODE_SQRT,
-    NODE_EXP, NODE_TANH, NODE_FMA, NODE_LT, NODE_LE, NODE_GT, NODE_GE, NODE_EQ, NODE_WHERE
+    NODE_EXP, NODE_TANH, NODE_FMA, NODE_LT, NODE_LE, NODE_GT, NODE_GE, NODE_EQ, NODE_WHERE,
+    NODE_LOG, NODE_LOG1P, NODE_EXPM1, NODE_ERF, NODE_ROUND, NODE_FLOOR, NODE_CEIL, NODE_CAST
 } node_op;
 // clang-format on
 
@@ -22,6 +23,7 @@ typedef struct node {
     int args[3]; /* earlier nodes; or the index of an input, attribute or parameter */
     double real; /* of a constant */
     int64_t integer;
+    opf_dtype dtype; /* of a cast */
 } node;
 
 typedef struct stage {

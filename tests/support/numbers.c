@@ -4,8 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_fp8(opf_dtype dtype) {
+    return dtype == OPF_F8E4M3 || dtype == OPF_F8E5M2;
+}
+
 bool is_float(opf_dtype dtype) {
-    return dtype == OPF_F16 || dtype == OPF_BF16 || dtype == OPF_F32 || dtype == OPF_F64;
+    return dtype == OPF_F16 || dtype == OPF_BF16 || dtype == OPF_F32 || dtype == OPF_F64 ||
+           is_fp8(dtype);
 }
 
 bool is_complex(opf_dtype dtype) {
@@ -21,6 +26,8 @@ static opf_dtype part_of(opf_dtype complex_type) {
 }
 
 static int fraction_bits(opf_dtype dtype) {
+    if (is_fp8(dtype))
+        return dtype == OPF_F8E4M3 ? 3 : 2;
     return dtype == OPF_F16 ? 10 : dtype == OPF_BF16 ? 7 : dtype == OPF_F32 ? 23 : 52;
 }
 
@@ -45,6 +52,31 @@ static uint16_t encode_half(opf_dtype dtype, double value) {
     return (uint16_t)(sign | (bits < infinity ? bits : infinity));
 }
 
+/* OCP's 8-bit formats. E5M2 follows IEEE 754. E4M3 gives its top exponent to numbers too, all but
+ * the one whose fraction is full. */
+static double decode_fp8(opf_dtype dtype, unsigned bits) {
+    const int digits = fraction_bits(dtype), bias = dtype == OPF_F8E4M3 ? 7 : 15;
+    const int field = (int)(bits & 0x7F) >> digits, fraction = (int)bits & ((1 << digits) - 1);
+    double size = ldexp(fraction + (field ? 1 << digits : 0), (field ? field : 1) - bias - digits);
+    if (dtype == OPF_F8E4M3 ? field == 15 && fraction == 7 : field == 31)
+        size = fraction ? NAN : INFINITY;
+    return bits >> 7 ? -size : size;
+}
+
+/* The nearest finite value, found by bisection; of two, the even one. */
+static uint8_t encode_fp8(opf_dtype dtype, double value) {
+    if (isnan(value))
+        return 0x7F;
+    unsigned below = 0, above = dtype == OPF_F8E4M3 ? 0x7E : 0x7B;
+    while (above - below > 1) {
+        const unsigned middle = (below + above) / 2;
+        *(decode_fp8(dtype, middle) <= fabs(value) ? &below : &above) = middle;
+    }
+    const double tie = (decode_fp8(dtype, below) + decode_fp8(dtype, above)) / 2;
+    const bool goes_up = fabs(value) > tie || (fabs(value) == tie && above % 2 == 0);
+    return (uint8_t)((signbit(value) ? 0x80 : 0) | (goes_up ? above : below));
+}
+
 /* Elements are little-endian here, as on every machine that runs these tests. */
 static uint64_t bits_at(size_t size, const void *data, size_t index) {
     uint64_t bits = 0;
@@ -57,6 +89,8 @@ static double float_at(opf_dtype dtype, const void *data, size_t index) {
         return ((const double *)data)[index];
     if (dtype == OPF_F32)
         return ((const float *)data)[index];
+    if (is_fp8(dtype))
+        return decode_fp8(dtype, ((const uint8_t *)data)[index]);
     return decode_half(dtype, ((const uint16_t *)data)[index]);
 }
 
@@ -65,6 +99,8 @@ static void set_float(opf_dtype dtype, void *data, size_t index, double value) {
         ((double *)data)[index] = value;
     else if (dtype == OPF_F32)
         ((float *)data)[index] = (float)value;
+    else if (is_fp8(dtype))
+        ((uint8_t *)data)[index] = encode_fp8(dtype, value);
     else
         ((uint16_t *)data)[index] = encode_half(dtype, value);
 }
@@ -97,7 +133,17 @@ void element_set(opf_dtype dtype, void *data, size_t index, number value) {
     }
 }
 
+/* A long double holds every 64-bit integer. */
+static uint64_t saturate(opf_dtype dtype, long double value) {
+    const long double count = ldexpl(1, 8 * (int)opf_dtype_size(dtype));
+    const long double lowest = is_signed(dtype) ? -count / 2 : 0, highest = lowest + (count - 1);
+    const long double whole = isnan(value) ? 0 : fminl(fmaxl(rintl(value), lowest), highest);
+    return whole < 0 ? (uint64_t)(int64_t)whole : (uint64_t)whole;
+}
+
 number number_convert(number value, opf_dtype from, opf_dtype to) {
+    if (is_float(from) && !is_float(to) && !is_complex(to) && to != OPF_BOOL)
+        return (number){.integer = saturate(to, value.real)};
     if (!is_float(to) && !is_complex(to))
         return (number){.integer = wrap(to, value.integer)};
     if (!is_float(from) && !is_complex(from)) {
@@ -111,7 +157,17 @@ number number_convert(number value, opf_dtype from, opf_dtype to) {
         return (number){(float)value.real, (float)value.imaginary, 0};
     if (to == OPF_F16 || to == OPF_BF16)
         return (number){.real = decode_half(to, encode_half(to, value.real))};
+    if (is_fp8(to))
+        return (number){.real = decode_fp8(to, encode_fp8(to, value.real))};
     return (number){value.real, value.imaginary, 0};
+}
+
+number number_cast(number value, opf_dtype compute, opf_dtype to) {
+    if (is_float(compute))
+        return number_convert(number_convert(value, compute, to), to, compute);
+    const long double exact =
+        is_signed(compute) ? (long double)(int64_t)value.integer : (long double)value.integer;
+    return (number){.integer = saturate(to, exact)};
 }
 
 /* Bochs 2.7 rounds an exact tie away from zero when it converts to f16; real CPUs round to even. */

@@ -15,11 +15,15 @@ bool is_signed(opf_dtype dtype);
 
 number element_get(opf_dtype dtype, const void *data, size_t index);
 
-/* Rounds to nearest even, or wraps. */
+/* Rounds to nearest even, saturating in fp8, or wraps. */
 void element_set(opf_dtype dtype, void *data, size_t index, number value);
 
-/* value, which is of the type from, as the nearest or wrapped value of the type to. */
+/* value, which is of the type from, as the nearest value of the type to. Between integer types it
+ * wraps; a float saturates in an integer type or fp8, and a NaN is the integer 0. */
 number number_convert(number value, opf_dtype from, opf_dtype to);
+
+/* The word cast: value as the type to would hold it, back in the compute type. */
+number number_cast(number value, opf_dtype compute, opf_dtype to);
 
 /* The same bits, with any NaN equal to any NaN. */
 bool same_element(opf_dtype dtype, const void *a, const void *b, size_t index);

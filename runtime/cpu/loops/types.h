@@ -3,7 +3,7 @@
 #ifndef OPF_CPU_LOOPS_TYPES_H
 #define OPF_CPU_LOOPS_TYPES_H
 
-#include "cpu/vec.h"
+#include "cpu/vec/conversions.h"
 
 #ifdef OPF_ISA
 
@@ -32,6 +32,7 @@ OPF_COMPUTE_TYPE(c128, opf_c128, splat_pair)
 
 typedef uint16_t opf_stored_f16, opf_stored_bf16, opf_stored_bf16_split,
     opf_stored_bf16_split_exact;
+typedef uint8_t opf_stored_f8e4m3, opf_stored_f8e5m2;
 typedef uint8_t opf_stored_boolean; /* bool is a macro */
 
 #define opf_f64_get(stored) (stored)

@@ -13,6 +13,10 @@ static opf_phrase real_phrase(opf_dtype dtype, const void *data, size_t index) {
         return opf_real_phrase(((const double *)data)[index], false);
     if (dtype == OPF_F32 || dtype == OPF_C64)
         return opf_real_phrase(((const float *)data)[index], true);
+    if (dtype == OPF_F8E4M3)
+        return opf_real_phrase(opf_f8e4m3_get(((const uint8_t *)data)[index]), true);
+    if (dtype == OPF_F8E5M2)
+        return opf_real_phrase(opf_f8e5m2_get(((const uint8_t *)data)[index]), true);
     const uint16_t bits = ((const uint16_t *)data)[index];
     return opf_real_phrase(dtype == OPF_F16 ? opf_f16_get(bits) : opf_bf16_get(bits), true);
 }
@@ -27,7 +31,7 @@ static uint64_t bits_at(size_t size, const void *data, size_t index) {
 static void add_element(opf_phrase *text, const opf_tensor *tensor, size_t index) {
     const opf_dtype dtype = tensor->dtype;
     const size_t size = opf_dtype_size(dtype);
-    if (dtype <= OPF_F64) {
+    if (dtype <= OPF_F64 || dtype == OPF_F8E4M3 || dtype == OPF_F8E5M2) {
         opf_phrase_add(text, "%s", real_phrase(dtype, tensor->data, index).text);
     } else if (dtype == OPF_C64 || dtype == OPF_C128) {
         opf_phrase_add(text, "(%s,%s)", real_phrase(dtype, tensor->data, 2 * index).text,

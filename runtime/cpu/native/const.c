@@ -28,6 +28,8 @@ static const char *read_real(const char *text, opf_dtype dtype, number *read) {
     text = opf_read_float(text, &value);
     if (dtype == OPF_F16 || dtype == OPF_BF16)
         read->u16 = dtype == OPF_F16 ? opf_f16_put(value) : opf_bf16_put(value);
+    else if (dtype == OPF_F8E4M3 || dtype == OPF_F8E5M2)
+        read->u8 = dtype == OPF_F8E4M3 ? opf_f8e4m3_put(value) : opf_f8e5m2_put(value);
     else if (dtype == OPF_F32 || dtype == OPF_C64)
         read->f32 = (float)value;
     else

@@ -38,6 +38,36 @@ OPF_AVX2_EXTREME(reg_f64_max, reg_f64, max, and, pd)
 #define reg_f64_sqrt _mm256_sqrt_pd
 #define reg_f32_fma _mm256_fmadd_ps
 #define reg_f64_fma _mm256_fmadd_pd
+#define reg_f32_capped(x, most) _mm256_min_ps(most, x)
+#define reg_f32_raised(x, least) _mm256_max_ps(least, x)
+#define reg_f64_capped(x, most) _mm256_min_pd(most, x)
+#define reg_f64_raised(x, least) _mm256_max_pd(least, x)
+#define reg_f32_round(x) _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
+#define reg_f32_floor(x) _mm256_round_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
+#define reg_f32_ceil(x) _mm256_round_ps(x, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC)
+#define reg_f64_round(x) _mm256_round_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
+#define reg_f64_floor(x) _mm256_round_pd(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
+#define reg_f64_ceil(x) _mm256_round_pd(x, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC)
+
+#define reg_load_i8(from) (reg_i32) _mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)(from)))
+#define reg_load_u8(from) (reg_i32) _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)(from)))
+#define reg_load_i16(from) (reg_i32) _mm256_cvtepi16_epi32(_mm_loadu_si128((const void *)(from)))
+#define reg_load_u16(from) (reg_i32) _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)(from)))
+
+OPF_INLINE reg_u16 reg_load_signed_bytes(const void *from) {
+    return (reg_u16)_mm256_cvtepi8_epi16(_mm_loadu_si128(from));
+}
+
+OPF_INLINE void reg_store_low_bytes(void *to, reg_u32 a, reg_u32 b) {
+    const __m256i halves = _mm256_packus_epi32((__m256i)(a & 0xFF), (__m256i)(b & 0xFF));
+    const __m256i in_order = _mm256_permutevar8x32_epi32(_mm256_packus_epi16(halves, halves),
+                                                         _mm256_setr_epi32(0, 4, 1, 5, 0, 0, 0, 0));
+    _mm_storeu_si128(to, _mm256_castsi256_si128(in_order));
+}
+
+OPF_INLINE reg_f32 reg_through_f16(reg_f32 x) {
+    return _mm256_cvtph_ps(_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
+}
 
 OPF_INLINE reg_f32 reg_load_f16(const uint16_t *from) {
     return _mm256_cvtph_ps(_mm_loadu_si128((const void *)from));

@@ -38,6 +38,34 @@ OPF_AVX512_EXTREME(reg_f64_max, reg_f64, max, and, pd)
 #define reg_f64_sqrt _mm512_sqrt_pd
 #define reg_f32_fma _mm512_fmadd_ps
 #define reg_f64_fma _mm512_fmadd_pd
+#define reg_f32_capped(x, most) _mm512_min_ps(most, x)
+#define reg_f32_raised(x, least) _mm512_max_ps(least, x)
+#define reg_f64_capped(x, most) _mm512_min_pd(most, x)
+#define reg_f64_raised(x, least) _mm512_max_pd(least, x)
+#define reg_f32_round(x) _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
+#define reg_f32_floor(x) _mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
+#define reg_f32_ceil(x) _mm512_roundscale_ps(x, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC)
+#define reg_f64_round(x) _mm512_roundscale_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
+#define reg_f64_floor(x) _mm512_roundscale_pd(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
+#define reg_f64_ceil(x) _mm512_roundscale_pd(x, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC)
+
+#define reg_load_i8(from) (reg_i32) _mm512_cvtepi8_epi32(_mm_loadu_si128((const void *)(from)))
+#define reg_load_u8(from) (reg_i32) _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)(from)))
+#define reg_load_i16(from) (reg_i32) _mm512_cvtepi16_epi32(_mm256_loadu_si256((const void *)(from)))
+#define reg_load_u16(from) (reg_i32) _mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)(from)))
+
+OPF_INLINE reg_u16 reg_load_signed_bytes(const void *from) {
+    return (reg_u16)_mm512_cvtepi8_epi16(_mm256_loadu_si256(from));
+}
+
+OPF_INLINE void reg_store_low_bytes(void *to, reg_u32 a, reg_u32 b) {
+    _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)a));
+    _mm_storeu_si128((void *)((char *)to + 16), _mm512_cvtepi32_epi8((__m512i)b));
+}
+
+OPF_INLINE reg_f32 reg_through_f16(reg_f32 x) {
+    return _mm512_cvtph_ps(_mm512_maskz_cvtps_ph(0xFFFF, x, _MM_FROUND_TO_NEAREST_INT));
+}
 
 OPF_INLINE reg_f32 reg_load_f16(const uint16_t *from) {
     return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)from));

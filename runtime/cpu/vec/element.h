@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* CUDA kernels use this file, scalar.h and transcendental.h too. */
+/* CUDA kernels use this file too, with scalar.h and the words that are built on it. */
 #ifdef __CUDACC__
 #define OPF_FUNCTION static inline __attribute__((unused)) __device__
 #else
@@ -70,7 +70,35 @@ OPF_FUNCTION uint16_t opf_f16_of_float(float value) {
     return (uint16_t)(sign | opf_shift_rounding((magnitude & 0x7FFFFF) | 0x800000, 126 - exponent));
 }
 
-/* Rounds to odd, so that rounding the result to 16 bits equals rounding value once. */
+/* An e5m2 is the high byte of an f16. */
+OPF_INLINE float opf_f8e5m2_get(uint8_t bits) {
+    return opf_f16_get((uint16_t)(bits << 8));
+}
+
+/* An e4m3 is an f16 with a bit less of exponent, no infinity, and one NaN of each sign. */
+OPF_INLINE float opf_f8e4m3_get(uint8_t bits) {
+    const uint32_t magnitude = bits & 0x7FU, sign = (bits & 0x80U) << 8;
+    return magnitude == 0x7F ? NAN : opf_f16_get((uint16_t)(sign | magnitude << 7)) * 256;
+}
+
+/* Saturates, and makes every NaN 0x7F. Adding `rounder` leaves the digits that the format keeps in
+ * the sum's low bits. */
+OPF_INLINE uint8_t opf_f8_of_float(float value, int fraction, float least_normal, float largest) {
+    const float size = fabsf(value) < largest ? fabsf(value) : largest;
+    const uint32_t power = opf_bits_of_float(size > least_normal ? size : least_normal) >> 23;
+    const float rounder = opf_float_of_bits((power + 23 - fraction) << 23);
+    const uint32_t magnitude = opf_bits_of_float(size + rounder) +
+                               ((power - (opf_bits_of_float(least_normal) >> 23)) << fraction);
+    return (uint8_t)(isnan(value) ? 0x7F : magnitude | (opf_bits_of_float(value) >> 24 & 0x80));
+}
+
+/* The bits of fraction, the least normal number and the largest. */
+#define OPF_F8E4M3_FORMAT 3, 0x1p-6F, 448
+#define OPF_F8E5M2_FORMAT 2, 0x1p-14F, 57344
+#define opf_f8e4m3_of_float(value) opf_f8_of_float(value, OPF_F8E4M3_FORMAT)
+#define opf_f8e5m2_of_float(value) opf_f8_of_float(value, OPF_F8E5M2_FORMAT)
+
+/* Rounds to odd, so that rounding the result to fewer bits equals rounding value once. */
 OPF_FUNCTION float opf_float_rounded_to_odd(double value) {
     const float near = (float)value;
     if (isnan(value) || near == value)
@@ -81,6 +109,8 @@ OPF_FUNCTION float opf_float_rounded_to_odd(double value) {
 /* opf_T_get reads a stored element as a C number, and opf_T_put rounds one for storing. */
 #define opf_f16_put(value) opf_f16_of_float(opf_float_rounded_to_odd(value))
 #define opf_bf16_put(value) opf_bf16_of_float(opf_float_rounded_to_odd(value))
+#define opf_f8e4m3_put(value) opf_f8e4m3_of_float(opf_float_rounded_to_odd(value))
+#define opf_f8e5m2_put(value) opf_f8e5m2_of_float(opf_float_rounded_to_odd(value))
 #define opf_bool_get(stored) ((stored) != 0)
 #define opf_bool_put(value) ((value) != 0)
 #define OPF_PLAIN_ELEMENT(name, type)               \
@@ -99,6 +129,17 @@ OPF_PLAIN_ELEMENT(u8, uint8_t)
 OPF_PLAIN_ELEMENT(u16, uint16_t)
 OPF_PLAIN_ELEMENT(u32, uint32_t)
 OPF_PLAIN_ELEMENT(u64, uint64_t)
+
+/* The ends of an integer type's range. */
+#define OPF_HIGHEST(type) ((type)(UINT64_MAX >> (64 - 8 * sizeof(type) + ((type)-1 < 1))))
+#define OPF_LOWEST(type) ((type)~OPF_HIGHEST(type))
+
+/* A whole float as an integer: saturated, and 0 for a NaN. */
+#define OPF_SATURATED(type, real, whole)                    \
+    ((whole) >= (real)OPF_HIGHEST(type) ? OPF_HIGHEST(type) \
+     : (whole) > (real)OPF_LOWEST(type) ? (type)(whole)     \
+     : isnan(whole)                     ? (type)0           \
+                                        : OPF_LOWEST(type))
 
 /* Division by zero gives 0, and the minimum over -1 wraps. */
 #define OPF_QUOTIENT(type, a, b) \

@@ -29,6 +29,39 @@ OPF_INLINE reg_u8 reg_shift_down(reg_u8 x, size_t bytes) {
 #define reg_f64_sqrt vsqrtq_f64
 #define reg_f32_fma(a, b, c) vfmaq_f32(c, a, b)
 #define reg_f64_fma(a, b, c) vfmaq_f64(c, a, b)
+#define reg_f32_capped vminq_f32
+#define reg_f32_raised vmaxq_f32
+#define reg_f64_capped vminq_f64
+#define reg_f64_raised vmaxq_f64
+#define reg_f32_round vrndnq_f32
+#define reg_f32_floor vrndmq_f32
+#define reg_f32_ceil vrndpq_f32
+#define reg_f64_round vrndnq_f64
+#define reg_f64_floor vrndmq_f64
+#define reg_f64_ceil vrndpq_f64
+
+OPF_INLINE uint8x8_t reg_load_four_bytes(const void *from) {
+    uint32_t four;
+    memcpy(&four, from, sizeof four);
+    return vcreate_u8(four);
+}
+
+#define reg_load_i8(from) vmovl_s16(vget_low_s16(vmovl_s8((int8x8_t)reg_load_four_bytes(from))))
+#define reg_load_u8(from) (reg_i32) vmovl_u16(vget_low_u16(vmovl_u8(reg_load_four_bytes(from))))
+#define reg_load_i16(from) vmovl_s16(vld1_s16(from))
+#define reg_load_u16(from) (reg_i32) vmovl_u16(vld1_u16(from))
+
+OPF_INLINE reg_u16 reg_load_signed_bytes(const void *from) {
+    return (reg_u16)vmovl_s8(vld1_s8(from));
+}
+
+OPF_INLINE void reg_store_low_bytes(void *to, reg_u32 a, reg_u32 b) {
+    vst1_u8(to, vmovn_u16(vuzp1q_u16((uint16x8_t)a, (uint16x8_t)b)));
+}
+
+OPF_INLINE reg_f32 reg_through_f16(reg_f32 x) {
+    return vcvt_f32_f16(vcvt_f16_f32(x));
+}
 
 OPF_INLINE reg_f32 reg_load_f16(const uint16_t *from) {
     return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));

@@ -3,7 +3,11 @@
  *
  *   reg_stream(to, x)             an aligned store that bypasses the cache
  *   reg_shift_down(x, bytes)      for a power of two up to half a register; the rest is unspecified
- *   reg_f32_min, max, sqrt, fma, and the same for f64
+ *   reg_f32_min, max, capped, raised, sqrt, fma, round, floor, ceil, and the same for f64
+ *   reg_load_i8(from), u8, i16, u16              as many as a register has 32-bit lanes, widened
+ *   reg_load_signed_bytes(from)   half a register of memory, widened to 16 bits
+ *   reg_store_low_bytes(to, a, b) of each 32-bit lane, a's and then b's
+ *   reg_through_f16(x)            rounded to f16 and widened again
  *   reg_load_f16(from), reg_load_bf16(from)      half a register of memory, widened
  *   reg_pack_f16(a, b)            two registers rounded into one
  *   reg_high_halves(a, b), reg_low_halves(a, b)  of each 32-bit lane, a's and then b's

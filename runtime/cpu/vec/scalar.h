@@ -36,6 +36,11 @@
     OPF_INLINE v v##_neg(v a) { return -a; }                                                       \
     OPF_INLINE v v##_abs(v a) { return fabs##suffix(a); }                                          \
     OPF_INLINE v v##_sqrt(v a) { return sqrt##suffix(a); }                                         \
+    OPF_INLINE v v##_round(v a) { return rint##suffix(a); }                                        \
+    OPF_INLINE v v##_floor(v a) { return floor##suffix(a); }                                       \
+    OPF_INLINE v v##_ceil(v a) { return ceil##suffix(a); }                                         \
+    OPF_INLINE v v##_capped(v x, v most) { return most < x ? most : x; }                           \
+    OPF_INLINE v v##_raised(v x, v least) { return least > x ? least : x; }                        \
     OPF_INLINE v v##_with_sign_of(v size, v sign) { return copysign##suffix(size, sign); }         \
     OPF_INLINE v v##_fma(v a, v b, v c) { return fma##suffix(a, b, c); }                           \
     OPF_INLINE v v##_min(v a, v b) {                                                               \
@@ -69,6 +74,14 @@
         return (v){a.real * b.real - a.imaginary * b.imaginary,                                    \
                    a.real * b.imaginary + a.imaginary * b.real};                                   \
     }
+
+#define OPF_SCALAR_BITS(v, u)                                                                      \
+    OPF_INLINE u v##_bits(v x) { u bits; memcpy(&bits, &x, sizeof bits); return bits; }            \
+    OPF_INLINE v v##_of_bits(u bits) { v x; memcpy(&x, &bits, sizeof x); return x; }               \
+    OPF_INLINE u u##_and(u a, u b) { return a & b; }                                               \
+    OPF_INLINE u u##_or(u a, u b) { return a | b; }                                                \
+    OPF_INLINE u u##_left(u a, int places) { return a << places; }                                 \
+    OPF_INLINE u u##_right(u a, int places) { return a >> places; }
 // clang-format on
 
 OPF_SCALAR_FLOAT(vf32, mf32, float, f)
@@ -83,18 +96,8 @@ OPF_SCALAR_INTEGER(vu32, mu32, uint32_t)
 OPF_SCALAR_INTEGER(vu64, mu64, uint64_t)
 OPF_SCALAR_COMPLEX(vc64, opf_c64, float)
 OPF_SCALAR_COMPLEX(vc128, opf_c128, double)
-
-OPF_INLINE vf32 vf32_shift_to_exponent(vf32 x) {
-    return opf_float_of_bits(opf_bits_of_float(x) << 23);
-}
-
-OPF_INLINE vf64 vf64_shift_to_exponent(vf64 x) {
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    bits <<= 52;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
+OPF_SCALAR_BITS(vf32, vu32)
+OPF_SCALAR_BITS(vf64, vu64)
 
 OPF_INLINE vf32 vf32_load_f16(const uint16_t *from) {
     return opf_f16_get(*from);

@@ -63,6 +63,14 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
                         (result_reg)((as)a.high operator (as)b.high)};                             \
     }
 
+/* These define v_name, which applies reg_name to both registers. */
+#define OPF_SIMD_UNARY(v, reg, name)                                                               \
+    OPF_INLINE v v##_##name(v a) { return (v){reg##_##name(a.low), reg##_##name(a.high)}; }
+#define OPF_SIMD_BINARY(v, reg, name)                                                              \
+    OPF_INLINE v v##_##name(v a, v b) {                                                            \
+        return (v){reg##_##name(a.low, b.low), reg##_##name(a.high, b.high)};                      \
+    }
+
 #define OPF_SIMD_REAL(v, m, reg, mask_reg, wrapping_reg, type)                                     \
     OPF_SIMD_BASICS(v, reg, type)                                                                  \
     typedef struct m { mask_reg low, high; } m;                                                    \
@@ -90,9 +98,10 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
 #define OPF_SIMD_FLOAT(v, m, reg, mask_reg, type, magnitude_bits)                                  \
     OPF_SIMD_REAL(v, m, reg, mask_reg, reg, type)                                                  \
     OPF_SIMD_OPERATOR(v, reg, v, div, reg, /)                                                      \
-    OPF_INLINE v v##_min(v a, v b) { return (v){reg##_min(a.low, b.low), reg##_min(a.high, b.high)}; } \
-    OPF_INLINE v v##_max(v a, v b) { return (v){reg##_max(a.low, b.low), reg##_max(a.high, b.high)}; } \
-    OPF_INLINE v v##_sqrt(v a) { return (v){reg##_sqrt(a.low), reg##_sqrt(a.high)}; }              \
+    OPF_SIMD_BINARY(v, reg, min) OPF_SIMD_BINARY(v, reg, max)                                      \
+    OPF_SIMD_BINARY(v, reg, capped) OPF_SIMD_BINARY(v, reg, raised)                                \
+    OPF_SIMD_UNARY(v, reg, sqrt) OPF_SIMD_UNARY(v, reg, round)                                     \
+    OPF_SIMD_UNARY(v, reg, floor) OPF_SIMD_UNARY(v, reg, ceil)                                     \
     OPF_INLINE v v##_fma(v a, v b, v c) {                                                          \
         return (v){reg##_fma(a.low, b.low, c.low), reg##_fma(a.high, b.high, c.high)};             \
     }                                                                                              \
@@ -117,7 +126,7 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
             a[i] = OPF_QUOTIENT(type, a[i], b[i]);                                                 \
         return a;                                                                                  \
     }                                                                                              \
-    OPF_INLINE v v##_div(v a, v b) { return (v){reg##_div(a.low, b.low), reg##_div(a.high, b.high)}; }
+    OPF_SIMD_BINARY(v, reg, div)
 
 /* Real and imaginary parts alternate, as in memory. */
 #define OPF_SIMD_COMPLEX(v, reg, type, part)                                                       \
@@ -149,6 +158,14 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
     OPF_INLINE v v##_mul(v a, v b) {                                                               \
         return (v){v##_product(a.low, b.low), v##_product(a.high, b.high)};                        \
     }
+
+#define OPF_SIMD_BITS(v, reg, u, bits_reg)                                                         \
+    OPF_INLINE u v##_bits(v x) { return (u){(bits_reg)x.low, (bits_reg)x.high}; }                  \
+    OPF_INLINE v v##_of_bits(u bits) { return (v){(reg)bits.low, (reg)bits.high}; }                \
+    OPF_SIMD_OPERATOR(u, bits_reg, u, and, bits_reg, &)                                            \
+    OPF_SIMD_OPERATOR(u, bits_reg, u, or, bits_reg, |)                                             \
+    OPF_INLINE u u##_left(u a, int places) { return (u){a.low << places, a.high << places}; }      \
+    OPF_INLINE u u##_right(u a, int places) { return (u){a.low >> places, a.high >> places}; }
 // clang-format on
 
 OPF_SIMD_FLOAT(vf32, mf32, reg_f32, reg_i32, float, INT32_MAX)
@@ -163,18 +180,16 @@ OPF_SIMD_INTEGER(vu32, mu32, reg_u32, reg_i32, reg_u32, uint32_t)
 OPF_SIMD_INTEGER(vu64, mu64, reg_u64, reg_i64, reg_u64, uint64_t)
 OPF_SIMD_COMPLEX(vc64, reg_f32, opf_c64, float)
 OPF_SIMD_COMPLEX(vc128, reg_f64, opf_c128, double)
-
-OPF_INLINE vf32 vf32_shift_to_exponent(vf32 x) {
-    return (vf32){(reg_f32)((reg_u32)x.low << 23), (reg_f32)((reg_u32)x.high << 23)};
-}
-
-OPF_INLINE vf64 vf64_shift_to_exponent(vf64 x) {
-    return (vf64){(reg_f64)((reg_u64)x.low << 52), (reg_f64)((reg_u64)x.high << 52)};
-}
+OPF_SIMD_BITS(vf32, reg_f32, vu32, reg_u32)
+OPF_SIMD_BITS(vf64, reg_f64, vu64, reg_u64)
 
 /* ---- f16 and bf16 */
 
 enum { OPF_F32_PER_REGISTER = OPF_REGISTER_BYTES / sizeof(float) };
+
+OPF_INLINE vf32 vf32_cast_f16(vf32 x) {
+    return (vf32){reg_through_f16(x.low), reg_through_f16(x.high)};
+}
 
 OPF_INLINE vf32 vf32_load_f16(const uint16_t *from) {
     return (vf32){reg_load_f16(from), reg_load_f16(from + OPF_F32_PER_REGISTER)};

@@ -4,6 +4,8 @@
 
 #include "cuda/kernels/pack.cuh"
 
+#include "cpu/vec/casts.h"
+
 #include <type_traits>
 
 namespace opf {
@@ -25,6 +27,8 @@ struct u8      { using stored = uint8_t; };
 struct u16     { using stored = uint16_t; };
 struct u32     { using stored = uint32_t; };
 struct u64     { using stored = uint64_t; };
+struct f8e4m3  { using stored = uint8_t; };
+struct f8e5m2  { using stored = uint8_t; };
 struct boolean { using stored = uint8_t; };
 // clang-format on
 
@@ -35,13 +39,23 @@ template <class Compute, class Type> OPF_DEVICE stored_as<Compute> widen(stored_
         return from_f16(element);
     else if constexpr (std::is_same_v<Type, bf16>)
         return opf_bf16_get(element);
+    else if constexpr (std::is_same_v<Type, f8e4m3>)
+        return (element & 0x7F) == 0x7F
+                   ? NAN
+                   : from_f16((uint16_t)((int8_t)element * 128 & 0xBFFF)) * 256;
+    else if constexpr (std::is_same_v<Type, f8e5m2>)
+        return from_f16((uint16_t)(element << 8));
     else if constexpr (std::is_same_v<Type, boolean>)
         return opf_bool_get(element);
     else
         return (stored_as<Compute>)element;
 }
 
-/* Rounds once. */
+template <class Integer, class Real> OPF_DEVICE Integer saturated(Real whole) {
+    return OPF_SATURATED(Integer, Real, whole);
+}
+
+/* Rounds once. A float is stored as cast would leave it. */
 template <class Type, class Value> OPF_DEVICE stored_as<Type> narrow(Value value) {
     constexpr bool IS_FLOAT = std::is_same_v<Value, float>;
     if constexpr (std::is_same_v<Type, f16>)
@@ -50,6 +64,14 @@ template <class Type, class Value> OPF_DEVICE stored_as<Type> narrow(Value value
         return IS_FLOAT ? to_bf16((float)value) : opf_bf16_put(value);
     else if constexpr (std::is_same_v<Type, boolean>)
         return opf_bool_put(value);
+    else if constexpr (std::is_same_v<Type, f8e4m3>)
+        return IS_FLOAT ? opf_f8e4m3_of_float((float)value) : opf_f8e4m3_put(value);
+    else if constexpr (std::is_same_v<Type, f8e5m2>)
+        return IS_FLOAT ? opf_f8e5m2_of_float((float)value) : opf_f8e5m2_put(value);
+    else if constexpr (std::is_integral_v<stored_as<Type>> && IS_FLOAT)
+        return saturated<stored_as<Type>>(vf32_round(value));
+    else if constexpr (std::is_integral_v<stored_as<Type>> && std::is_same_v<Value, double>)
+        return saturated<stored_as<Type>>(vf64_round(value));
     else
         return (stored_as<Type>)value;
 }

@@ -27,7 +27,9 @@ typedef enum opf_dtype {
     OPF_U64 = 12,
     OPF_C64 = 13,
     OPF_C128 = 14,
-    OPF_BOOL = 15
+    OPF_BOOL = 15,
+    OPF_F8E4M3 = 16, /* OCP's E4M3, which has no infinities: PyTorch's float8_e4m3fn */
+    OPF_F8E5M2 = 17
 } opf_dtype;
 
 /* "f32", and so on; NULL for a number that is no type. */
