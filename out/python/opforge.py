@@ -45,8 +45,9 @@ def add_v2(
     Returns z: T, the shape of x.
     T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128.
 
-    Operands of the full shape may be views with one outer stride. An output may be exactly the
-    same memory as such an input; any other overlap with an output is refused.
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
     """
     _result: _T = _op_add_v2(out, x, y)
     return _result
@@ -89,9 +90,10 @@ def bias_add(
     T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128.
     data_format: NHWC, NCHW.
 
-    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. Operands of
-    the full shape may be views with one outer stride. An output may be exactly the same memory
-    as such an input; any other overlap with an output is refused.
+    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. Operands may
+    be views, with a dense last axis and any other strides that are not negative. An output may
+    be exactly the same memory as an input of the full shape; any other overlap with an output
+    is refused.
     """
     _result: _T = _op_bias_add(out, data_format, value, bias)
     return _result
@@ -115,9 +117,10 @@ def bias_add_gelu(
     T: f16, bf16, f32, f64.
     data_format: NHWC, NCHW.
 
-    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. Operands of
-    the full shape may be views with one outer stride. An output may be exactly the same memory
-    as such an input; any other overlap with an output is refused.
+    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. Operands may
+    be views, with a dense last axis and any other strides that are not negative. An output may
+    be exactly the same memory as an input of the full shape; any other overlap with an output
+    is refused.
     """
     _result: _T = _op_bias_add_gelu(out, data_format, value, bias)
     return _result
@@ -139,8 +142,9 @@ def bias_add_grad(
     T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128.
     data_format: NHWC, NCHW.
 
-    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. Operands must
-    be dense. An output may be exactly the same memory as a per-channel input; any other overlap
+    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. Inputs may be
+    views, with a dense last axis and any other strides that are not negative. Outputs must be
+    dense. An output may be exactly the same memory as a per-channel input; any other overlap
     with an output is refused.
     """
     _result: _T = _op_bias_add_grad(out, data_format, out_backprop)
@@ -165,9 +169,10 @@ def bias_add_relu(
     T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64.
     data_format: NHWC, NCHW.
 
-    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. Operands of
-    the full shape may be views with one outer stride. An output may be exactly the same memory
-    as such an input; any other overlap with an output is refused.
+    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. Operands may
+    be views, with a dense last axis and any other strides that are not negative. An output may
+    be exactly the same memory as an input of the full shape; any other overlap with an output
+    is refused.
     """
     _result: _T = _op_bias_add_relu(out, data_format, value, bias)
     return _result
@@ -327,8 +332,9 @@ def gelu(
     Returns activations: T, the shape of features.
     T: f16, bf16, f32, f64.
 
-    Operands of the full shape may be views with one outer stride. An output may be exactly the
-    same memory as such an input; any other overlap with an output is refused.
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
     """
     _result: _T = _op_gelu(out, features)
     return _result
@@ -350,8 +356,9 @@ def mul(
     Returns z: T, the shape of x.
     T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128.
 
-    Operands of the full shape may be views with one outer stride. An output may be exactly the
-    same memory as such an input; any other overlap with an output is refused.
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
     """
     _result: _T = _op_mul(out, x, y)
     return _result
@@ -460,8 +467,9 @@ def relu(
     Returns activations: T, the shape of features.
     T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64.
 
-    Operands of the full shape may be views with one outer stride. An output may be exactly the
-    same memory as such an input; any other overlap with an output is refused.
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
     """
     _result: _T = _op_relu(out, features)
     return _result

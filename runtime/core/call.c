@@ -56,14 +56,17 @@ opf_status opf_call_plan(opf_call *call, opf_result_shape *results, opf_error *e
 
 static opf_status view_outputs(opf_call *call, opf_error *error) {
     const opf_op *op = call->op;
+    bool has_many_strides = false;
     for (size_t i = 0; i < op->output_count; i++) {
-        OPF_TRY(opf_view_of(op->name, op->outputs[i].name, call->outputs[i], &call->output_views[i],
-                            error));
+        OPF_TRY(opf_view_of_operand(op->name, op->outputs[i].name, call->outputs[i],
+                                    &call->output_views[i], error));
+        has_many_strides |= opf_view_has_many_strides(&call->output_views[i]);
         if (!opf_same_device(call->outputs[i]->device, call->device))
             return OPF_REFUSE(error, "%s: %s must be on %s", op->name, op->outputs[i].name,
                               opf_device_phrase(call->device).text);
     }
-    return OPF_OK;
+    /* An op that the first release built refuses those in this step, and in no later one. */
+    return has_many_strides ? op->checks->operands(call, error) : OPF_OK;
 }
 
 opf_status opf_call_run_planned(opf_call *call, const opf_result_shape *results, opf_error *error) {

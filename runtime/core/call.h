@@ -104,8 +104,13 @@ static inline int opf_call_channel_axis(const opf_call *call) {
     return opf_primary_of(call)->rank - 1;
 }
 
+/* A reduce with outputs of rank 0 sees one channel, whose plane is all the elements. */
 static inline opf_channel_split opf_call_split(const opf_call *call) {
     const opf_tensor *primary = opf_primary_of(call);
+    if (call->op->output_count && call->op->outputs[0].single) {
+        const opf_channel_split whole = {1, 1, opf_tensor_elements(primary)};
+        return whole;
+    }
     const int channel_axis = opf_call_channel_axis(call);
     opf_channel_split split = {1, (size_t)primary->shape[channel_axis], 1};
     for (int axis = 0; axis < channel_axis; axis++)

@@ -73,7 +73,7 @@ typedef struct opf_lead_operand {
 OPF_PER_OP opf_status opf_view_operand(const opf_op *op, const opf_operand_info *info,
                                        const opf_tensor *tensor, opf_view *view,
                                        opf_lead_operand *lead, opf_error *error) {
-    OPF_TRY(opf_view_of(op->name, info->name, tensor, view, error));
+    OPF_TRY(opf_view_of_operand(op->name, info->name, tensor, view, error));
     if (!tensor) /* refused above, which analysers cannot see */
         __builtin_unreachable();
     if (info->on_host)
@@ -156,33 +156,46 @@ OPF_PER_OP opf_status opf_verify_inputs(const opf_op *op, opf_call *call, opf_re
 
 /* ---- Outputs, strides and overlap */
 
-OPF_PER_OP opf_status opf_check_strides(const opf_op *op, const opf_operand_info *operand,
-                                        const opf_view *view, opf_error *error) {
-    if ((opf_traits_of(op).is_element_wise && !operand->per_channel) || opf_view_is_dense(view))
-        return OPF_OK;
-    return opf_refuse_strided(op, operand, view, error);
-}
+/* All the rules, with their refusals. A device may count on these:
+ *
+ * - Maps, kernels on rows and the inputs of a reduce take views. The last axis is dense, and the
+ *   others have any stride that is not negative. A per-row operand has such strides on every axis.
+ *   Other than on rows, so may an operand whose elements are evenly spaced (view.run is 1).
+ * - Per-channel operands, a reduce's outputs, and all of an all_reduce's or a native op's are
+ * dense.
+ * - An output shares no byte with itself or another operand, unless it lies exactly on an input. */
+OPF_API opf_status opf_check_operand_memory(const opf_call *call, opf_error *error);
 
 /* In place is safe when an output lies exactly on an input that is indexed in the same way:
  * kernels load all that an element needs before they store it. */
-OPF_PER_OP opf_status opf_check_overlap(const opf_op *op, const opf_call *call, size_t index,
-                                        opf_error *error) {
-    const opf_operand_info *output = &op->outputs[index];
-    const opf_view *view = &call->output_views[index];
+OPF_PER_OP bool opf_may_share_memory(const opf_op *op, const opf_operand_info *output,
+                                     const opf_view *to, const opf_operand_info *input,
+                                     const opf_view *from) {
+    return op->in_place && opf_have_same_extent(output, input) &&
+           (!input->broadcast || from->elements == to->elements);
+}
+
+OPF_PER_OP bool opf_lie_apart(const opf_view *a, const opf_view *b) {
+    return (uintptr_t)b->data - (uintptr_t)a->data >= a->elements * a->element_size &&
+           (uintptr_t)a->data - (uintptr_t)b->data >= b->elements * b->element_size;
+}
+
+/* For dense operands. Those of a generated kernel that may share memory are equally long. */
+OPF_PER_OP bool opf_has_own_memory(const opf_op *op, const opf_call *call, size_t output) {
+    const opf_view *view = &call->output_views[output];
     const size_t inputs = opf_given_inputs(op, call);
-    if (view->stride < view->run)
-        return opf_refuse_self_overlap(op, output, view, error);
     OPF_FOR_ALL(i, inputs) {
-        const opf_operand_info *input = opf_input_info(op, i);
-        const bool may_share = op->in_place && input->per_channel == output->per_channel;
-        if (!(may_share && opf_views_coincide(view, &call->input_views[i])) &&
-            opf_views_overlap(view, &call->input_views[i]))
-            return opf_refuse_overlap(op, output, input, may_share, error);
+        const opf_view *input = &call->input_views[i];
+        if (!opf_lie_apart(view, input) &&
+            !(opf_may_share_memory(op, &op->outputs[output], view, opf_input_info(op, i), input) &&
+              view->data == input->data && view->element_size == input->element_size &&
+              (opf_traits_of(op).is_generated || view->elements == input->elements)))
+            return false;
     }
-    for (size_t i = 0; i < index; i++)
-        if (opf_views_overlap(view, &call->output_views[i]))
-            return opf_refuse_shared_output(op, output, &op->outputs[i], error);
-    return OPF_OK;
+    for (size_t i = 0; i < output; i++)
+        if (!opf_lie_apart(view, &call->output_views[i]))
+            return false;
+    return true;
 }
 
 OPF_PER_OP opf_status opf_check_outputs(const opf_op *op, const opf_call *call,
@@ -195,11 +208,11 @@ OPF_PER_OP opf_status opf_check_outputs(const opf_op *op, const opf_call *call,
             return opf_refuse_output(call, i, &results[i], error);
     }
     OPF_FOR_ALL(i, inputs)
-        OPF_TRY(opf_check_strides(op, opf_input_info(op, i), &call->input_views[i], error));
-    OPF_FOR_ALL(i, op->output_count) {
-        OPF_TRY(opf_check_strides(op, &op->outputs[i], &call->output_views[i], error));
-        OPF_TRY(opf_check_overlap(op, call, i, error));
-    }
+        if (!opf_view_is_dense(&call->input_views[i]))
+            return opf_check_operand_memory(call, error);
+    OPF_FOR_ALL(i, op->output_count)
+        if (!opf_view_is_dense(&call->output_views[i]) || !opf_has_own_memory(op, call, i))
+            return opf_check_operand_memory(call, error);
     return OPF_OK;
 }
 

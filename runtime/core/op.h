@@ -134,6 +134,16 @@ OPF_PER_OP opf_kernel_traits opf_traits_of(const opf_op *op) {
     return traits;
 }
 
+/* Whether both have a value for each element, or each channel, or each row, or just one. */
+OPF_PER_OP bool opf_have_same_extent(const opf_operand_info *a, const opf_operand_info *b) {
+    return a->per_channel == b->per_channel && a->per_row == b->per_row && a->single == b->single;
+}
+
+/* Whether it has a value for each element of the primary input, if only by broadcasting. */
+OPF_PER_OP bool opf_is_per_element(const opf_operand_info *operand) {
+    return !operand->per_channel && !operand->per_row && !operand->single;
+}
+
 /* An op's kernels for a device other than the CPU. What the table holds is up to that device. */
 typedef struct opf_named_kernels {
     const char *op_name;

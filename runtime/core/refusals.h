@@ -19,13 +19,15 @@ OPF_REFUSAL opf_refuse_input_type(const opf_call *call, size_t index, opf_error 
 OPF_REFUSAL opf_refuse_output(const opf_call *call, size_t index, const opf_result_shape *result,
                               opf_error *error);
 
-OPF_REFUSAL opf_refuse_strided(const opf_op *op, const opf_operand_info *operand,
-                               const opf_view *view, opf_error *error);
-OPF_REFUSAL opf_refuse_self_overlap(const opf_op *op, const opf_operand_info *output,
-                                    const opf_view *view, opf_error *error);
 OPF_REFUSAL opf_refuse_overlap(const opf_op *op, const opf_operand_info *output,
                                const opf_operand_info *input, bool may_share, opf_error *error);
 OPF_REFUSAL opf_refuse_shared_output(const opf_op *op, const opf_operand_info *output,
                                      const opf_operand_info *other, opf_error *error);
+
+/* Only op libraries that the first release built call these. */
+OPF_REFUSAL opf_refuse_strided(const opf_op *op, const opf_operand_info *operand,
+                               const opf_view *view, opf_error *error);
+OPF_REFUSAL opf_refuse_self_overlap(const opf_op *op, const opf_operand_info *output,
+                                    const opf_view *view, opf_error *error);
 
 #endif

@@ -54,6 +54,7 @@ static bool find_runs(const opf_tensor *tensor, opf_view *view) {
     if (axis < 0)
         return true;
 
+    view->run = (size_t)run;
     const int64_t stride = tensor->strides[axis];
     int64_t expected = stride;
     for (; axis >= 0; axis--) {
@@ -63,20 +64,30 @@ static bool find_runs(const opf_tensor *tensor, opf_view *view) {
             __builtin_mul_overflow(expected, tensor->shape[axis], &expected))
             return false;
     }
-    view->run = (size_t)run;
     view->stride = (size_t)stride;
     return stride >= 0 && expected <= PTRDIFF_MAX / (ptrdiff_t)view->element_size;
 }
 
-static opf_phrase strides_phrase(const opf_tensor *tensor) {
+opf_phrase opf_strides_phrase(const opf_tensor *tensor) {
     opf_phrase phrase = {""};
-    for (int axis = 0; axis < tensor->rank; axis++)
-        opf_phrase_add(&phrase, "%s%" PRId64, axis ? "," : "", tensor->strides[axis]);
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        int64_t dense = 1;
+        for (int inner = axis + 1; inner < tensor->rank; inner++)
+            dense *= tensor->shape[inner];
+        opf_phrase_add(&phrase, "%s%" PRId64, axis ? "," : "",
+                       tensor->strides ? tensor->strides[axis] : dense);
+    }
     return phrase;
 }
 
-opf_status opf_view_of_any(const char *owner, const char *name, const opf_tensor *tensor,
-                           opf_view *view, opf_error *error) {
+opf_status opf_refuse_strides(const char *owner, const char *name, const opf_tensor *tensor,
+                              const char *rule, opf_error *error) {
+    return OPF_REFUSE(error, "%s: %s %s has strides [%s], but %s", owner, name,
+                      opf_shape_of(tensor).text, opf_strides_phrase(tensor).text, rule);
+}
+
+static opf_status view_without_strides(const char *owner, const char *name,
+                                       const opf_tensor *tensor, opf_view *view, opf_error *error) {
     size_t elements = 0;
     OPF_TRY(opf_check_description(owner, name, tensor, &elements, error));
     const opf_dtype_info *type = &opf_dtypes[tensor->dtype];
@@ -89,11 +100,35 @@ opf_status opf_view_of_any(const char *owner, const char *name, const opf_tensor
     if ((uintptr_t)tensor->data & (type->alignment - 1U))
         return OPF_REFUSE(error, "%s: %s is at %p, but %s data must be aligned to %d bytes", owner,
                           name, tensor->data, type->name, type->alignment);
-    if (tensor->strides && !find_runs(tensor, view))
-        return OPF_REFUSE(error,
-                          "%s: %s %s has strides [%s], but must be dense or have one outer stride "
-                          "that is not negative",
-                          owner, name, opf_shape_of(tensor).text, strides_phrase(tensor).text);
+    return OPF_OK;
+}
+
+opf_status opf_view_of_any(const char *owner, const char *name, const opf_tensor *tensor,
+                           opf_view *view, opf_error *error) {
+    OPF_TRY(view_without_strides(owner, name, tensor, view, error));
+    if (!view->elements || !tensor->strides || find_runs(tensor, view))
+        return OPF_OK;
+    return opf_refuse_strides(owner, name, tensor,
+                              "must be dense or have one outer stride that is not negative", error);
+}
+
+opf_status opf_view_of_any_operand(const char *owner, const char *name, const opf_tensor *tensor,
+                                   opf_view *view, opf_error *error) {
+    OPF_TRY(view_without_strides(owner, name, tensor, view, error));
+    if (!view->elements || !tensor->strides || find_runs(tensor, view))
+        return OPF_OK;
+    view->stride = OPF_MANY_STRIDES;
+    ptrdiff_t bytes = (ptrdiff_t)view->element_size;
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        const int64_t steps = tensor->shape[axis] - 1;
+        ptrdiff_t span = 0;
+        if (steps > 0 && tensor->strides[axis] < 0)
+            return opf_refuse_strides(owner, name, tensor, "none may be negative", error);
+        if (__builtin_mul_overflow(steps * (ptrdiff_t)view->element_size, tensor->strides[axis],
+                                   &span) ||
+            __builtin_add_overflow(bytes, span, &bytes))
+            return opf_refuse_strides(owner, name, tensor, "must span less than 2^63 bytes", error);
+    }
     return OPF_OK;
 }
 

@@ -16,6 +16,28 @@ static size_t step_of(const opf_call *call, const opf_operand_info *info, const 
     return step;
 }
 
+static bool all_step_by(const opf_call *call, int axis, size_t step) {
+    const opf_op *op = call->op;
+    for (size_t i = 0; i < op->input_count; i++)
+        if (opf_is_per_element(&op->inputs[i]) &&
+            step_of(call, &op->inputs[i], call->inputs[i], &call->input_views[i], axis) != step)
+            return false;
+    for (size_t i = 0; i < op->output_count; i++)
+        if (opf_is_per_element(&op->outputs[i]) &&
+            step_of(call, &op->outputs[i], call->outputs[i], &call->output_views[i], axis) != step)
+            return false;
+    return true;
+}
+
+int opf_least_outer_rank(const opf_call *call) {
+    const opf_tensor *primary = opf_primary_of(call);
+    int rank = primary->rank;
+    size_t columns = 1;
+    while (rank > 0 && (primary->shape[rank - 1] == 1 || all_step_by(call, rank - 1, columns)))
+        columns *= (size_t)primary->shape[--rank];
+    return rank;
+}
+
 /* Whether one step on the next axis is the same as going all along the last one. */
 static bool continues_last_axis(const opf_walk *walk, const opf_distances *next) {
     const opf_distances *last = &walk->steps[walk->axes - 1];

@@ -12,37 +12,11 @@ enum {
     THREAD_GRAIN = 1024
 };
 
-static size_t row_stride(const opf_map_plan *plan, const opf_view *view) {
-    return view->run == plan->width ? view->stride : plan->width;
-}
-
-/* Points the block at the element first. Rows are plan->width elements apart. */
-static inline __attribute__((always_inline)) void aim_block(const opf_map_plan *plan,
-                                                            const opf_merge_parts *merge,
-                                                            size_t first, opf_map_block *block) {
+/* What a block has in common, wherever its operands lie. */
+static inline __attribute__((always_inline)) void finish_block(const opf_map_plan *plan,
+                                                               const opf_merge_parts *merge,
+                                                               size_t first, opf_map_block *block) {
     const opf_call *call = plan->call;
-    const bool has_channel = first && (plan->mode == OPF_BY_COLUMN || plan->mode == OPF_BY_ROW);
-    const size_t channel = has_channel ? first / plan->plane % plan->channels : 0;
-    const bool rows_are_planes = plan->mode == OPF_BY_ROW && plan->width == plan->plane;
-    block->channel = rows_are_planes ? channel : 0;
-    block->rows_share_channels = plan->mode == OPF_TILED || plan->width == plan->channels;
-    block->channel_step = rows_are_planes && plan->channels > 1;
-    block->channels = rows_are_planes ? plan->channels : 1;
-    for (size_t i = 0; i < call->op->input_count; i++) {
-        const opf_view *view = &call->input_views[i];
-        if (call->op->inputs[i].per_channel) {
-            block->input[i] = view->data + (channel - block->channel) * view->element_size;
-            block->input_stride[i] =
-                plan->mode == OPF_BY_COLUMN && plan->width < plan->channels ? plan->width : 0;
-        } else {
-            block->input[i] = opf_view_at(view, first);
-            block->input_stride[i] = row_stride(plan, view);
-        }
-    }
-    for (size_t i = 0; i < call->op->output_count; i++) {
-        block->output[i] = opf_view_at(&call->output_views[i], first);
-        block->output_stride[i] = row_stride(plan, &call->output_views[i]);
-    }
     block->attrs = call->attrs;
     block->ahead = opf_ahead_for(plan->bytes);
     if (merge) {
@@ -54,40 +28,109 @@ static inline __attribute__((always_inline)) void aim_block(const opf_map_plan *
     }
 }
 
-/* Cuts span, which starts at first, at the end of a stretch of that length. */
-static size_t within(size_t span, size_t first, size_t length) {
-    return opf_lesser(span, length - (first < length ? first : first % length));
-}
-
-/* How much of span, from first on, every operand can cover with one row stride. */
-static size_t regular_span(const opf_map_plan *plan, size_t first, size_t span) {
+/* Points the block at the element first of dense operands. Rows are plan->width elements apart. */
+static inline __attribute__((always_inline)) void aim_block(const opf_map_plan *plan,
+                                                            const opf_merge_parts *merge,
+                                                            size_t first, opf_map_block *block) {
     const opf_call *call = plan->call;
-    if (plan->mode == OPF_BY_ROW && plan->width < plan->plane)
-        span = within(span, first, plan->plane);
-    else if (plan->mode == OPF_BY_COLUMN && plan->width < plan->channels)
-        span = within(span, first, plan->channels);
-    if (!plan->strided)
-        return span;
-    for (size_t i = 0; i < call->op->input_count; i++)
-        if (!call->op->inputs[i].per_channel && call->input_views[i].run != plan->width)
-            span = within(span, first, call->input_views[i].run);
-    for (size_t i = 0; i < call->op->output_count; i++)
-        if (call->output_views[i].run != plan->width)
-            span = within(span, first, call->output_views[i].run);
-    return span;
+    const bool by_row = plan->mode == OPF_BY_ROW;
+    const bool has_channel = first && (plan->mode == OPF_BY_COLUMN || by_row);
+    const size_t channel = has_channel ? first / plan->plane % plan->channels : 0;
+    block->channel = by_row ? channel : 0;
+    block->rows_share_channels = plan->mode == OPF_TILED || plan->width == plan->channels;
+    block->channel_step = by_row && plan->channels > 1;
+    block->channels = by_row ? plan->channels : 1;
+    for (size_t i = 0; i < call->op->input_count; i++) {
+        const opf_operand_info *input = &call->op->inputs[i];
+        const opf_view *view = &call->input_views[i];
+        const size_t index = input->per_channel ? channel - block->channel
+                             : input->single    ? 0
+                                                : first;
+        block->input[i] = view->data + index * view->element_size;
+        block->input_stride[i] = opf_is_per_element(input) ? plan->width : 0;
+    }
+    for (size_t i = 0; i < call->op->output_count; i++) {
+        block->output[i] = call->output_views[i].data + first * call->output_views[i].element_size;
+        block->output_stride[i] = plan->width;
+    }
+    finish_block(plan, merge, first, block);
 }
 
-static void run_direct(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,
-                       size_t end) {
+/* Makes the block as many whole rows as span holds, or else a part of one from that column on. */
+static void size_block(const opf_map_plan *plan, size_t column, size_t span, opf_map_block *block) {
+    block->columns = opf_lesser(span, plan->width - column);
+    block->rows = block->columns < plan->width || block->columns == span ? 1 : span / plan->width;
+}
+
+static void run_dense(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,
+                      size_t end) {
     while (begin < end) {
         opf_map_block block;
-        block.columns = within(end - begin, begin, plan->width);
-        block.rows = block.columns < plan->width || block.columns == end - begin
-                         ? 1
-                         : regular_span(plan, begin, end - begin) / plan->width;
+        size_block(plan, begin < plan->width ? begin : begin % plan->width, end - begin, &block);
         aim_block(plan, merge, begin, &block);
         opf_run_block(plan, &block);
         begin += block.rows * block.columns;
+    }
+}
+
+/* Points the block at a column of the row that starts there. Rows go along the walk's first axis.
+ */
+static void aim_walked_block(const opf_map_plan *plan, const opf_distances *start, size_t column,
+                             opf_map_block *block) {
+    const opf_call *call = plan->call;
+    const opf_distances *step = &plan->walk.steps[0];
+    block->channel = block->channel_step = 0;
+    block->channels = plan->mode == OPF_BY_ROW ? plan->channels : 1;
+    block->rows_share_channels = true;
+    for (size_t i = 0; i < call->op->input_count; i++) {
+        const opf_view *view = &call->input_views[i];
+        const bool is_fixed = opf_is_fixed_in_row(plan, i);
+        const size_t index = start->input[i] + (is_fixed ? 0 : column);
+        block->input[i] = view->data + index * view->element_size;
+        block->input_stride[i] = is_fixed ? 0 : step->input[i];
+        if (call->op->inputs[i].per_channel) {
+            block->channel_step = is_fixed ? step->input[i] : 0;
+            block->rows_share_channels = step->input[i] == 0;
+        }
+    }
+    for (size_t i = 0; i < call->op->output_count; i++) {
+        const opf_view *view = &call->output_views[i];
+        block->output[i] = view->data + (start->output[i] + column) * view->element_size;
+        block->output_stride[i] = step->output[i];
+    }
+}
+
+static void move_block(const opf_call *call, const opf_distances *step, opf_map_block *block) {
+    for (size_t i = 0; i < call->op->input_count; i++)
+        block->input[i] =
+            (const char *)block->input[i] + step->input[i] * call->input_views[i].element_size;
+    for (size_t i = 0; i < call->op->output_count; i++)
+        block->output[i] =
+            (char *)block->output[i] + step->output[i] * call->output_views[i].element_size;
+}
+
+/* A block may be as small as one token's heads. One that covers the first axis is moved along the
+ * second, which is much cheaper than finding its place anew. */
+static void run_walked(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,
+                       size_t end) {
+    const opf_walk *walk = &plan->walk;
+    while (begin < end) {
+        const size_t row = begin / plan->width, column = begin % plan->width;
+        opf_distances start;
+        opf_map_block block;
+        const size_t in_line = opf_walk_locate(walk, row, &start);
+        size_block(plan, column, opf_lesser(end - begin, in_line * plan->width), &block);
+        aim_walked_block(plan, &start, column, &block);
+        finish_block(plan, merge, begin, &block);
+        const size_t each = block.rows * block.columns;
+        const bool moves = walk->axes > 1 && each == walk->sizes[0] * plan->width;
+        size_t blocks = moves ? walk->sizes[1] - row / walk->sizes[0] % walk->sizes[1] : 1;
+        for (;; move_block(plan->call, &walk->steps[1], &block)) {
+            opf_run_block(plan, &block);
+            begin += each;
+            if (--blocks == 0 || end - begin < each)
+                break;
+        }
     }
 }
 
@@ -141,10 +184,12 @@ void opf_map_range(const opf_map_plan *plan, const opf_merge_parts *merge, size_
         return;
     if (plan->mode == OPF_TILED)
         run_tiled(plan, merge, begin, end);
-    else if (end - begin == plan->elements && !plan->strided)
+    else if (plan->walks)
+        run_walked(plan, merge, begin, end);
+    else if (end - begin == plan->elements)
         run_whole(plan, merge);
     else
-        run_direct(plan, merge, begin, end);
+        run_dense(plan, merge, begin, end);
     if (plan->stream)
         opf_end_streaming();
 }

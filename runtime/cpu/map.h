@@ -2,7 +2,7 @@
 #ifndef OPF_CPU_MAP_H
 #define OPF_CPU_MAP_H
 
-#include "core/call.h"
+#include "core/walk.h"
 #include "cpu/kernel.h"
 #include "cpu/race.h"
 
@@ -24,9 +24,11 @@ typedef struct opf_map_plan {
     size_t channels, plane; /* element i has channel i / plane % channels */
     size_t width;           /* elements per row */
     size_t tile_width;      /* the most elements that a tile holds */
-    bool strided, stream;
+    bool walks;             /* some operand is strided or broadcast, so rows are the walk's */
+    bool stream;
     bool takes_turns; /* among several places in memory, as map_stream.c describes */
     opf_lap lap;      /* of a large map, whose stores it chose */
+    opf_walk walk;
 } opf_map_plan;
 
 opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error);

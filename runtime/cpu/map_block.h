@@ -17,6 +17,12 @@ static inline opf_map_kernel *opf_kernel_of_block(const opf_map_plan *plan,
     return is_tile ? kernels->by_tile : kernels->by_column;
 }
 
+/* Whether an input gives one value to a whole row. */
+static inline bool opf_is_fixed_in_row(const opf_map_plan *plan, size_t input) {
+    const opf_operand_info *info = &plan->call->op->inputs[input];
+    return info->single || (info->per_channel && plan->mode == OPF_BY_ROW);
+}
+
 /* How many elements of the first output lie before a cache line starts. */
 static inline size_t opf_lead_to_line(const opf_call *call, const void *output) {
     return opf_bytes_before_line(output) / call->output_views[0].element_size;

@@ -76,10 +76,22 @@ static void plan_channels(opf_map_plan *plan, size_t tile_element_bytes) {
     plan->channels = split.channels;
     plan->plane = split.inner;
     plan->mode = split.inner == 1 ? OPF_BY_COLUMN : OPF_BY_ROW;
-    plan->width = opf_lesser(plan->width, split.inner == 1 ? split.channels : split.inner);
+    plan->width = split.inner == 1 ? split.channels : split.inner;
     const bool is_poor = has_poor_rows(plan, split.outer, element_size);
-    if (!plan->strided && (is_poor || plan->stream))
+    if (!plan->walks && (is_poor || plan->stream))
         plan_tiles(plan, tile_element_bytes, element_size, is_poor);
+}
+
+/* A row is as long as the operands are dense, but stays within the row that the mode has. */
+static void plan_walk(opf_map_plan *plan) {
+    const opf_call *call = plan->call;
+    int outer_rank = opf_least_outer_rank(call);
+    if (plan->width < plan->elements) {
+        const int least = opf_call_channel_axis(call) + (plan->mode == OPF_BY_ROW);
+        outer_rank = outer_rank < least ? least : outer_rank;
+    }
+    opf_walk_init(&plan->walk, call, outer_rank);
+    plan->width = plan->walk.columns;
 }
 
 static bool is_in_place(const opf_call *call) {
@@ -97,8 +109,8 @@ static bool stores_hold_up_loads(const opf_call *call) {
         for (size_t input = 0; input < call->op->input_count; input++) {
             const opf_view *from = &call->input_views[input], *to = &call->output_views[output];
             const size_t ahead = ((uintptr_t)to->data - (uintptr_t)from->data) % PAGE_BYTES;
-            if (!call->op->inputs[input].per_channel && from->element_size == to->element_size &&
-                ahead > 0 && ahead < 2 * OPF_CACHE_LINE)
+            if (from->elements == to->elements && from->element_size == to->element_size &&
+                !call->op->inputs[input].per_channel && ahead > 0 && ahead < 2 * OPF_CACHE_LINE)
                 return true;
         }
     return false;
@@ -123,19 +135,15 @@ static void plan_stores(opf_map_plan *plan, bool has_one_input) {
 opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error) {
     const opf_op *op = call->op;
     const size_t elements = call->output_views[0].elements;
-    size_t width = elements, input_bytes = 0, output_bytes = 0, tile_element_bytes = 0;
-    for (size_t i = 0; i < op->output_count; i++) {
+    size_t input_bytes = 0, output_bytes = 0, tile_element_bytes = 0;
+    for (size_t i = 0; i < op->output_count; i++)
         output_bytes += elements * call->output_views[i].element_size;
-        width = opf_lesser(width, call->output_views[i].run);
-    }
     for (size_t i = 0; i < op->input_count; i++) {
         const opf_view *view = &call->input_views[i];
-        if (op->inputs[i].per_channel) {
+        if (op->inputs[i].per_channel)
             tile_element_bytes += view->element_size;
-        } else {
-            input_bytes += elements * view->element_size;
-            width = opf_lesser(width, view->run);
-        }
+        else if (!op->inputs[i].single)
+            input_bytes += view->elements * view->element_size;
     }
     /* An initialiser of this size becomes a string instruction, which is slow to start. */
     plan->call = call;
@@ -143,8 +151,8 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
     plan->elements = elements;
     plan->bytes = input_bytes + output_bytes;
     plan->channels = plan->plane = plan->tile_width = 0;
-    plan->width = width;
-    plan->strided = width < elements;
+    plan->width = elements;
+    plan->walks = opf_needs_walk(call);
     plan->stream = plan->takes_turns = false;
     plan->lap.race = NULL;
     OPF_TRY(opf_isa_level(&plan->level, error));
@@ -152,5 +160,7 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
         plan_stores(plan, input_bytes == output_bytes);
     if (tile_element_bytes && elements)
         plan_channels(plan, tile_element_bytes);
+    if (plan->walks)
+        plan_walk(plan);
     return OPF_OK;
 }

@@ -12,16 +12,13 @@ enum {
     LEAST_STACK_BYTES = 32768
 };
 
-static bool is_fixed(const opf_map_plan *plan, size_t input) {
-    return plan->mode == OPF_BY_ROW && plan->call->op->inputs[input].per_channel;
-}
-
 /* Points part at a row and column of the block. */
 static inline void aim_part(const opf_map_plan *plan, const opf_map_block *block, size_t row,
                             size_t column, opf_map_block *part) {
     const opf_call *call = plan->call;
     for (size_t i = 0; i < call->op->input_count; i++) {
-        const size_t offset = row * block->input_stride[i] + (is_fixed(plan, i) ? 0 : column);
+        const size_t offset =
+            row * block->input_stride[i] + (opf_is_fixed_in_row(plan, i) ? 0 : column);
         part->input[i] = (const char *)block->input[i] + offset * call->input_views[i].element_size;
     }
     for (size_t i = 0; i < call->op->output_count; i++) {
@@ -93,7 +90,7 @@ static void run_folded(const opf_map_plan *plan, const opf_map_block *block) {
     folded.channel_step = 0;
     folded.rows_share_channels = false;
     for (size_t i = 0; i < plan->call->op->input_count; i++)
-        folded.input_stride[i] = is_fixed(plan, i) ? 0 : width;
+        folded.input_stride[i] = opf_is_fixed_in_row(plan, i) ? 0 : width;
     for (size_t i = 0; i < plan->call->op->output_count; i++)
         folded.output_stride[i] = width;
     run_stacks(plan, &folded, 1);

@@ -13,11 +13,11 @@ OPF_PER_OP bool opf_map_one_row(const opf_op *op, const opf_call *call, int leve
     size_t column_bytes = 0;
     opf_map_block block;
     for (size_t i = 0; i < op->input_count; i++) {
-        if (call->input_views[i].run != columns)
+        if (call->input_views[i].run != columns && !op->inputs[i].single)
             return false;
         block.input[i] = call->input_views[i].data;
         block.input_stride[i] = 0;
-        column_bytes += call->input_views[i].element_size;
+        column_bytes += op->inputs[i].single ? 0 : call->input_views[i].element_size;
     }
     for (size_t i = 0; i < op->output_count; i++) {
         if (call->output_views[i].run != columns)

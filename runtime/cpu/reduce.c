@@ -1,5 +1,7 @@
 /* Running the passes of a reduction, in the order that reduce_order.h fixes. */
+#include "core/walk.h"
 #include "core/workspace.h"
+#include "cpu/gather.h"
 #include "cpu/race.h"
 #include "cpu/reduce_order.h"
 
@@ -61,7 +63,9 @@ static inline void aim(const pass *p, size_t first_term, size_t rows, size_t col
         block->input[0] = p->earlier_sums + first_term * p->sum_size;
     for (size_t i = 0; !p->earlier_sums && i < call->op->input_count; i++) {
         const opf_view *view = &call->input_views[i];
-        if (!call->op->inputs[i].per_channel)
+        if (call->op->inputs[i].single)
+            block->input[i] = view->data;
+        else if (!call->op->inputs[i].per_channel)
             block->input[i] = rows ? view->data + first_term * view->element_size : NULL;
     }
 }
@@ -88,6 +92,8 @@ static inline void finish(const opf_call *call, opf_map_kernel *kernel, const op
         const opf_view *view = &call->input_views[i];
         if (call->op->inputs[i].per_channel)
             block.input[i] = view->data + channel * view->element_size;
+        else if (call->op->inputs[i].single)
+            block.input[i] = view->data;
         block.input_stride[i] = 0;
     }
     for (size_t i = 0; i < call->op->output_count; i++) {
@@ -277,7 +283,7 @@ static __attribute__((noinline)) opf_status run_planned(const opf_call *call, op
 }
 
 /* A call with one term for each of a few channels would spend half its time on a plan. */
-opf_status opf_cpu_reduce(const opf_call *call, opf_error *error) {
+static opf_status run_dense(const opf_call *call, opf_error *error) {
     const opf_view *primary = &call->input_views[call->op->primary];
     const size_t columns = primary->elements;
     if (columns != call->output_views[0].elements || columns == 0 ||
@@ -291,4 +297,8 @@ opf_status opf_cpu_reduce(const opf_call *call, opf_error *error) {
     aim(&only, 0, 1, columns, columns, &terms);
     finish(call, kernels_of(&only, columns)->fold_terms.finish, &terms, 0);
     return OPF_OK;
+}
+
+opf_status opf_cpu_reduce(const opf_call *call, opf_error *error) {
+    return opf_needs_walk(call) ? opf_run_gathered(call, run_dense, error) : run_dense(call, error);
 }

@@ -12,41 +12,29 @@ OPF_PER_OP bool opf_is_on_cpu(opf_device device) {
     return opf_same_device(device, (opf_device){OPF_CPU, 0});
 }
 
-OPF_PER_OP void opf_view_densely(const opf_tensor *tensor, size_t elements, opf_view *view) {
-    view->data = (char *)tensor->data;
-    view->element_size = opf_dtypes[tensor->dtype].size;
-    view->elements = view->run = view->stride = elements;
+/* How many elements a kernel's other operand has, or 0 if it is not for the short way. The verifier
+ * will compare a per-channel one with the channels, and a broadcast one with the primary input. */
+OPF_PER_OP size_t opf_follower_elements(const opf_operand_info *info, const opf_tensor *tensor,
+                                        const opf_tensor *primary, size_t elements) {
+    if (info->single)
+        return tensor->rank == 0 && opf_has_aligned_data(tensor);
+    if (info->broadcast)
+        return opf_plain_elements(tensor);
+    if (!opf_is_plainly_described(tensor))
+        return 0;
+    if (info->per_channel)
+        return tensor->rank == 1 && tensor->shape[0] > 0 ? (size_t)tensor->shape[0] : 0;
+    if (!opf_shape_is(tensor, primary->rank - info->per_row, primary->shape))
+        return 0;
+    return info->per_row ? opf_plain_elements(tensor) : elements;
 }
 
-/* A kernel's other operands have the primary input's shape, or one value for each channel. Their
- * sizes need no closer look, once the verifier has compared the latter's with the channels. */
 OPF_PER_OP bool opf_view_follower(const opf_operand_info *info, const opf_tensor *tensor,
                                   const opf_tensor *primary, size_t elements, opf_view *view) {
-    if (!tensor || !opf_is_plainly_described(tensor) || !opf_is_on_cpu(tensor->device) ||
-        (info->per_channel ? tensor->rank != 1 || tensor->shape[0] <= 0
-                           : !opf_shape_is(tensor, primary->rank, primary->shape)))
+    const size_t own = tensor ? opf_follower_elements(info, tensor, primary, elements) : 0;
+    if (!own || !opf_is_on_cpu(tensor->device))
         return false;
-    opf_view_densely(tensor, info->per_channel ? (size_t)tensor->shape[0] : elements, view);
-    return true;
-}
-
-OPF_PER_OP bool opf_lie_apart(const opf_view *a, const opf_view *b) {
-    return (uintptr_t)b->data - (uintptr_t)a->data >= a->elements * a->element_size &&
-           (uintptr_t)a->data - (uintptr_t)b->data >= b->elements * b->element_size;
-}
-
-OPF_PER_OP bool opf_has_own_memory(const opf_op *op, const opf_call *call, size_t output) {
-    const opf_view *view = &call->output_views[output];
-    OPF_FOR_ALL(i, op->input_count) {
-        const opf_view *input = &call->input_views[i];
-        if (!opf_lie_apart(view, input) &&
-            !(op->in_place && op->inputs[i].per_channel == op->outputs[output].per_channel &&
-              view->data == input->data && view->element_size == input->element_size))
-            return false;
-    }
-    for (size_t i = 0; i < output; i++)
-        if (!opf_lie_apart(view, &call->output_views[i]))
-            return false;
+    opf_view_densely(tensor, own, view);
     return true;
 }
 
@@ -80,21 +68,10 @@ OPF_PER_OP bool opf_passes_short_way(const opf_op *op, opf_call *call, const voi
     return true;
 }
 
-OPF_PER_OP bool opf_has_plain_operands(const opf_op *op) {
-    bool is_plain = true;
-    OPF_FOR_ALL(i, op->input_count)
-        is_plain &= !op->inputs[i].per_row && !op->inputs[i].single && !op->inputs[i].broadcast;
-    OPF_FOR_ALL(i, op->output_count)
-        is_plain &= !op->outputs[i].per_row && !op->outputs[i].single;
-    return is_plain;
-}
-
 OPF_PER_OP opf_status opf_run_typed(const opf_op *op, opf_context *context,
                                     const opf_tensor *const *inputs, const void *attrs,
                                     const opf_tensor *const *outputs, opf_error *error) {
-    const int level = op->cpu && opf_traits_of(op).is_generated && opf_has_plain_operands(op)
-                          ? opf_isa_level_for(op->abi)
-                          : -1;
+    const int level = op->cpu && opf_traits_of(op).is_generated ? opf_isa_level_for(op->abi) : -1;
     opf_call call;
     opf_call_begin(&call, op, context, inputs, outputs);
     if (level < 0 || !opf_passes_short_way(op, &call, attrs))

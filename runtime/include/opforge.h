@@ -13,5 +13,6 @@
 #include "opforge/ops.h"
 #include "opforge/status.h"
 #include "opforge/tensor.h"
+#include "opforge/views.h"
 
 #endif

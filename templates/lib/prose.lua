@@ -73,15 +73,18 @@ function prose.effects(op)
   end), ", ")
 end
 
+local VIEWS = "may be views, with a dense last axis and any other strides that are not negative."
+
 local MEMORY = {
-  nothing = "Operands of the full shape may be views with one outer stride. An output may be exactly the"
-    .. " same memory as such an input; any other overlap with an output is refused.",
-  channel = "Operands must be dense. An output may be exactly the same memory as a per-channel input;"
-    .. " any other overlap with an output is refused.",
-  all = "Operands must be dense. An output may be exactly the same memory as an input of rank 0;"
-    .. " any other overlap with an output is refused.",
-  row = "A row is the last axis, which must be dense; the others may have any strides. An output may be"
-    .. " exactly the same memory as an input of its shape; any other overlap with an output is refused.",
+  nothing = "Operands " .. VIEWS .. " An output may be exactly the same memory as an input of the full"
+    .. " shape; any other overlap with an output is refused.",
+  channel = "Inputs " .. VIEWS .. " Outputs must be dense. An output may be exactly the same memory as a"
+    .. " per-channel input; any other overlap with an output is refused.",
+  all = "Inputs " .. VIEWS .. " An output may be exactly the same memory as an input that is declared"
+    .. " with rank 0; any other overlap with an output is refused.",
+  row = "A row is the last axis, which must be dense; the others may have any strides that are not negative."
+    .. " An output may be exactly the same memory as an input of its shape that is not per-channel; any other"
+    .. " overlap with an output is refused.",
   ranks = "Operands must be dense. The output may be exactly the same memory as an input of its"
     .. " shape; any other overlap with it is refused. Every rank of the context's group must make the"
     .. " call, and each waits for the others (see opforge/group.h).",

@@ -70,8 +70,10 @@ static void strides_that_no_kernel_takes_are_refused(void **state) {
     x.strides = (int64_t[]){-4, 1};
     ASSERT_REFUSED(relu(&x, &y, &error), "has strides [-4,1]");
     x.strides = (int64_t[]){8, 1};
-    ASSERT_REFUSED(opf_bias_add_grad(NULL, &x, NULL, TENSOR(memory + 128, OPF_F32, 4), &error),
-                   "out_backprop is a strided view (runs of 4, 8 apart), but must be dense");
+    opf_tensor sums = *TENSOR(memory + 128, OPF_F32, 4);
+    sums.strides = (int64_t[]){2};
+    ASSERT_REFUSED(opf_bias_add_grad(NULL, &x, NULL, &sums, &error),
+                   "output [4] has strides [2], but must be dense");
     y.strides = (int64_t[]){2, 1};
     ASSERT_REFUSED(relu(&x, &y, &error), "activations overlaps itself");
 }

@@ -20,6 +20,8 @@ static const suite suites[] = {
     {"typed", suite_typed},
     {"functions", suite_functions},
     {"fuse", suite_fuse},
+    {"overlap", suite_overlap},
+    {"views", suite_views},
 };
 
 int main(int argc, char **argv) {

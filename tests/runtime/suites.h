@@ -15,5 +15,7 @@ int suite_oracle(void);
 int suite_threads(void);
 int suite_tuning(void);
 int suite_typed(void);
+int suite_overlap(void);
+int suite_views(void);
 
 #endif

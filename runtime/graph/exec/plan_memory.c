@@ -104,8 +104,8 @@ static buffer *buffer_in_place(const opf_plan_step *step, size_t output) {
                     input->view.elements == result->view.elements &&
                     input->view.element_size == result->view.element_size;
         for (size_t k = 0; k < step->input_count; k++) /* one value may be several operands */
-            fits &= opf_step_slot(step, k) != input || opf_input_info(step->op, k)->per_channel ==
-                                                           step->op->outputs[output].per_channel;
+            fits &= opf_step_slot(step, k) != input ||
+                    opf_have_same_extent(opf_input_info(step->op, k), &step->op->outputs[output]);
         if (fits)
             return input->buffer;
     }

@@ -43,9 +43,9 @@ OPF_API size_t opf_dtype_size(opf_dtype dtype);
 
 /* Describes memory that the caller owns. Calls keep no pointer to the struct or its arrays.
  *
- * Every op takes dense row-major tensors. Element-wise ops also take views with one outer stride:
- * equal dense runs that lie a fixed distance apart, such as the left half of each row.
- * Any other strides are refused. */
+ * Every op takes dense row-major tensors. Maps, kernels on rows and a reduction's inputs also take
+ * views (see opforge/views.h): the last axis is dense, and the others have any stride that is not
+ * negative, and on an input 0. Each op's header says what it takes. */
 typedef struct opf_tensor {
     void *data; /* aligned for one element (one part of a complex one); may be NULL if empty */
     opf_dtype dtype;

@@ -29,7 +29,8 @@ typedef struct opf_bias_add_grad_attrs {
  * - output: T, one element per channel of out_backprop.
  * T is one of f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128.
  * The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW.
- * Operands must be dense. An output may be exactly the same memory as a per-channel input; any
+ * Inputs may be views, with a dense last axis and any other strides that are not negative.
+ * Outputs must be dense. An output may be exactly the same memory as a per-channel input; any
  * other overlap with an output is refused.
  * context and attrs may be NULL, for the defaults. Safe to call from several threads.
  * A refused call writes nothing and fills error, if that is not NULL. */
