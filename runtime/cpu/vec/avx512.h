@@ -34,6 +34,56 @@ OPF_AVX512_EXTREME(reg_f32_max, reg_f32, max, and, ps)
 OPF_AVX512_EXTREME(reg_f64_min, reg_f64, min, or, pd)
 OPF_AVX512_EXTREME(reg_f64_max, reg_f64, max, and, pd)
 
+/* A float's condition stays in a mask register. From C's operators, gcc often makes where() two
+ * masked steps. */
+#define reg_f32_compare _mm512_cmp_ps_mask
+#define reg_f64_compare _mm512_cmp_pd_mask
+#define reg_f32_blend _mm512_mask_blend_ps
+#define reg_f64_blend _mm512_mask_blend_pd
+typedef __mmask16 reg_f32_mask;
+typedef __mmask8 reg_f64_mask;
+
+// clang-format off
+#define OPF_AVX512_COMPARISON(v, m, reg, name, predicate)                                          \
+    OPF_INLINE m v##_##name(v a, v b) {                                                            \
+        return (m){reg##_compare(a.low, b.low, predicate),                                         \
+                   reg##_compare(a.high, b.high, predicate)};                                      \
+    }
+
+#define OPF_FLOAT_CONDITIONS(v, m, reg, mask_reg)                                                  \
+    typedef struct m { reg##_mask low, high; } m;                                                  \
+    OPF_AVX512_COMPARISON(v, m, reg, lt, _CMP_LT_OQ)                                               \
+    OPF_AVX512_COMPARISON(v, m, reg, le, _CMP_LE_OQ)                                               \
+    OPF_AVX512_COMPARISON(v, m, reg, gt, _CMP_GT_OQ)                                               \
+    OPF_AVX512_COMPARISON(v, m, reg, ge, _CMP_GE_OQ)                                               \
+    OPF_AVX512_COMPARISON(v, m, reg, eq, _CMP_EQ_OQ)                                               \
+    OPF_INLINE v v##_where(m condition, v a, v b) {                                                \
+        return (v){reg##_blend(condition.low, b.low, a.low),                                       \
+                   reg##_blend(condition.high, b.high, a.high)};                                   \
+    }
+
+/* The first and last steps of exp, for an x that gives 0 if it is below `least`:
+ * - reg_T_exp_argument is x capped, or 0 if it is below `least` or its square would underflow.
+ *   The latter is when the top two bits of its exponent are clear.
+ * - reg_T_exp_result is fraction times 2^n, or 0. */
+#define OPF_SCALES_BY_POWERS
+#define OPF_AVX512_EXP_STEPS(reg, type, s, bits)                                                   \
+    OPF_INLINE reg##_mask reg##_is_kept(reg x, type least) {                                       \
+        return reg##_compare(x, _mm512_set1_##s(least), _CMP_NLT_UQ);                              \
+    }                                                                                              \
+    OPF_INLINE reg reg##_exp_argument(reg x, type least, type most) {                              \
+        const __m512i top_two = _mm512_set1_epi##bits((int##bits##_t)3 << ((bits) - 3));           \
+        return _mm512_maskz_min_##s(                                                               \
+            _mm512_mask_test_epi##bits##_mask(reg##_is_kept(x, least), (__m512i)x, top_two),       \
+            _mm512_set1_##s(most), x);                                                             \
+    }                                                                                              \
+    OPF_INLINE reg reg##_exp_result(reg x, type least, reg fraction, reg n) {                      \
+        return _mm512_maskz_scalef_##s(reg##_is_kept(x, least), fraction, n);                      \
+    }
+// clang-format on
+OPF_AVX512_EXP_STEPS(reg_f32, float, ps, 32)
+OPF_AVX512_EXP_STEPS(reg_f64, double, pd, 64)
+
 #define reg_f32_sqrt _mm512_sqrt_ps
 #define reg_f64_sqrt _mm512_sqrt_pd
 #define reg_f32_fma _mm512_fmadd_ps

@@ -67,48 +67,58 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
     return vf64_fma(x, sum, vf64_splat(0.12837916709551256));
 }
 
-/* Above `overflows` exp is infinite, below `vanishes` it is zero, and past their limits tanh and
- * erf are 1. What vanishes is moved to `zero_at`, where both halves of 2^n have all bits zero. */
+/* Above `overflows` exp is infinite, and below `vanishes` it is zero. */
 // clang-format off
-#define OPF_DEFINE_EXPONENTIALS(v, u, type, overflows, vanishes, zero_at, tanh_limit, erf_limit)   \
-    /* Adding this rounds to a whole n, and leaves the exponent field of 2^n in the low bits. */   \
-    OPF_INLINE v v##_rounder(void) { return v##_splat((type)1.5 * v##_WHOLE + v##_BIAS); }         \
-    OPF_INLINE v v##_power_of(v rounded) {                                                         \
-        return v##_of_bits(u##_left(v##_bits(rounded), v##_FRACTION));                             \
-    }                                                                                              \
-    /* Returns e^r - 1, and n + rounder in *rounded. */                                            \
-    OPF_INLINE v v##_reduced_expm1(v x, v *rounded) {                                              \
-        *rounded = v##_fma(x, v##_splat((type)1.4426950408889634), v##_rounder());                 \
-        const v n = v##_sub(*rounded, v##_rounder());                                              \
-        const v rough = v##_fma(n, v##_splat(-v##_LN2), x);                                        \
-        const v r = v##_fma(n, v##_splat(-v##_LN2_REST), rough);                                   \
-        return v##_fma(v##_mul(r, r), v##_exp_series(r), r);                                       \
-    }                                                                                              \
-    /* 2^n may be out of range when the result is not, so it is applied in two halves. */          \
+#ifdef OPF_SCALES_BY_POWERS
+#define OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                             \
     OPF_INLINE v v##_exp(v x) {                                                                    \
+        const v bounded = {reg##_exp_argument(x.low, vanishes, overflows),                         \
+                           reg##_exp_argument(x.high, vanishes, overflows)};                       \
+        const v##_reduced parts = v##_reduce(bounded, 0);                                          \
+        const v fraction = v##_add(parts.expm1_r, v##_splat(1)), n = parts.n;                      \
+        return (v){reg##_exp_result(x.low, vanishes, fraction.low, n.low),                         \
+                   reg##_exp_result(x.high, vanishes, fraction.high, n.high)};                     \
+    }
+#else
+/* 2^n may be out of range when the result is not, so it is applied in two halves. What vanishes is
+ * moved to where both have all bits zero. */
+#define OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                             \
+    OPF_INLINE v v##_exp(v x) {                                                                    \
+        const v zero_at = v##_splat(-2 * v##_BIAS * v##_LN2);                                      \
         x = v##_where(v##_is_tiny(x), v##_splat(0), v##_capped(x, v##_splat(overflows)));          \
-        x = v##_where(v##_lt(x, v##_splat(vanishes)), v##_splat(zero_at), x);                      \
-        v rounded;                                                                                 \
-        const v expm1_r = v##_reduced_expm1(x, &rounded);                                          \
-        const v half = v##_fma(v##_sub(rounded, v##_rounder()), v##_splat(0.5F), v##_rounder());   \
-        const v first = v##_power_of(half);                                                        \
-        const v rest = v##_add(v##_sub(rounded, half), v##_rounder());                             \
-        return v##_mul(v##_fma(expm1_r, first, first), v##_power_of(rest));                        \
+        x = v##_where(v##_lt(x, v##_splat(vanishes)), zero_at, x);                                 \
+        const v##_reduced parts = v##_reduce(x, v##_BIAS);                                         \
+        const u both = v##_bits(parts.power);                                                      \
+        const u second = v##_exponent_bits(v##_of_bits(u##_right(both, 1)));                       \
+        const v first = v##_of_bits(u##_sub(both, second));                                        \
+        return v##_mul(v##_fma(parts.expm1_r, first, first), v##_of_bits(second));                 \
+    }
+#endif
+
+/* Past their limits, tanh and erf are 1. */
+#define OPF_DEFINE_EXPONENTIALS(v, u, reg, type, overflows, vanishes, tanh_limit, erf_limit)       \
+    typedef struct v##_reduced { v expm1_r, n, power; } v##_reduced;                               \
+    /* power is 2^(n + more), if that is normal. Adding `rounder` makes n whole, and leaves that   \
+     * power's exponent field in the sum's low bits. */                                            \
+    OPF_INLINE v##_reduced v##_reduce(v x, int more) {                                             \
+        const v rounder = v##_splat((type)1.5 * v##_WHOLE + (type)(v##_BIAS + more));              \
+        const v rounded = v##_fma(x, v##_splat((type)1.4426950408889634), rounder);                \
+        const v n = v##_sub(rounded, rounder);                                                     \
+        const v r = v##_fma(n, v##_splat(-v##_LN2_REST), v##_fma(n, v##_splat(-v##_LN2), x));      \
+        return (v##_reduced){v##_fma(v##_mul(r, r), v##_exp_series(r), r), n,                      \
+                             v##_of_bits(u##_left(v##_bits(rounded), v##_FRACTION))};              \
     }                                                                                              \
+    OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                                 \
     /* e^x - 1, where 2^n is a normal number. */                                                   \
     OPF_INLINE v v##_plain_expm1(v x) {                                                            \
-        v rounded;                                                                                 \
-        const v expm1_r = v##_reduced_expm1(x, &rounded), power = v##_power_of(rounded);           \
-        return v##_fma(expm1_r, power, v##_sub(power, v##_splat(1)));                              \
+        const v##_reduced parts = v##_reduce(x, 0);                                                \
+        return v##_fma(parts.expm1_r, parts.power, v##_sub(parts.power, v##_splat(1)));            \
     }                                                                                              \
     /* As twice its half, since 2^n overflows a little before the result does. */                  \
     OPF_INLINE v v##_expm1(v x) {                                                                  \
         const v bounded = v##_capped(v##_raised(x, v##_splat(-40)), v##_splat(overflows));         \
-        v rounded;                                                                                 \
-        const v expm1_r =                                                                          \
-            v##_reduced_expm1(v##_where(v##_is_tiny(x), v##_splat(0), bounded), &rounded);         \
-        const v power = v##_power_of(v##_sub(rounded, v##_splat(1)));                              \
-        const v half = v##_fma(expm1_r, power, v##_sub(power, v##_splat(0.5F)));                   \
+        const v##_reduced parts = v##_reduce(v##_where(v##_is_tiny(x), v##_splat(0), bounded), -1);\
+        const v half = v##_fma(parts.expm1_r, parts.power, v##_sub(parts.power, v##_splat(0.5F))); \
         return v##_where(v##_is_tiny(x), x, v##_add(half, half));                                  \
     }                                                                                              \
     /* (e^2x - 1) / (e^2x + 1), from e^2x - 1 itself so that nothing cancels near zero. */         \
@@ -126,7 +136,7 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
     }
 // clang-format on
 
-OPF_DEFINE_EXPONENTIALS(vf32, vu32, float, 89, -103.972077F, -176, 10, 4)
-OPF_DEFINE_EXPONENTIALS(vf64, vu64, double, 710, -745.1332191019411, -1418, 20, 6)
+OPF_DEFINE_EXPONENTIALS(vf32, vu32, reg_f32, float, 89, -103.972077F, 10, 4)
+OPF_DEFINE_EXPONENTIALS(vf64, vu64, reg_f64, double, 710, -745.1332191019411, 20, 6)
 
 #endif

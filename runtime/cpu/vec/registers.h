@@ -14,7 +14,9 @@
  *   reg_interleave_high(a, b), reg_interleave_low(a, b)   the same, a's and b's in turn
  *   reg_zip_low(a, b), reg_zip_high(a, b)        f32 lanes from a and b in turn, in two halves
  *   reg_raise_low_halves(x)       x << 16
- *   reg_saturating_sub(a, b)      on unsigned 16-bit lanes */
+ *   reg_saturating_sub(a, b)      on unsigned 16-bit lanes
+ *
+ * It may define OPF_FLOAT_CONDITIONS, in place of simd.h's OPF_SIMD_CONDITIONS for floats. */
 #ifndef OPF_CPU_VEC_REGISTERS_H
 #define OPF_CPU_VEC_REGISTERS_H
 

@@ -71,9 +71,24 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
         return (v){reg##_##name(a.low, b.low), reg##_##name(a.high, b.high)};                      \
     }
 
-#define OPF_SIMD_REAL(v, m, reg, mask_reg, wrapping_reg, type)                                     \
-    OPF_SIMD_BASICS(v, reg, type)                                                                  \
+#define OPF_SIMD_CONDITIONS(v, m, reg, mask_reg)                                                   \
     typedef struct m { mask_reg low, high; } m;                                                    \
+    OPF_SIMD_OPERATOR(m, mask_reg, v, lt, reg, <)                                                  \
+    OPF_SIMD_OPERATOR(m, mask_reg, v, le, reg, <=)                                                 \
+    OPF_SIMD_OPERATOR(m, mask_reg, v, gt, reg, >)                                                  \
+    OPF_SIMD_OPERATOR(m, mask_reg, v, ge, reg, >=)                                                 \
+    OPF_SIMD_OPERATOR(m, mask_reg, v, eq, reg, ==)                                                 \
+    OPF_INLINE v v##_where(m condition, v a, v b) {                                                \
+        return (v){OPF_SELECT(reg, condition.low, a.low, b.low),                                   \
+                   OPF_SELECT(reg, condition.high, a.high, b.high)};                               \
+    }
+
+#ifndef OPF_FLOAT_CONDITIONS
+#define OPF_FLOAT_CONDITIONS OPF_SIMD_CONDITIONS
+#endif
+
+#define OPF_SIMD_REAL(v, reg, wrapping_reg, type)                                                  \
+    OPF_SIMD_BASICS(v, reg, type)                                                                  \
     OPF_INLINE type v##_lane0(v x) { return x.low[0]; }                                            \
     OPF_INLINE v v##_splat(type value) {                                                           \
         const reg all = value - (reg){0}; /* adding would turn -0 into +0 */                       \
@@ -82,21 +97,13 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
     OPF_SIMD_OPERATOR(v, reg, v, add, wrapping_reg, +)                                             \
     OPF_SIMD_OPERATOR(v, reg, v, sub, wrapping_reg, -)                                             \
     OPF_SIMD_OPERATOR(v, reg, v, mul, wrapping_reg, *)                                             \
-    OPF_SIMD_OPERATOR(m, mask_reg, v, lt, reg, <)                                                  \
-    OPF_SIMD_OPERATOR(m, mask_reg, v, le, reg, <=)                                                 \
-    OPF_SIMD_OPERATOR(m, mask_reg, v, gt, reg, >)                                                  \
-    OPF_SIMD_OPERATOR(m, mask_reg, v, ge, reg, >=)                                                 \
-    OPF_SIMD_OPERATOR(m, mask_reg, v, eq, reg, ==)                                                 \
     OPF_INLINE v v##_neg(v a) {                                                                    \
         return (v){(reg)-(wrapping_reg)a.low, (reg)-(wrapping_reg)a.high};                         \
-    }                                                                                              \
-    OPF_INLINE v v##_where(m condition, v a, v b) {                                                \
-        return (v){OPF_SELECT(reg, condition.low, a.low, b.low),                                   \
-                   OPF_SELECT(reg, condition.high, a.high, b.high)};                               \
     }
 
 #define OPF_SIMD_FLOAT(v, m, reg, mask_reg, type, magnitude_bits)                                  \
-    OPF_SIMD_REAL(v, m, reg, mask_reg, reg, type)                                                  \
+    OPF_SIMD_REAL(v, reg, reg, type)                                                               \
+    OPF_FLOAT_CONDITIONS(v, m, reg, mask_reg)                                                      \
     OPF_SIMD_OPERATOR(v, reg, v, div, reg, /)                                                      \
     OPF_SIMD_BINARY(v, reg, min) OPF_SIMD_BINARY(v, reg, max)                                      \
     OPF_SIMD_BINARY(v, reg, capped) OPF_SIMD_BINARY(v, reg, raised)                                \
@@ -116,7 +123,8 @@ OPF_INLINE const void *reg_leading_ones(size_t bytes) {
 
 /* No instruction set divides integer vectors, so that goes lane by lane. */
 #define OPF_SIMD_INTEGER(v, m, reg, mask_reg, wrapping_reg, type)                                  \
-    OPF_SIMD_REAL(v, m, reg, mask_reg, wrapping_reg, type)                                         \
+    OPF_SIMD_REAL(v, reg, wrapping_reg, type)                                                      \
+    OPF_SIMD_CONDITIONS(v, m, reg, mask_reg)                                                       \
     OPF_INLINE v v##_min(v a, v b) { return v##_where(v##_lt(a, b), a, b); }                       \
     OPF_INLINE v v##_max(v a, v b) { return v##_where(v##_gt(a, b), a, b); }                       \
     OPF_INLINE v v##_abs(v a) { return v##_where(v##_gt(a, v##_splat(0)), a, v##_neg(a)); }        \
