@@ -27,14 +27,21 @@ static void add_with_folder(Strings *paths, const char *path) {
     PUSH(*paths, path_folder(path));
 }
 
-static Strings list_dependencies(const Options *options, Outputs outputs) {
+static void add_library(Strings *paths, const Library *library, Outputs outputs) {
+    for (size_t i = 0; i < library->specs.count; i++) /* an empty folder counts too */
+        PUSH(*paths, path_folder(path_join(library->specs.items[i], "spec")));
+    for (size_t i = 0; i < outputs.count; i++)
+        add_with_folder(paths, path_join(library->out, outputs.items[i].path));
+}
+
+static Strings list_dependencies(const Options *options, const Outputs *outputs) {
     Strings paths = {0};
-    for (size_t i = 0; i < options->specs.count; i++) /* an empty folder counts too */
-        PUSH(paths, path_folder(path_join(options->specs.items[i], "spec")));
+    if (options->libraries.count > 1)
+        PUSH(paths, MORE_LIBRARIES);
+    for (size_t i = 0; i < options->libraries.count; i++)
+        add_library(&paths, &options->libraries.items[i], outputs[i]);
     for (int id = 0; source_by_id(id); id++)
         add_with_folder(&paths, source_by_id(id)->path);
-    for (size_t i = 0; i < outputs.count; i++)
-        add_with_folder(&paths, path_join(options->out, outputs.items[i].path));
     strings_sort_unique(&paths);
     return paths;
 }
@@ -95,7 +102,7 @@ static bool write_with_folder(const char *path, Text content) {
     return false;
 }
 
-bool write_depfile_and_stamp(const Options *options, Outputs outputs) {
+bool write_depfile_and_stamp(const Options *options, const Outputs *outputs) {
     if (!options->stamp)
         return true;
     const Strings paths = list_dependencies(options, outputs);

@@ -44,30 +44,71 @@ static Ops read_ops(Strings paths) {
     return ops;
 }
 
+static bool has_op(Ops ops, const Op *op) {
+    for (size_t i = 0; i < ops.count; i++)
+        if (ops.items[i] == op)
+            return true;
+    return false;
+}
+
+/* The outputs of each library. A name after --only means the first op that has it. */
+static Outputs *render_libraries(const Options *options) {
+    const size_t count = options->libraries.count;
+    Ops *declared = arena_alloc(count * sizeof(Ops)), all = {0};
+    for (size_t i = 0; i < count && error_count() == 0; i++) {
+        declared[i] = read_ops(options->libraries.items[i].specs);
+        for (size_t k = 0; k < declared[i].count; k++)
+            PUSH(all, declared[i].items[k]);
+    }
+    const Ops wanted = error_count() == 0 ? filter_ops(all, options->only) : all;
+    Outputs *outputs = arena_alloc(count * sizeof(Outputs));
+    for (size_t i = 0; i < count && error_count() == 0; i++) {
+        Ops ops = {0};
+        for (size_t k = 0; k < wanted.count; k++)
+            if (has_op(declared[i], wanted.items[k]))
+                PUSH(ops, wanted.items[k]);
+        outputs[i] = render_templates(options->templates, ops, &options->libraries.items[i]);
+        add_manifest(&outputs[i]);
+    }
+    return outputs;
+}
+
+/* As a caller sees the libraries: of two files with one path, the earlier. */
+static Outputs merged(const Outputs *outputs, size_t count) {
+    Outputs all = {0};
+    Strings earlier = {0};
+    for (const Outputs *each = outputs; each < outputs + count; each++) {
+        for (size_t i = 0; i < each->count; i++)
+            if (!strings_have(earlier, each->items[i].path))
+                PUSH(all, each->items[i]);
+        for (size_t i = 0; i < each->count; i++)
+            PUSH(earlier, each->items[i].path);
+    }
+    return all;
+}
+
 static bool generate(const Options *options) {
+    const Library *libraries = options->libraries.items;
+    const size_t count = options->libraries.count;
     /* Before the specs are read, so that the run that writes last has read last. */
-    if (!only_looks(options) && !lock_folder(options->out, TO_WRITE))
+    if (!only_looks(options) && !lock_folder(libraries[0].out, TO_WRITE))
         return false;
-    Ops ops = read_ops(options->specs);
+    const Outputs *outputs = render_libraries(options);
     if (error_count() > 0)
         return false;
-    ops = filter_ops(ops, options->only);
-    if (error_count() > 0)
-        return false;
-    Outputs outputs = render_templates(options->templates, ops, options->library);
-    if (error_count() > 0)
-        return false;
-    add_manifest(&outputs);
     if (!only_looks(options)) {
         remove_stamp(options);
-        return write_outputs(options->out, outputs) && write_depfile_and_stamp(options, outputs);
+        for (size_t i = 0; i < count; i++)
+            if (!write_outputs(libraries[i].out, outputs[i]))
+                return false;
+        return write_depfile_and_stamp(options, outputs);
     }
-    if (options->diff)
-        print_review(options->out, outputs);
-    if (options->check)
-        check_outputs(options->out, outputs);
+    for (size_t i = 0; i < count && options->diff; i++)
+        print_review(libraries[i].out, outputs[i]);
+    for (size_t i = 0; i < count && options->check; i++)
+        check_outputs(libraries[i].out, outputs[i]);
     if (options->compatible)
-        check_compatible(options->compatible, outputs);
+        check_compatible(options->compatible, merged(outputs, count));
     return error_count() == 0;
 }
 

@@ -2,11 +2,14 @@
 #ifndef GEN_OPTIONS_H
 #define GEN_OPTIONS_H
 
-#include "support/text.h"
+#include "emit/library.h"
+
+#define MORE_LIBRARIES "gen/op-libraries.txt"
 
 typedef struct {
-    Strings specs, only;
-    const char *templates, *out, *library;
+    LIST(Library) libraries; /* the command line's, then any from MORE_LIBRARIES */
+    Strings only;
+    const char *templates;
     const char *depfile, *stamp; /* both or neither */
     const char *compatible;      /* a file of released interfaces */
     bool check, diff;

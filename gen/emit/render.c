@@ -183,15 +183,21 @@ static void push_module_globals(lua_State *L, Modules *modules, const Source *so
     lua_getfield(L, LUA_REGISTRYINDEX, GLOBALS);
 }
 
-static void define_globals(lua_State *L, Renderer *renderer, Ops ops, const char *library) {
+static void define_globals(lua_State *L, Renderer *renderer, Ops ops, const Library *library) {
     builtins_push_globals(L);
     push_ops(L, ops);
     lua_setfield(L, -2, "ops");
     push_dtypes(L);
     lua_setfield(L, -2, "dtypes");
-    lua_pushstring(L, library);
+    lua_pushstring(L, library->name);
     lua_setfield(L, -2, "library");
-    push_runtime_names(L, library);
+    lua_pushstring(L, library->prefix);
+    lua_setfield(L, -2, "c_prefix");
+    lua_pushstring(L, library_symbol(library));
+    lua_setfield(L, -2, "library_symbol");
+    lua_pushstring(L, library->headers);
+    lua_setfield(L, -2, "header_folder");
+    push_runtime_names(L, library_symbol(library));
     lua_setfield(L, -2, "runtime_names");
     push_method(L, renderer, start_file);
     lua_setfield(L, -2, "file");
@@ -217,7 +223,7 @@ static size_t model_size(Ops ops) {
     return size;
 }
 
-Outputs render_templates(const char *folder, Ops ops, const char *library) {
+Outputs render_templates(const char *folder, Ops ops, const Library *library) {
     Strings names = {0};
     if (!list_folder(folder, "*.in", &names))
         report_error(NOWHERE, "cannot read the template folder %s: %s", folder, strerror(errno));

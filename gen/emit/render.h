@@ -2,9 +2,10 @@
 #ifndef GEN_EMIT_RENDER_H
 #define GEN_EMIT_RENDER_H
 
+#include "emit/library.h"
 #include "emit/output.h"
 #include "spec/model.h"
 
-Outputs render_templates(const char *folder, Ops ops, const char *library);
+Outputs render_templates(const char *folder, Ops ops, const Library *library);
 
 #endif

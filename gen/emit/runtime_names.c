@@ -20,12 +20,12 @@ static void set_name(lua_State *L, const char *identifier, bool is_public) {
     lua_setfield(L, -2, identifier);
 }
 
-void push_runtime_names(lua_State *L, const char *library) {
+void push_runtime_names(lua_State *L, const char *library_symbol) {
     lua_newtable(L);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         set_name(L, names[i].identifier, names[i].is_public);
     set_name(L, "opf_loadable_libraries", false);
     set_name(L, "opf_library_opforge", true);
-    set_name(L, format("opf_library_%s", library), true);
-    set_name(L, format("opf_library_%s_cuda", library), true);
+    set_name(L, library_symbol, true);
+    set_name(L, format("%s_cuda", library_symbol), true);
 }

@@ -7,6 +7,6 @@
 bool is_public_name(const char *identifier);
 
 /* Pushes a table from each name, and those of the op library itself, to "public" or "inner". */
-void push_runtime_names(lua_State *L, const char *library);
+void push_runtime_names(lua_State *L, const char *library_symbol);
 
 #endif

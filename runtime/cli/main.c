@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "opforge/op_table.h"
+#include "opforge/nn/ops.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -76,8 +76,12 @@ void *allocate_or_exit(size_t count, size_t size) {
     return memory;
 }
 
-/* Loads the libraries that --load names, and takes those options out of the arguments. */
+/* Adds the second library and those that --load names, and takes those options out of the
+ * arguments. */
 static int load_libraries(int *argc, char **argv) {
+    opf_error error;
+    if (opf_library_register(&opfnn_library, &error) != OPF_OK)
+        return exit_status(error.status, &error);
     int kept = 0;
     bool in_options = true;
     for (int i = 0; i < *argc; i++) {
@@ -90,7 +94,6 @@ static int load_libraries(int *argc, char **argv) {
         const char *path = has_equals ? strchr(argv[i], '=') + 1 : argv[++i];
         if (!path || !*path)
             return usage_error("--load needs a value");
-        opf_error error;
         if (opf_library_load(path, &error) != OPF_OK)
             return exit_status(error.status, &error);
     }

@@ -10,7 +10,7 @@ static opf_device_ops device_ops;
 static opf_error load_failure;
 
 static opf_status launch(const opf_call *call, opf_error *error) {
-    const struct opf_cuda_op *kernels = opf_kernel_table_find(OPF_CUDA, call->op->name);
+    const struct opf_cuda_op *kernels = opf_kernel_table_find(OPF_CUDA, call->op);
     if (kernels)
         return plugin->launch(call, kernels, error);
     opf_error why;
@@ -27,6 +27,9 @@ static opf_status try_to_load(opf_error *error) {
     const opf_cuda_entries *entries = found;
     OPF_TRY(opf_check_abi(entries->abi, "libopforge-cuda.so", error));
     OPF_TRY(opf_kernel_table_add(entries->library, error));
+    /* The first release's plug-in lacks these. */
+    if (opf_plugin_load("CUDA", "libopforge-cuda.so", "opfnn_library_cuda", &found, NULL) == OPF_OK)
+        OPF_TRY(opf_kernel_table_add(found, error));
     device_ops = entries->device;
     device_ops.launch = launch;
     plugin = entries;

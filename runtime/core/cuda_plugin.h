@@ -20,7 +20,7 @@ typedef struct opf_cuda_entries {
     opf_status (*borrow)(void *communicator, opf_group **group, opf_error *error);
 } opf_cuda_entries;
 
-/* The one symbol that libopforge looks up. */
+/* libopforge looks up this symbol, and opfnn_library_cuda. */
 OPF_API extern const opf_cuda_entries opf_cuda_plugin;
 
 #endif

@@ -20,13 +20,13 @@ static int compare_name(const void *name, const void *kernels) {
     return strcmp(name, ((const opf_named_kernels *)kernels)->op_name);
 }
 
-static const opf_named_kernels *find(opf_device_type device, const char *op_name,
+static const opf_named_kernels *find(opf_device_type device, const char *op_name, bool yields,
                                      const opf_library **owner) {
     for (const entry *each = atomic_load(&latest); each; each = each->earlier) {
         *owner = each->library;
         const opf_named_kernels *found = bsearch(op_name, (*owner)->kernels, (*owner)->kernel_count,
                                                  sizeof *found, compare_name);
-        if (found && (*owner)->device == device)
+        if (found && (*owner)->device == device && (*owner)->yields == yields)
             return found;
     }
     return NULL;
@@ -35,7 +35,7 @@ static const opf_named_kernels *find(opf_device_type device, const char *op_name
 static opf_status prepend(const opf_library *library, opf_error *error) {
     for (size_t i = 0; i < library->kernel_count; i++) {
         const opf_library *owner = NULL;
-        if (!find(library->device, library->kernels[i].op_name, &owner))
+        if (!find(library->device, library->kernels[i].op_name, library->yields, &owner))
             continue;
         if (owner == library)
             return OPF_OK;
@@ -60,8 +60,8 @@ opf_status opf_kernel_table_add(const opf_library *library, opf_error *error) {
     return status;
 }
 
-const void *opf_kernel_table_find(opf_device_type device, const char *op_name) {
+const void *opf_kernel_table_find(opf_device_type device, const opf_op *op) {
     const opf_library *owner = NULL;
-    const opf_named_kernels *found = find(device, op_name, &owner);
+    const opf_named_kernels *found = find(device, op->name, op->yields, &owner);
     return found ? found->table : NULL;
 }

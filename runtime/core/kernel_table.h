@@ -8,6 +8,6 @@
 opf_status opf_kernel_table_add(const opf_library *library, opf_error *error);
 
 /* NULL if no library has kernels for the op. */
-const void *opf_kernel_table_find(opf_device_type device, const char *op_name);
+const void *opf_kernel_table_find(opf_device_type device, const opf_op *op);
 
 #endif

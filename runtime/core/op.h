@@ -92,6 +92,7 @@ struct opf_op {
     opf_layout_info layout;
     opf_pattern pattern;
     bool in_place;  /* an output may lie exactly on an input that is indexed in the same way */
+    bool yields;    /* as its library does. Older ops have padding here, which is 0 */
     size_t primary; /* the input whose shape the other operands follow */
 
     /* Bit i is set if attribute i selects the kernel. A dispatch table has a row for each
@@ -157,6 +158,9 @@ struct opf_library {
     const opf_op *const *ops; /* sorted by name */
     size_t op_count;
     opf_device_type device;
+    /* Where a library that does not yield has an op of the same name, the name means that one. Each
+     * keeps its own kernels. Older libraries have padding here, which is 0. */
+    bool yields;
     const opf_named_kernels *kernels; /* sorted by name */
     size_t kernel_count;
 };

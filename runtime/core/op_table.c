@@ -3,6 +3,7 @@
 #include "core/process.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,12 +20,12 @@ static int compare_name(const void *name, const void *op) {
     return strcmp(name, (*(const opf_op *const *)op)->name);
 }
 
-static const opf_op *find(const char *name, const opf_library **owner) {
+static const opf_op *find(const char *name, bool yields, const opf_library **owner) {
     const size_t count = atomic_load(&library_count);
     for (size_t i = 0; i < count; i++) {
         const opf_op *const *found = bsearch(name, libraries[i]->ops, libraries[i]->op_count,
                                              sizeof(const opf_op *), compare_name);
-        if (found) {
+        if (found && libraries[i]->yields == yields) {
             *owner = libraries[i];
             return *found;
         }
@@ -39,7 +40,7 @@ static opf_status append(const opf_library *library, opf_error *error) {
             return OPF_OK;
     for (size_t i = 0; i < library->op_count; i++) {
         const opf_library *owner = NULL;
-        if (find(library->ops[i]->name, &owner))
+        if (find(library->ops[i]->name, library->yields, &owner))
             return OPF_FAIL(error, OPF_ALREADY_EXISTS,
                             "library %s has an op %s, but so does library %s", library->name,
                             library->ops[i]->name, owner->name);
@@ -64,25 +65,48 @@ opf_status opf_library_register(const opf_library *library, opf_error *error) {
     return status;
 }
 
+static bool is_hidden(const opf_op *op) {
+    const opf_library *owner = NULL;
+    return op->yields && find(op->name, false, &owner);
+}
+
 const opf_op *opf_op_at(size_t index) {
     const size_t count = atomic_load(&library_count);
     for (size_t i = 0; i < count; i++) {
-        if (index < libraries[i]->op_count)
-            return libraries[i]->ops[index];
-        index -= libraries[i]->op_count;
+        const opf_library *library = libraries[i];
+        if (library->yields) {
+            for (size_t k = 0; k < library->op_count; k++)
+                if (!is_hidden(library->ops[k]) && index-- == 0)
+                    return library->ops[k];
+        } else if (index < library->op_count) {
+            return library->ops[index];
+        } else {
+            index -= library->op_count;
+        }
     }
     return NULL;
+}
+
+static opf_status refuse_name(const char *name, opf_error *error) {
+    char choices[sizeof error->message] = ""; /* so a list that is cut here is cut there too */
+    bool has_yielding = false;
+    for (size_t i = 0; opf_op_at(i); i++) {
+        const size_t used = strlen(choices);
+        snprintf(choices + used, sizeof choices - used, "%s%s", i ? ", " : "", opf_op_at(i)->name);
+    }
+    for (size_t i = 0; i < atomic_load(&library_count); i++)
+        has_yielding |= libraries[i]->yields;
+    return OPF_FAIL(error, OPF_NOT_FOUND, "unknown op '%s'; the ops are %s%s", name, choices,
+                    has_yielding ? ""
+                                 : "; for those of opforge/nn/ops.h, first call "
+                                   "opf_library_register(&opfnn_library, &error)");
 }
 
 opf_status opf_op_find(const char *name, const opf_op **op, opf_error *error) {
     if (!name || !op)
         return OPF_REFUSE(error, "opf_op_find: name or op is NULL");
     const opf_library *owner = NULL;
-    *op = find(name, &owner);
-    if (*op)
-        return OPF_OK;
-    opf_phrase choices = {""};
-    for (size_t i = 0; opf_op_at(i); i++)
-        opf_phrase_add_item(&choices, opf_op_at(i)->name);
-    return OPF_FAIL(error, OPF_NOT_FOUND, "unknown op '%s'; the ops are %s", name, choices.text);
+    *op = find(name, false, &owner);
+    *op = *op ? *op : find(name, true, &owner);
+    return *op ? OPF_OK : refuse_name(name, error);
 }

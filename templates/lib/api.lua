@@ -1,9 +1,17 @@
 -- The names and types of an op's public C interface.
--- luacheck: read globals runtime_names
+-- luacheck: read globals runtime_names c_prefix
 local c = require "lib.c"
 local list = require "lib.list"
 
 local api = {}
+
+-- Whether an op of the same name in another library is the one that the name means.
+api.yields = c_prefix ~= "opf"
+
+-- The op's name in C, which its other names start with.
+function api.stem(op)
+  return c_prefix .. "_" .. op.c_name
+end
 
 -- A name of the op's gets an underscore if the runtime has it too.
 local function own(name)
@@ -11,28 +19,28 @@ local function own(name)
 end
 
 function api.function_name(op)
-  return own("opf_" .. op.c_name)
+  return own(api.stem(op))
 end
 
 -- The op's entry in the op table.
 function api.entry_name(op)
-  return own(("opf_%s_op"):format(op.c_name))
+  return own(api.stem(op) .. "_op")
 end
 
 function api.attrs_type(op)
-  return own(("opf_%s_attrs"):format(op.c_name))
+  return own(api.stem(op) .. "_attrs")
 end
 
 function api.attrs_init(op)
-  return own(("OPF_%s_ATTRS_INIT"):format(op.c_name:upper()))
+  return own(api.stem(op):upper() .. "_ATTRS_INIT")
 end
 
 function api.enum_type(op, attr)
-  return own(("opf_%s_%s"):format(op.c_name, attr.name:lower()))
+  return own(("%s_%s"):format(api.stem(op), attr.name:lower()))
 end
 
 function api.enum_constant(op, attr, value)
-  return own(("opf_%s_%s_%s"):format(op.c_name, attr.name, value):upper())
+  return own(("%s_%s_%s"):format(api.stem(op), attr.name, value):upper())
 end
 
 -- The op's usual names that only inner headers have taken. Programs can still use them.
@@ -73,7 +81,7 @@ local UNSET = {
 
 -- The array that holds the items of a list attribute's default.
 function api.default_items(op, attr)
-  return ("opf_%s_op_default_%s"):format(op.c_name, attr.name)
+  return ("%s_op_default_%s"):format(api.stem(op), attr.name)
 end
 
 -- A value of the attribute as a C initialiser; nil stands for unset.

@@ -143,7 +143,7 @@ static void find_function(void *argument) {
 static opf_status enlist(registered *entry, opf_error *error) {
     const char *name = entry->function->name;
     const opf_op *op = NULL;
-    if (opf_op_find(name, &op, NULL) == OPF_OK)
+    if (opf_op_find(name, &op, NULL) == OPF_OK && !op->yields)
         return OPF_FAIL(error, OPF_ALREADY_EXISTS, "there is already an op called %s", name);
     opf_eager_use_functions(&for_eager);
     opf_forkable_lock_take(&listing);

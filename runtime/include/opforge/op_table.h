@@ -91,14 +91,16 @@ typedef struct opf_layout_info {
 } opf_layout_info;
 
 /* Adds the ops of a generated library to the table. The built-in library is there from the start.
- * Registering a library again does nothing. If it is refused, none of its ops is added. */
+ * Registering a library again does nothing. If it is refused, none of its ops is added.
+ * The ops of opforge/nn/ops.h come with opfnn_library, and yield their names to any other ops. */
 OPF_API opf_status opf_library_register(const opf_library *library, opf_error *error);
 
 /* Opens a shared op library that opforge_add_ops or ops.ninja has built, and registers its ops and
  * their CUDA kernels. It stays loaded. The program must use the shared libopforge. */
 OPF_API opf_status opf_library_load(const char *path, opf_error *error);
 
-/* The ops, library after library and by name within each; NULL past the last. */
+/* The ops, library after library and by name within each; NULL past the last. One that has yielded
+ * its name is left out. */
 OPF_API const opf_op *opf_op_at(size_t index);
 
 OPF_API opf_status opf_op_find(const char *name, const opf_op **op, opf_error *error);

@@ -1,0 +1,58 @@
+/* Generated from nn/quantize_rows.lua by templates/cuda.cu.in. Edit those, then run `ninja`. */
+#include "cuda/kernels/variants.cuh"
+
+namespace {
+
+/* r1 = row_max(abs(x)) */
+OPF_INLINE vf32 quantize_rows_term1_vf32(vf32 x) {
+    return vf32_abs(x);
+}
+
+typedef struct {
+    vf32 r2, r3;
+} quantize_rows_row1_vf32_i8_results;
+
+/* t1 = r1 / 127; r2 = t1; r3 = t1 == 0 */
+OPF_INLINE quantize_rows_row1_vf32_i8_results quantize_rows_row1_vf32_i8(vf32 r1) {
+    const vf32 t1 = vf32_div(r1, vf32_splat(127.0));
+    return (quantize_rows_row1_vf32_i8_results){
+        t1, vf32_where(vf32_eq(t1, vf32_splat(0.0)), vf32_splat(1.0), vf32_splat(0.0))};
+}
+
+/* q = cast(i8, where(r3, 0, x / r2)) */
+OPF_INLINE vf32 quantize_rows_vf32_i8(vf32 r2, vf32 r3, vf32 x) {
+    const vf32 t1 = vf32_where(vf32_gt(r3, vf32_splat(0.0)), vf32_splat(0.0), vf32_div(x, r2));
+    return t1;
+}
+
+typedef struct {
+    vf32 r2, r3;
+} quantize_rows_row1_vf32_f8e4m3_results;
+
+/* t1 = r1 / 448; r2 = t1; r3 = t1 == 0 */
+OPF_INLINE quantize_rows_row1_vf32_f8e4m3_results quantize_rows_row1_vf32_f8e4m3(vf32 r1) {
+    const vf32 t1 = vf32_div(r1, vf32_splat(448.0));
+    return (quantize_rows_row1_vf32_f8e4m3_results){
+        t1, vf32_where(vf32_eq(t1, vf32_splat(0.0)), vf32_splat(1.0), vf32_splat(0.0))};
+}
+
+/* q = cast(f8e4m3, where(r3, 0, x / r2)) */
+OPF_INLINE vf32 quantize_rows_vf32_f8e4m3(vf32 r2, vf32 r3, vf32 x) {
+    const vf32 t1 = vf32_where(vf32_gt(r3, vf32_splat(0.0)), vf32_splat(0.0), vf32_div(x, r2));
+    return t1;
+}
+
+using namespace opf;
+
+constexpr opf_cuda_kernels rows[] = {
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+};
+
+} // namespace
+
+extern "C" const opf_cuda_op opfnn_quantize_rows_on_cuda = {rows, OPF_COUNT(rows), nullptr};

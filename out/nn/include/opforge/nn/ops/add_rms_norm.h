@@ -1,0 +1,41 @@
+/* Generated from nn/add_rms_norm.lua by templates/api.h.in. Edit those, then run `ninja`. */
+#ifndef OPFNN_OPS_AddRMSNorm_H
+#define OPFNN_OPS_AddRMSNorm_H
+
+#include "opforge/context.h"
+#include "opforge/op_table.h"
+
+OPF_BEGIN_C
+
+/* Start from OPFNN_ADD_RMS_NORM_ATTRS_INIT, so that the struct can grow. */
+typedef struct opfnn_add_rms_norm_attrs {
+    size_t struct_size;
+    double epsilon; /* default 1e-06 */
+} opfnn_add_rms_norm_attrs;
+
+#define OPFNN_ADD_RMS_NORM_ATTRS_INIT \
+    { \
+        OPF_SIZE_THROUGH(opfnn_add_rms_norm_attrs, epsilon), \
+        1e-06, \
+    }
+
+/* Adds residual to x, and takes RMSNorm of the sum, with the bits of those two calls.
+ * - x: T, rank 1 or more.
+ * - residual: T, the shape of x.
+ * - weight: T, one element per channel of x.
+ * - sum: T, the shape of x.
+ * - y: T, the shape of x.
+ * T is one of f16, bf16, f32, f64.
+ * The channel axis is the last.
+ * A row is the last axis, which must be dense; the others may have any strides. An output may be
+ * exactly the same memory as an input of its shape; any other overlap with an output is refused.
+ * context and attrs may be NULL, for the defaults. Safe to call from several threads.
+ * A refused call writes nothing and fills error, if that is not NULL. */
+OPF_API opf_status opfnn_add_rms_norm(opf_context *context, const opf_tensor *x,
+                                      const opf_tensor *residual, const opf_tensor *weight,
+                                      const opfnn_add_rms_norm_attrs *attrs, const opf_tensor *sum,
+                                      const opf_tensor *y, opf_error *error);
+
+OPF_END_C
+
+#endif

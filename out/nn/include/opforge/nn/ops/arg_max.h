@@ -1,0 +1,36 @@
+/* Generated from nn/arg_max.lua by templates/api.h.in. Edit those, then run `ninja`. */
+#ifndef OPFNN_OPS_ArgMax_H
+#define OPFNN_OPS_ArgMax_H
+
+#include "opforge/context.h"
+#include "opforge/op_table.h"
+
+OPF_BEGIN_C
+
+/* Start from OPFNN_ARG_MAX_ATTRS_INIT, so that the struct can grow. */
+typedef struct opfnn_arg_max_attrs {
+    size_t struct_size;
+} opfnn_arg_max_attrs;
+
+#define OPFNN_ARG_MAX_ATTRS_INIT \
+    { \
+        sizeof(size_t), \
+    }
+
+/* The column of each row's largest value.
+ * It is the first of equals, or the first NaN if there is one, as in NumPy. An empty row gives
+ * -1.
+ * - x: T, rank 1 or more.
+ * - index: i64, the shape of x without its last axis.
+ * T is one of f16, bf16, f32, f64.
+ * A row is the last axis, which must be dense; the others may have any strides. An output may be
+ * exactly the same memory as an input of its shape; any other overlap with an output is refused.
+ * context and attrs may be NULL, for the defaults. Safe to call from several threads.
+ * A refused call writes nothing and fills error, if that is not NULL. */
+OPF_API opf_status opfnn_arg_max(opf_context *context, const opf_tensor *x,
+                                 const opfnn_arg_max_attrs *attrs, const opf_tensor *index,
+                                 opf_error *error);
+
+OPF_END_C
+
+#endif

@@ -1,0 +1,39 @@
+/* Generated from nn/masked_softmax.lua by templates/api.h.in. Edit those, then run `ninja`. */
+#ifndef OPFNN_OPS_MaskedSoftmax_H
+#define OPFNN_OPS_MaskedSoftmax_H
+
+#include "opforge/context.h"
+#include "opforge/op_table.h"
+
+OPF_BEGIN_C
+
+/* Start from OPFNN_MASKED_SOFTMAX_ATTRS_INIT, so that the struct can grow. */
+typedef struct opfnn_masked_softmax_attrs {
+    size_t struct_size;
+    double scale; /* default 1.0 */
+} opfnn_masked_softmax_attrs;
+
+#define OPFNN_MASKED_SOFTMAX_ATTRS_INIT \
+    { \
+        OPF_SIZE_THROUGH(opfnn_masked_softmax_attrs, scale), \
+        1.0, \
+    }
+
+/* The softmax of scale * x over each row's first length columns, and 0 after them.
+ * The kept columns have the bits that a row of only those would have. A length of 0 gives zeros.
+ * - x: T, rank 1 or more.
+ * - length: i32, the shape of x without its last axis, or one that broadcasts to it.
+ * - y: T, the shape of x.
+ * T is one of f16, bf16, f32, f64.
+ * A row is the last axis, which must be dense; the others may have any strides. An output may be
+ * exactly the same memory as an input of its shape; any other overlap with an output is refused.
+ * context and attrs may be NULL, for the defaults. Safe to call from several threads.
+ * A refused call writes nothing and fills error, if that is not NULL. */
+OPF_API opf_status opfnn_masked_softmax(opf_context *context, const opf_tensor *x,
+                                        const opf_tensor *length,
+                                        const opfnn_masked_softmax_attrs *attrs,
+                                        const opf_tensor *y, opf_error *error);
+
+OPF_END_C
+
+#endif

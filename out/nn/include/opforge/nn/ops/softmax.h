@@ -1,0 +1,34 @@
+/* Generated from nn/softmax.lua by templates/api.h.in. Edit those, then run `ninja`. */
+#ifndef OPFNN_OPS_Softmax_H
+#define OPFNN_OPS_Softmax_H
+
+#include "opforge/context.h"
+#include "opforge/op_table.h"
+
+OPF_BEGIN_C
+
+/* Start from OPFNN_SOFTMAX_ATTRS_INIT, so that the struct can grow. */
+typedef struct opfnn_softmax_attrs {
+    size_t struct_size;
+} opfnn_softmax_attrs;
+
+#define OPFNN_SOFTMAX_ATTRS_INIT \
+    { \
+        sizeof(size_t), \
+    }
+
+/* Turns each row into probabilities, in proportion to the exponentials of its values.
+ * - x: T, rank 1 or more.
+ * - y: T, the shape of x.
+ * T is one of f16, bf16, f32, f64.
+ * A row is the last axis, which must be dense; the others may have any strides. An output may be
+ * exactly the same memory as an input of its shape; any other overlap with an output is refused.
+ * context and attrs may be NULL, for the defaults. Safe to call from several threads.
+ * A refused call writes nothing and fills error, if that is not NULL. */
+OPF_API opf_status opfnn_softmax(opf_context *context, const opf_tensor *x,
+                                 const opfnn_softmax_attrs *attrs, const opf_tensor *y,
+                                 opf_error *error);
+
+OPF_END_C
+
+#endif

@@ -1,0 +1,35 @@
+/* Generated from nn/swi_glu.lua by templates/api.h.in. Edit those, then run `ninja`. */
+#ifndef OPFNN_OPS_SwiGLU_H
+#define OPFNN_OPS_SwiGLU_H
+
+#include "opforge/context.h"
+#include "opforge/op_table.h"
+
+OPF_BEGIN_C
+
+/* Start from OPFNN_SWI_GLU_ATTRS_INIT, so that the struct can grow. */
+typedef struct opfnn_swi_glu_attrs {
+    size_t struct_size;
+} opfnn_swi_glu_attrs;
+
+#define OPFNN_SWI_GLU_ATTRS_INIT \
+    { \
+        sizeof(size_t), \
+    }
+
+/* Multiplies up by the SiLU of gate, which is gate times its sigmoid.
+ * - gate: T, any shape.
+ * - up: T, the shape of gate.
+ * - y: T, the shape of gate.
+ * T is one of f16, bf16, f32, f64.
+ * Operands of the full shape may be views with one outer stride. An output may be exactly the
+ * same memory as such an input; any other overlap with an output is refused.
+ * context and attrs may be NULL, for the defaults. Safe to call from several threads.
+ * A refused call writes nothing and fills error, if that is not NULL. */
+OPF_API opf_status opfnn_swi_glu(opf_context *context, const opf_tensor *gate, const opf_tensor *up,
+                                 const opfnn_swi_glu_attrs *attrs, const opf_tensor *y,
+                                 opf_error *error);
+
+OPF_END_C
+
+#endif

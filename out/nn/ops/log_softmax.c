@@ -1,0 +1,62 @@
+/* Generated from nn/log_softmax.lua by templates/op.c.in. Edit those, then run `ninja`. */
+#include "cpu/typed.h"
+
+#include "opforge/nn/ops/log_softmax.h"
+
+enum { attr_T };
+enum { input_x };
+
+static const opf_dtype choices_T[] = {OPF_F16, OPF_BF16, OPF_F32, OPF_F64};
+
+static const opf_attr_info the_attrs[] = {
+    {.name = "T", .kind = OPF_ATTR_TYPE, .required = true, .types = choices_T,
+     .choice_count = OPF_COUNT(choices_T)},
+};
+
+static const opf_operand_info the_inputs[] = {
+    {.name = "x", .type_attr = attr_T},
+};
+
+static const opf_operand_info the_outputs[] = {
+    {.name = "y", .type_attr = attr_T},
+};
+
+OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
+    OPF_TRY(opf_require_min_rank(call, input_x, 1, error));
+    opf_infer_same_shape(call, &results[0]);
+    return OPF_OK;
+}
+
+OPF_DEFINE_CHECKS(checks, opfnn_log_softmax_op);
+
+OPF_DEFINE_CPU_OP(the_cpu_op, opf_cpu_rows, opfnn_log_softmax_kernels);
+
+const opf_op opfnn_log_softmax_op = {
+    .abi = 2,
+    .name = "LogSoftmax",
+    .summary = "The logarithm of each row's softmax, without forming the probabilities.",
+    .attrs = the_attrs,
+    .attr_count = OPF_COUNT(the_attrs),
+    .attrs_size = sizeof(opfnn_log_softmax_attrs),
+    .inputs = the_inputs,
+    .input_count = OPF_COUNT(the_inputs),
+    .outputs = the_outputs,
+    .output_count = OPF_COUNT(the_outputs),
+    .layout = {.kind = OPF_LAYOUT_FIXED},
+    .pattern = OPF_ROWS,
+    .in_place = true,
+    .yields = true,
+    .primary = input_x,
+    .selectors = 1U << attr_T,
+    .verify = verify,
+    .checks = &checks,
+    .cpu = &the_cpu_op,
+};
+
+opf_status opfnn_log_softmax(opf_context *context, const opf_tensor *x,
+                             const opfnn_log_softmax_attrs *attrs, const opf_tensor *y,
+                             opf_error *error) {
+    const opf_tensor *const inputs[] = {x};
+    const opf_tensor *const outputs[] = {y};
+    return opf_run_typed(&opfnn_log_softmax_op, context, inputs, attrs, outputs, error);
+}

@@ -1,0 +1,430 @@
+# Generated from the specs by templates/python.py.in. Edit those, then run `ninja`.
+import builtins as _b
+import typing as _t
+
+import opforge._core as _core
+import opforge._native as _native
+from opforge._support import Tensor as _Tensor
+
+__all__ = [
+    "adam_w",
+    "add_rms_norm",
+    "arg_max",
+    "cast",
+    "cross_entropy",
+    "dot",
+    "layer_norm",
+    "log_softmax",
+    "masked_softmax",
+    "quantize_rows",
+    "rms_norm",
+    "rope",
+    "softmax",
+    "sum_squares",
+    "swi_glu",
+]
+
+_T = _t.TypeVar("_T", bound=_Tensor)
+
+_core.load_beside(__file__, "nn", "AdamW")
+
+
+_op_adam_w: _t.Callable[..., _t.Any] = _native.bind("AdamW", "beta1", "beta2", "epsilon", "decay")
+
+
+def adam_w(
+    weight: _T,
+    slope: _Tensor,
+    m: _Tensor,
+    s: _Tensor,
+    rate: _Tensor,
+    step: _Tensor,
+    slope_scale: _Tensor,
+    beta1: _b.float = 0.9,
+    beta2: _b.float = 0.999,
+    epsilon: _b.float = 1e-08,
+    decay: _b.float = 0.01,
+    *,
+    out: _b.tuple[_T, _T, _T] | None = None,
+) -> _b.tuple[_T, _T, _T]:
+    """One step of AdamW. What changes from step to step comes in tensors, so it can stay on the
+    device.
+
+    weight: f32, any shape.
+    slope: T, the shape of weight.
+    m: f32, the shape of weight.
+    s: f32, the shape of weight.
+    rate: f32, rank 0.
+    step: f32, rank 0.
+    slope_scale: f32, rank 0.
+    Returns new_weight: f32, the shape of weight.
+    Returns new_m: f32, the shape of weight.
+    Returns new_s: f32, the shape of weight.
+    T: bf16, f32.
+    beta1: a number.
+    beta2: a number.
+    epsilon: a number.
+    decay: a number.
+
+    Operands of the full shape may be views with one outer stride. An output may be exactly the
+    same memory as such an input; any other overlap with an output is refused.
+    """
+    _result: _b.tuple[_T, _T, _T] = _op_adam_w(out, beta1, beta2, epsilon, decay, weight, slope, m,
+                                               s, rate, step, slope_scale)
+    return _result
+
+
+_op_add_rms_norm: _t.Callable[..., _t.Any] = _native.bind("AddRMSNorm", "epsilon")
+
+
+def add_rms_norm(
+    x: _T,
+    residual: _Tensor,
+    weight: _Tensor,
+    epsilon: _b.float = 1e-06,
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """Adds residual to x, and takes RMSNorm of the sum, with the bits of those two calls.
+
+    x: T, rank 1 or more.
+    residual: T, the shape of x.
+    weight: T, one element per channel of x.
+    Returns sum: T, the shape of x.
+    Returns y: T, the shape of x.
+    T: f16, bf16, f32, f64.
+    epsilon: a number, at least 0.0.
+
+    The channel axis is the last. A row is the last axis, which must be dense; the others may
+    have any strides. An output may be exactly the same memory as an input of its shape; any
+    other overlap with an output is refused.
+    """
+    _result: _b.tuple[_T, _T] = _op_add_rms_norm(out, epsilon, x, residual, weight)
+    return _result
+
+
+_op_arg_max: _t.Callable[..., _t.Any] = _native.bind("ArgMax")
+
+
+def arg_max(
+    x: _T,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The column of each row's largest value.
+
+    It is the first of equals, or the first NaN if there is one, as in NumPy. An empty row gives
+    -1.
+
+    x: T, rank 1 or more.
+    Returns index: i64, the shape of x without its last axis.
+    T: f16, bf16, f32, f64.
+
+    A row is the last axis, which must be dense; the others may have any strides. An output may
+    be exactly the same memory as an input of its shape; any other overlap with an output is
+    refused.
+    """
+    _result: _T = _op_arg_max(out, x)
+    return _result
+
+
+_op_cast: _t.Callable[..., _t.Any] = _native.bind("Cast", "DstT")
+
+
+def cast(
+    x: _T,
+    DstT: _t.Literal["f16", "bf16", "f32", "f64", "i8", "i32", "i64", "f8e4m3", "f8e5m2"] | None = None,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """Converts x to the type DstT, rounding to nearest even.
+
+    To an integer or an fp8 it saturates, and to an integer a NaN gives 0.
+
+    x: T, any shape.
+    Returns y: DstT, the shape of x.
+    T: f16, bf16, f32, f64, i8, f8e4m3, f8e5m2.
+    DstT: f16, bf16, f32, f64, i8, i32, i64, f8e4m3, f8e5m2.
+
+    Operands of the full shape may be views with one outer stride. An output may be exactly the
+    same memory as such an input; any other overlap with an output is refused.
+    """
+    _result: _T = _op_cast(out, DstT, x)
+    return _result
+
+
+_op_cross_entropy: _t.Callable[..., _t.Any] = _native.bind("CrossEntropy", "ignore_index")
+
+
+def cross_entropy(
+    logits: _T,
+    label: _Tensor,
+    ignore_index: _b.int = -100,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """Each row's loss: minus the log of the probability that softmax gives its label.
+
+    A row whose label is ignore_index has loss 0. Any other label outside the row gives NaN.
+
+    logits: T, rank 1 or more.
+    label: L, the shape of logits without its last axis.
+    Returns loss: f32, the shape of logits without its last axis.
+    T: f16, bf16, f32.
+    L: i32, i64.
+    ignore_index: an integer.
+
+    A row is the last axis, which must be dense; the others may have any strides. An output may
+    be exactly the same memory as an input of its shape; any other overlap with an output is
+    refused.
+    """
+    _result: _T = _op_cross_entropy(out, ignore_index, logits, label)
+    return _result
+
+
+_op_dot: _t.Callable[..., _t.Any] = _native.bind("Dot")
+
+
+def dot(
+    a: _T,
+    b: _Tensor,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """Each row of a times the matching row of b. With one row in b, a matrix times a vector.
+
+    a: T, rank 1 or more.
+    b: f32, the shape of a, in which axes before the last may be 1 or missing.
+    Returns y: f32, the shape of a without its last axis.
+    T: f16, bf16, f32, i8.
+
+    A row is the last axis, which must be dense; the others may have any strides. An output may
+    be exactly the same memory as an input of its shape; any other overlap with an output is
+    refused.
+    """
+    _result: _T = _op_dot(out, a, b)
+    return _result
+
+
+_op_layer_norm: _t.Callable[..., _t.Any] = _native.bind("LayerNorm", "epsilon")
+
+
+def layer_norm(
+    x: _T,
+    weight: _Tensor,
+    bias: _Tensor,
+    epsilon: _b.float = 1e-05,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """Gives each row a mean of zero and a variance of one, then scales and shifts each column.
+
+    x: T, rank 1 or more.
+    weight: T, one element per channel of x.
+    bias: T, one element per channel of x.
+    Returns y: T, the shape of x.
+    T: f16, bf16, f32, f64.
+    epsilon: a number, at least 0.0.
+
+    The channel axis is the last. A row is the last axis, which must be dense; the others may
+    have any strides. An output may be exactly the same memory as an input of its shape; any
+    other overlap with an output is refused.
+    """
+    _result: _T = _op_layer_norm(out, epsilon, x, weight, bias)
+    return _result
+
+
+_op_log_softmax: _t.Callable[..., _t.Any] = _native.bind("LogSoftmax")
+
+
+def log_softmax(
+    x: _T,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The logarithm of each row's softmax, without forming the probabilities.
+
+    x: T, rank 1 or more.
+    Returns y: T, the shape of x.
+    T: f16, bf16, f32, f64.
+
+    A row is the last axis, which must be dense; the others may have any strides. An output may
+    be exactly the same memory as an input of its shape; any other overlap with an output is
+    refused.
+    """
+    _result: _T = _op_log_softmax(out, x)
+    return _result
+
+
+_op_masked_softmax: _t.Callable[..., _t.Any] = _native.bind("MaskedSoftmax", "scale")
+
+
+def masked_softmax(
+    x: _T,
+    length: _Tensor,
+    scale: _b.float = 1.0,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The softmax of scale * x over each row's first length columns, and 0 after them.
+
+    The kept columns have the bits that a row of only those would have. A length of 0 gives
+    zeros.
+
+    x: T, rank 1 or more.
+    length: i32, the shape of x without its last axis, or one that broadcasts to it.
+    Returns y: T, the shape of x.
+    T: f16, bf16, f32, f64.
+    scale: a number.
+
+    A row is the last axis, which must be dense; the others may have any strides. An output may
+    be exactly the same memory as an input of its shape; any other overlap with an output is
+    refused.
+    """
+    _result: _T = _op_masked_softmax(out, scale, x, length)
+    return _result
+
+
+_op_quantize_rows: _t.Callable[..., _t.Any] = _native.bind("QuantizeRows", "Q")
+
+
+def quantize_rows(
+    x: _T,
+    Q: _t.Literal["i8", "f8e4m3"] | None = None,
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """Divides each row by a scale of its own, so that its largest value just fits the type Q.
+
+    x: T, rank 1 or more.
+    Returns q: Q, the shape of x.
+    Returns scale: f32, the shape of x without its last axis.
+    T: f16, bf16, f32.
+    Q: i8, f8e4m3.
+
+    A row is the last axis, which must be dense; the others may have any strides. An output may
+    be exactly the same memory as an input of its shape; any other overlap with an output is
+    refused.
+    """
+    _result: _b.tuple[_T, _T] = _op_quantize_rows(out, Q, x)
+    return _result
+
+
+_op_rms_norm: _t.Callable[..., _t.Any] = _native.bind("RMSNorm", "epsilon")
+
+
+def rms_norm(
+    x: _T,
+    weight: _Tensor,
+    epsilon: _b.float = 1e-06,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """Scales each row to a root mean square of one, and then each column by its weight.
+
+    x: T, rank 1 or more.
+    weight: T, one element per channel of x.
+    Returns y: T, the shape of x.
+    T: f16, bf16, f32, f64.
+    epsilon: a number, at least 0.0.
+
+    The channel axis is the last. A row is the last axis, which must be dense; the others may
+    have any strides. An output may be exactly the same memory as an input of its shape; any
+    other overlap with an output is refused.
+    """
+    _result: _T = _op_rms_norm(out, epsilon, x, weight)
+    return _result
+
+
+_op_rope: _t.Callable[..., _t.Any] = _native.bind("Rope")
+
+
+def rope(
+    left: _T,
+    right: _Tensor,
+    cosine: _Tensor,
+    sine: _Tensor,
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """Turns each pair (left, right) by an angle. Pass the two halves of each head, as views.
+
+    left: T, any shape.
+    right: T, the shape of left.
+    cosine: f32, the shape of left, in which axes before the last may be 1 or missing.
+    sine: f32, the shape of left, in which axes before the last may be 1 or missing.
+    Returns new_left: T, the shape of left.
+    Returns new_right: T, the shape of left.
+    T: f16, bf16, f32.
+
+    Operands of the full shape may be views with one outer stride. An output may be exactly the
+    same memory as such an input; any other overlap with an output is refused.
+    """
+    _result: _b.tuple[_T, _T] = _op_rope(out, left, right, cosine, sine)
+    return _result
+
+
+_op_softmax: _t.Callable[..., _t.Any] = _native.bind("Softmax")
+
+
+def softmax(
+    x: _T,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """Turns each row into probabilities, in proportion to the exponentials of its values.
+
+    x: T, rank 1 or more.
+    Returns y: T, the shape of x.
+    T: f16, bf16, f32, f64.
+
+    A row is the last axis, which must be dense; the others may have any strides. An output may
+    be exactly the same memory as an input of its shape; any other overlap with an output is
+    refused.
+    """
+    _result: _T = _op_softmax(out, x)
+    return _result
+
+
+_op_sum_squares: _t.Callable[..., _t.Any] = _native.bind("SumSquares")
+
+
+def sum_squares(
+    x: _T,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The sum of the squares of all elements, as for a gradient's global norm.
+
+    x: T, any shape.
+    Returns total: f32, rank 0.
+    T: f16, bf16, f32.
+
+    Operands must be dense. An output may be exactly the same memory as an input of rank 0; any
+    other overlap with an output is refused.
+    """
+    _result: _T = _op_sum_squares(out, x)
+    return _result
+
+
+_op_swi_glu: _t.Callable[..., _t.Any] = _native.bind("SwiGLU")
+
+
+def swi_glu(
+    gate: _T,
+    up: _Tensor,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """Multiplies up by the SiLU of gate, which is gate times its sigmoid.
+
+    gate: T, any shape.
+    up: T, the shape of gate.
+    Returns y: T, the shape of gate.
+    T: f16, bf16, f32, f64.
+
+    Operands of the full shape may be views with one outer stride. An output may be exactly the
+    same memory as such an input; any other overlap with an output is refused.
+    """
+    _result: _T = _op_swi_glu(out, gate, up)
+    return _result
