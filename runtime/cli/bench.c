@@ -20,6 +20,7 @@ typedef struct request {
     int rank;
     int64_t shape[OPF_MAX_RANK];
     opf_dtype dtype; /* or every type */
+    npy_guests guests;
     int threads, ranks;
     char *settings[MAX_SETTINGS][2];
     size_t setting_count;
@@ -40,25 +41,55 @@ typedef struct caller {
 
 /* ---- Setting up */
 
-static opf_dtype type_for(const opf_op *op, const opf_operand_info *operand, opf_dtype wanted) {
-    const opf_attr_info *attr = operand->dtype ? NULL : &op->attrs[operand->type_attr];
-    for (size_t i = 0; attr && i < attr->choice_count; i++)
+/* What --attr makes of the operand's type, or OPF_NO_DTYPE. */
+static opf_dtype chosen_type(const request *r, const opf_operand_info *operand) {
+    for (size_t i = r->setting_count; !operand->dtype && !operand->any_type && i-- > 0;)
+        if (strcmp(r->settings[i][0], r->op->attrs[operand->type_attr].name) == 0)
+            return opf_dtype_from_name(r->settings[i][1]);
+    return OPF_NO_DTYPE;
+}
+
+static opf_dtype type_for(const request *r, const opf_operand_info *operand, opf_dtype wanted) {
+    if (operand->dtype || chosen_type(r, operand))
+        return operand->dtype ? operand->dtype : chosen_type(r, operand);
+    const opf_attr_info *attr = &r->op->attrs[operand->type_attr];
+    for (size_t i = 0; i < attr->choice_count; i++)
         if (attr->types[i] == wanted)
             return wanted;
-    return attr ? attr->types[0] : operand->dtype;
+    return attr->required ? attr->types[0] : (opf_dtype)attr->initial.integer;
+}
+
+/* The part of the primary's shape that an input has. One that broadcasts is a single row. */
+static opf_tensor describe_input(const request *r, const opf_operand_info *info, opf_dtype dtype,
+                                 const char *layout) {
+    const int last = r->rank - 1, channel = strcmp(layout, "NCHW") == 0 && last > 0 ? 1 : last;
+    if (info->single || info->per_row)
+        return opf_tensor_wrap(NULL, dtype, info->single ? 0 : last, r->shape);
+    if (info->per_channel || info->broadcast)
+        return opf_tensor_wrap(NULL, dtype, 1, &r->shape[info->per_channel ? channel : last]);
+    return opf_tensor_wrap(NULL, dtype, r->rank, r->shape);
 }
 
 static opf_status make_input(const request *r, size_t index, opf_dtype dtype, const char *layout,
                              opf_tensor **input, opf_error *error) {
+    const opf_operand_info *info = opf_input_info(r->op, index);
     if (r->file_count)
-        return npy_read(r->files[index], r->dtype == OPF_BF16, input, error);
-    const opf_operand_info *info = &r->op->inputs[index];
-    const int axis = strcmp(layout, "NCHW") == 0 && r->rank > 1 ? 1 : r->rank - 1;
-    OPF_TRY(opf_tensor_new((opf_device){OPF_CPU, 0}, type_for(r->op, info, dtype),
-                           info->per_channel ? 1 : r->rank,
-                           info->per_channel ? &r->shape[axis] : r->shape, input, error));
+        return npy_read(r->files[index],
+                        guests_for_input(r->guests, r->op, index, chosen_type(r, info)), input,
+                        error);
+    const opf_tensor like = describe_input(r, info, type_for(r, info, dtype), layout);
+    OPF_TRY(opf_tensor_new(like.device, like.dtype, like.rank, like.shape, input, error));
+    const size_t elements = opf_tensor_elements(*input);
     /* An ordinary number in every type. */
-    memset((*input)->data, 0x3C, opf_tensor_elements(*input) * opf_dtype_size((*input)->dtype));
+    memset((*input)->data, 0x3C, elements * opf_dtype_size(like.dtype));
+    /* An integer for each row is most likely a column or a length. */
+    const int64_t last_column = r->shape[r->rank - 1] - 1;
+    for (size_t i = 0; info->per_row && i < elements; i++) {
+        if (like.dtype == OPF_I32)
+            ((int32_t *)(*input)->data)[i] = (int32_t)last_column;
+        else if (like.dtype == OPF_I64)
+            ((int64_t *)(*input)->data)[i] = last_column;
+    }
     return OPF_OK;
 }
 
@@ -76,7 +107,7 @@ static opf_status set_up(const request *r, opf_dtype dtype, const char *layout, 
     for (size_t i = 0; !r->file_count && i < op->output_count; i++)
         if (!op->outputs[i].dtype)
             OPF_TRY(opf_eager_set_type(c->eager, op->attrs[op->outputs[i].type_attr].name,
-                                       type_for(op, &op->outputs[i], dtype), error));
+                                       type_for(r, &op->outputs[i], dtype), error));
     for (size_t i = 0; i < r->setting_count; i++)
         OPF_TRY(opf_eager_set_attr(c->eager, r->settings[i][0], r->settings[i][1], error));
     for (size_t i = 0; i < (r->file_count ? r->file_count : op->input_count); i++) {
@@ -124,10 +155,17 @@ static size_t bytes_of(opf_tensor *const *tensors, size_t count) {
     return bytes;
 }
 
+static bool writes_little(const opf_op *op) {
+    size_t reduced = 0;
+    for (size_t i = 0; i < op->output_count; i++)
+        reduced += op->outputs[i].per_row || op->outputs[i].single;
+    return opf_traits_of(op).reduces_channels || (reduced > 0 && reduced == op->output_count);
+}
+
 static opf_status time_first_rank(const request *r, const char *layout, caller *c) {
     OPF_TRY(first_call(c));
     const size_t read = bytes_of(c->inputs, OPF_MAX_INPUTS);
-    const bool only_reads = opf_traits_of(r->op).reduces_channels;
+    const bool only_reads = writes_little(r->op);
     const size_t bytes = only_reads ? read : (read + bytes_of(c->outputs, c->output_count)) / 2;
     char *memory = allocate_or_exit(2 * bytes + 128, 1);
     char *from = memory + -(uintptr_t)memory % 64;
@@ -208,6 +246,8 @@ static opf_status time_types(request *r, const char *name, opf_error *error) {
         opf_traits_of(op).is_generated ? &op->inputs[op->primary] : NULL;
     const opf_attr_info *types =
         primary && !primary->dtype && !r->file_count ? &op->attrs[primary->type_attr] : NULL;
+    if (types && !r->dtype)
+        r->dtype = chosen_type(r, primary);
     if (types && r->dtype)
         OPF_TRY(
             opf_attr_check(op, types, (opf_attr_value){.integer = r->dtype}, &(size_t){0}, error));
@@ -243,6 +283,7 @@ static int take_option(int option, char *value, request *r) {
         return usage_error("--shape is '%s', but must be like 32x56x56x64", value);
     if (option == 'd' && !(r->dtype = opf_dtype_from_name(value)))
         return usage_error("--dtype is '%s', but must be a type such as f32", value);
+    r->guests |= npy_guest(r->dtype);
     if (option == 't')
         return flag_threads(value, &r->threads);
     if (option == 'r' && !parse_count(value, MAX_RANKS, &r->ranks))

@@ -13,7 +13,8 @@ typedef struct graph_options {
     const char **words, **passes, **outputs; /* words are the arguments that are no options */
     opf_device *devices;
     size_t word_count, pass_count, output_count, device_count;
-    bool as_dot, as_bf16;
+    bool as_dot;
+    npy_guests guests;
     int threads;
 } graph_options;
 
@@ -22,7 +23,7 @@ static int take_value(graph_options *options, const char *name, const char *valu
     if (strcmp(name, "--device") == 0)
         return flag_device(value, &options->devices[options->device_count++]);
     if (strcmp(name, "--dtype") == 0)
-        return flag_dtype(value, &options->as_bf16);
+        return flag_dtype(value, &options->guests);
     if (strcmp(name, "--threads") == 0)
         return flag_threads(value, &options->threads);
     if (strcmp(name, "-o") == 0)
@@ -120,11 +121,24 @@ static opf_status prepare(job *j, size_t input_count, opf_error *error) {
                                          error);
 }
 
+/* The inputs of a parallel device come device after device. */
+static opf_dtype parameter_type(const job *j, size_t input) {
+    for (size_t i = 0; i < j->graph->functions.count; i++) {
+        const opf_function *function = j->graph->functions.items[i];
+        const opf_ir_values parameters = function->body.parameters;
+        if (strcmp(function->name, j->options.words[1]) == 0 && parameters.count > 0)
+            return parameters.items[input % parameters.count]->type.dtype;
+    }
+    return OPF_NO_DTYPE;
+}
+
 static opf_status call(job *j, opf_error *error) {
     const graph_options *options = &j->options;
     const size_t input_count = options->word_count - 2;
     for (size_t i = 0; i < input_count; i++)
-        OPF_TRY(npy_read(options->words[2 + i], options->as_bf16, &j->inputs[i], error));
+        OPF_TRY(npy_read(options->words[2 + i],
+                         guests_for_type(options->guests, parameter_type(j, i)), &j->inputs[i],
+                         error));
     OPF_TRY(prepare(j, input_count, error));
     size_t count = 0;
     while (opf_prepared_output(j->prepared, count))

@@ -9,8 +9,12 @@ static void print_operands(const opf_op *op, const opf_operand_info *operands, s
     for (size_t i = 0; i < count; i++) {
         const opf_operand_info *operand = &operands[i];
         const char *type = operand->any_type ? "any" : opf_dtype_name(operand->dtype);
-        printf("%s%s%s%s: %s%s", i ? ", " : "", operand->name, operand->optional ? "?" : "",
+        printf("%s%s%s%s: %s%s%s%s", i ? ", " : "", operand->name, operand->optional ? "?" : "",
                operand->variadic ? "..." : "", type ? type : op->attrs[operand->type_attr].name,
+               operand->per_row  ? " per row"
+               : operand->single ? " of rank 0"
+                                 : "",
+               operand->broadcast ? " that broadcasts" : "",
                operand->on_host ? " on the host" : "");
     }
 }

@@ -7,13 +7,22 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Reads formats 1 to 3, in either byte order and either memory order, into a new CPU tensor.
- * NumPy has no bf16, so with as_bf16 a file of uint16, or of two raw bytes, is taken for one. */
-opf_status npy_read(const char *path, bool as_bf16, opf_tensor **tensor, opf_error *error);
-opf_status npy_read_stream(FILE *file, const char *name, bool as_bf16, opf_tensor **tensor,
+/* A set of the types that NumPy lacks. Their files hold unsigned integers or raw bytes of the same
+ * size. */
+typedef unsigned npy_guests;
+enum { NPY_BF16 = 1, NPY_F8E4M3 = 2, NPY_F8E5M2 = 4 };
+
+/* The set of just that type, which is empty if NumPy has it. */
+npy_guests npy_guest(opf_dtype dtype);
+
+/* Reads formats 1 to 3, in either byte order and either memory order, into a new CPU tensor. A file
+ * that can hold one of the guests is taken to. */
+opf_status npy_read(const char *path, npy_guests guests, opf_tensor **tensor, opf_error *error);
+opf_status npy_read_stream(FILE *file, const char *name, npy_guests guests, opf_tensor **tensor,
                            opf_error *error);
 
-/* Writes dense CPU tensors, bf16 as uint16. If one cannot be written, no file is changed. */
+/* Writes dense CPU tensors, guests as unsigned integers. If one cannot be written, no file is
+ * changed. */
 opf_status npy_write_all(size_t count, const char *const *paths, const opf_tensor *const *tensors,
                          opf_error *error);
 

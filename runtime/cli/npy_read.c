@@ -125,14 +125,43 @@ static opf_status read_header(FILE *file, const char *name, header *found, opf_e
     return status;
 }
 
-static opf_dtype dtype_of(const char *descr, bool as_bf16) {
+npy_guests npy_guest(opf_dtype dtype) {
+    return dtype == OPF_BF16     ? NPY_BF16
+           : dtype == OPF_F8E4M3 ? NPY_F8E4M3
+           : dtype == OPF_F8E5M2 ? NPY_F8E5M2
+                                 : 0;
+}
+
+/* ml_dtypes saves raw bytes, but for float8_e5m2, which it calls f1. */
+static bool can_hold(const char *code, opf_dtype guest) {
+    return strcmp(code, npy_type_codes[guest]) == 0 ||
+           (code[0] == 'V' && strcmp(code + 1, npy_type_codes[guest] + 1) == 0) ||
+           (guest == OPF_F8E5M2 && strcmp(code, "f1") == 0);
+}
+
+static opf_status find_dtype(const char *name, const char *descr, npy_guests guests,
+                             opf_dtype *found, opf_error *error) {
     const char *code = descr + (*descr && strchr("<>|=", *descr));
-    if (as_bf16 && (strcmp(code, "u2") == 0 || strcmp(code, "V2") == 0))
-        return OPF_BF16;
-    for (int dtype = 1; dtype < OPF_DTYPE_END; dtype++)
-        if (dtype != OPF_BF16 && strcmp(code, npy_type_codes[dtype]) == 0)
-            return (opf_dtype)dtype;
-    return OPF_NO_DTYPE;
+    *found = OPF_NO_DTYPE;
+    for (opf_dtype dtype = 1; dtype < OPF_DTYPE_END; dtype++) {
+        if (!(guests & npy_guest(dtype)) || !can_hold(code, dtype))
+            continue;
+        if (*found)
+            return OPF_REFUSE(error,
+                              "%s: by --dtype it could hold %s or %s; name only one, or set the "
+                              "input's type with --attr",
+                              name, opf_dtype_name(*found), opf_dtype_name(dtype));
+        *found = dtype;
+    }
+    for (opf_dtype dtype = 1; dtype < OPF_DTYPE_END && !*found; dtype++)
+        if (!npy_guest(dtype) && strcmp(code, npy_type_codes[dtype]) == 0)
+            *found = dtype;
+    if (!*found)
+        return OPF_REFUSE(error,
+                          "%s: its type is '%s', but must be bool, an integer, f2, f4, f8, "
+                          "c8 or c16, or with --dtype bf16, f8e4m3 or f8e5m2",
+                          name, descr);
+    return OPF_OK;
 }
 
 /* ---- The data */
@@ -197,17 +226,13 @@ static opf_status check_size(FILE *file, const char *name, size_t bytes, opf_err
                       bytes, (long long)(about.st_size - position));
 }
 
-opf_status npy_read_stream(FILE *file, const char *name, bool as_bf16, opf_tensor **tensor,
+opf_status npy_read_stream(FILE *file, const char *name, npy_guests guests, opf_tensor **tensor,
                            opf_error *error) {
     *tensor = NULL;
     header found = {.rank = 0};
     OPF_TRY(read_header(file, name, &found, error));
-    const opf_dtype dtype = dtype_of(found.descr, as_bf16);
-    if (!dtype)
-        return OPF_REFUSE(error,
-                          "%s: its type is '%s', but must be bool, an integer, f2, f4, f8, "
-                          "c8 or c16, or bf16 with --dtype bf16",
-                          name, found.descr);
+    opf_dtype dtype = OPF_NO_DTYPE;
+    OPF_TRY(find_dtype(name, found.descr, guests, &dtype, error));
     const opf_tensor described = opf_tensor_wrap(NULL, dtype, found.rank, found.shape);
     size_t elements = 0;
     OPF_TRY(opf_check_description(name, "the array", &described, &elements, error));
@@ -225,12 +250,12 @@ opf_status npy_read_stream(FILE *file, const char *name, bool as_bf16, opf_tenso
     return status;
 }
 
-opf_status npy_read(const char *path, bool as_bf16, opf_tensor **tensor, opf_error *error) {
+opf_status npy_read(const char *path, npy_guests guests, opf_tensor **tensor, opf_error *error) {
     *tensor = NULL;
     FILE *file = fopen(path, "rb");
     if (!file)
         return OPF_FAIL(error, OPF_NOT_FOUND, "%s: cannot open it: %s", path, strerror(errno));
-    const opf_status status = npy_read_stream(file, path, as_bf16, tensor, error);
+    const opf_status status = npy_read_stream(file, path, guests, tensor, error);
     fclose(file);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "cli/rank.h"
 
-#include "cli/npy.h"
+#include "cli/flags.h"
 #include "core/attr.h"
 #include "core/device.h"
 
@@ -43,6 +43,15 @@ static opf_status join_group(rank_call *call, const run_options *options, opf_er
     return opf_context_set_group(call->context, key.integer, call->group, error);
 }
 
+static opf_dtype chosen_type(const opf_op *op, size_t index, const run_options *options) {
+    const opf_operand_info *input = &op->inputs[index];
+    opf_dtype chosen = OPF_NO_DTYPE;
+    for (size_t i = 0; !input->dtype && !input->any_type && i < options->attr_names.count; i++)
+        if (strcmp(options->attr_names.items[i], op->attrs[input->type_attr].name) == 0)
+            chosen = opf_dtype_from_name(options->attr_values.items[i]);
+    return chosen;
+}
+
 opf_status rank_prepare(rank_call *call, const opf_op *op, const run_options *options, size_t rank,
                         opf_error *error) {
     call->op = op;
@@ -56,7 +65,9 @@ opf_status rank_prepare(rank_call *call, const opf_op *op, const run_options *op
                                    options->attr_values.items[i], error));
     for (size_t i = 0; i < op->input_count; i++) {
         const char *path = options->inputs.items[rank * op->input_count + i];
-        OPF_TRY(npy_read(path, options->as_bf16, &call->inputs[i], error));
+        const npy_guests guests =
+            guests_for_input(options->guests, op, i, chosen_type(op, i, options));
+        OPF_TRY(npy_read(path, guests, &call->inputs[i], error));
         if (!op->inputs[i].on_host)
             OPF_TRY(move_tensor(call->context, options->device, &call->inputs[i], error));
         OPF_TRY(opf_eager_add_input(call->eager, call->inputs[i], error));

@@ -26,7 +26,7 @@ static int take_attr(run_options *options, char *value) {
 }
 
 static int take_dtype(run_options *options, char *value) {
-    return flag_dtype(value, &options->as_bf16);
+    return flag_dtype(value, &options->guests);
 }
 
 static int take_device(run_options *options, char *value) {

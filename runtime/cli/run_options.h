@@ -2,9 +2,8 @@
 #ifndef OPF_CLI_RUN_OPTIONS_H
 #define OPF_CLI_RUN_OPTIONS_H
 
+#include "cli/npy.h"
 #include "opforge/device.h"
-
-#include <stdbool.h>
 
 typedef struct word_list {
     const char **items;
@@ -14,7 +13,7 @@ typedef struct word_list {
 typedef struct run_options {
     const char *op;
     word_list inputs, outputs, attr_names, attr_values;
-    bool as_bf16;
+    npy_guests guests;
     opf_device device;
     int threads;
     const char *transport;
