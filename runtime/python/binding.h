@@ -126,5 +126,6 @@ PyObject *py_group_abort(PyObject *module, PyObject *arguments);
 /* ---- call.c */
 
 PyObject *py_bind(PyObject *module, PyObject *arguments);
+PyObject *py_bind_nn(PyObject *module, PyObject *arguments);
 
 #endif

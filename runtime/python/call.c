@@ -1,8 +1,10 @@
 /* The one path of every generated function. bind(op, attribute names...) gives a function of
- * (out, [the group's handle,] those attributes..., inputs...). */
+ * (out, [the group's handle,] those attributes..., inputs...). bind_nn does so for an op of the second
+ * library, which is never registered, so that a user's module cannot get its op by name. */
 #include "python/binding.h"
 
 #include "core/attr.h"
+#include "opforge/nn/ops.h"
 
 typedef struct binding {
     const opf_op *op;
@@ -226,7 +228,7 @@ static bool is_brief(const invocation *self) {
     enum { MOST_ELEMENTS = 2048 };
     const opf_op *op = self->call.op;
     const opf_kernel_traits traits = opf_traits_of(op);
-    if (!(traits.is_element_wise || traits.reduces_channels) || device_of(self).type != OPF_CPU)
+    if (!traits.is_generated || traits.reduces_ranks || device_of(self).type != OPF_CPU)
         return false;
     const opf_tensor *primary = self->inputs[op->primary];
     uint64_t elements = 1;
@@ -296,8 +298,7 @@ static void free_binding(PyObject *capsule) {
     free(PyCapsule_GetPointer(capsule, NULL));
 }
 
-PyObject *py_bind(PyObject *module, PyObject *arguments) {
-    (void)module;
+static PyObject *bind_found(opf_status (*find)(const char *, const opf_op **, opf_error *), PyObject *arguments) {
     static PyMethodDef method = {"call", (PyCFunction)(void (*)(void))invoke, METH_FASTCALL, NULL};
     binding bound = {0};
     const Py_ssize_t count = PyTuple_Size(arguments);
@@ -308,7 +309,7 @@ PyObject *py_bind(PyObject *module, PyObject *arguments) {
         opf_error error;
         if (!name)
             return NULL;
-        if ((i == 0 ? opf_op_find(name, &bound.op, &error)
+        if ((i == 0 ? find(name, &bound.op, &error)
                     : opf_attr_find(bound.op, name, &bound.attrs[bound.attr_count++], &error)) !=
             OPF_OK) {
             py_raise(&error);
@@ -327,4 +328,23 @@ PyObject *py_bind(PyObject *module, PyObject *arguments) {
     PyObject *function = PyCFunction_New(&method, capsule);
     Py_DECREF(capsule);
     return function;
+}
+
+PyObject *py_bind(PyObject *module, PyObject *arguments) {
+    (void)module;
+    return bind_found(opf_op_find, arguments);
+}
+
+static opf_status find_in_nn(const char *name, const opf_op **op, opf_error *error) {
+    for (size_t i = 0; i < opfnn_library.op_count; i++) {
+        *op = opfnn_library.ops[i];
+        if (strcmp((*op)->name, name) == 0)
+            return OPF_OK;
+    }
+    return OPF_FAIL(error, OPF_NOT_FOUND, "library %s has no op %s", opfnn_library.name, name);
+}
+
+PyObject *py_bind_nn(PyObject *module, PyObject *arguments) {
+    (void)module;
+    return bind_found(find_in_nn, arguments);
 }

@@ -26,5 +26,6 @@ class NativeParts(BuildHookInterface):
         for file in [root / extension, root / "build/lib/libopforge.so.0", *plugins]:
             build_data["force_include"][str(file)] = f"opforge/{file.name}"
         build_data["force_include"][str(root / "out/python/opforge.py")] = "opforge/_ops.py"
+        build_data["force_include"][str(root / "out/nn/python/nn.py")] = "opforge/_nn.py"
         build_data["pure_python"] = False
         build_data["tag"] = "cp310-abi3-" + sysconfig.get_platform().replace("-", "_")

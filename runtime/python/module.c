@@ -26,6 +26,7 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
 
 static PyMethodDef functions[] = {
     {"bind", py_bind, METH_VARARGS, NULL},
+    {"bind_nn", py_bind_nn, METH_VARARGS, NULL},
     {"load", load, METH_VARARGS, NULL},
     {"set_threads", py_set_threads, METH_VARARGS, NULL},
     {"group_new", py_group_new, METH_VARARGS, NULL},

@@ -20,6 +20,27 @@ static PyObject *export_capsule(const py_framework *from, const py_operand *oper
                                  operand->op->name, operand->name);
 }
 
+/* After an export has failed: NumPy cannot export the types of ml_dtypes, but can their bits. */
+static PyObject *export_bits(const py_framework *from, const py_operand *operand, int *dtype) {
+    if (!PyErr_ExceptionMatches(PyExc_BufferError))
+        return NULL;
+    PyObject *type = NULL, *value = NULL, *traceback = NULL, *capsule = NULL;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyObject *found = PyObject_CallMethod(py_support, "as_bits", "(O)", operand->object);
+    py_operand bits = *operand;
+    if (found == Py_None) {
+        PyErr_Restore(type, value, traceback);
+    } else {
+        Py_XDECREF(type);
+        Py_XDECREF(value);
+        Py_XDECREF(traceback);
+        if (found && PyArg_ParseTuple(found, "Oi", &bits.object, dtype))
+            capsule = export_capsule(from, &bits, NULL);
+    }
+    Py_XDECREF(found);
+    return capsule;
+}
+
 static bool describe(const py_framework *from, const py_operand *operand, bool for_writing,
                      void *stream, py_tensor *held) {
     /* The quick way has no read-only flag, but only PyTorch takes it, which has no such thing. */
@@ -36,6 +57,9 @@ static bool describe(const py_framework *from, const py_operand *operand, bool f
         status = opf_tensor_from_dltensor(&described, tensor, &why);
     } else {
         held->keeper = export_capsule(from, operand, stream);
+        int dtype = OPF_NO_DTYPE;
+        if (!held->keeper)
+            held->keeper = export_bits(from, operand, &dtype);
         held->stream = stream;
         if (!held->keeper)
             return false;
@@ -46,6 +70,8 @@ static bool describe(const py_framework *from, const py_operand *operand, bool f
             return false;
         status = is_old ? opf_tensor_from_dltensor(managed, tensor, &why)
                         : opf_tensor_from_dlpack(managed, for_writing, tensor, &why);
+        if (dtype)
+            tensor->dtype = (opf_dtype)dtype;
     }
     if (status != OPF_OK)
         return py_refuse(operand, why.message);

@@ -1,10 +1,13 @@
 """Tensor kernels and collectives: one function per op, on NumPy's and PyTorch's own memory."""
 
-from opforge import _native
+import typing as _typing
+
+from opforge import _native, _nn, _ops
 from opforge._core import Group as Group
 from opforge._core import load as load
 from opforge._core import set_threads as set_threads
-from opforge._ops import *  # noqa: F403
+from opforge._nn import *  # noqa: F403
+from opforge._ops import *  # noqa: F403 (last, so that a spec added to specs/ keeps its name)
 from opforge._support import Error as Error
 from opforge._support import GroupError as GroupError
 from opforge._support import GroupTimeoutError as GroupTimeoutError
@@ -12,3 +15,8 @@ from opforge._support import InvalidArgumentError as InvalidArgumentError
 from opforge._support import Tensor as Tensor
 
 __version__ = _native.version
+
+# `from opforge import *` must not replace a user's own softmax or cast. Type checkers would take
+# what is left out here for private.
+if not _typing.TYPE_CHECKING:
+    __all__ = sorted({name for name in dir() if name[0] != "_"} - {*_nn.__all__} | {*_ops.__all__})

@@ -58,8 +58,19 @@ def export(tensor: Any, stream: int, op: str, name: str) -> object:
 # By the numbers of opf_dtype.
 _DTYPES = (
     "none float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
-    " complex64 complex128 bool"
+    " complex64 complex128 bool float8_e4m3fn float8_e5m2"
 ).split()
+
+
+def as_bits(tensor: Any) -> tuple[Any, int] | None:
+    """A NumPy array of one of ml_dtypes' types as a view of integers, and that type's number."""
+    numpy = sys.modules.get("numpy")
+    if not (numpy and isinstance(tensor, numpy.ndarray)):
+        return None
+    kind = tensor.dtype
+    if kind.type.__module__ != "ml_dtypes" or kind.name not in _DTYPES or not kind.isnative:
+        return None
+    return tensor.view(f"u{kind.itemsize}"), _DTYPES.index(kind.name)
 
 
 class Framework(NamedTuple):
@@ -94,12 +105,17 @@ def _pytorch(torch: Any, kind: type) -> Framework:
 
 
 def _numpy(numpy: Any, kind: type) -> Framework:
-    def refuse(like: Any, shape: tuple[int, ...], dtype: int) -> NoReturn:
-        raise InvalidArgumentError(f"NumPy has no {_DTYPES[dtype]}; pass a tensor as out")
+    def allocate(like: Any, shape: tuple[int, ...], dtype: int) -> Any:
+        name = _DTYPES[dtype]
+        if name not in numpy.sctypeDict:
+            raise InvalidArgumentError(
+                f"NumPy has no {name}; import ml_dtypes, or pass a tensor as out"
+            )
+        return numpy.empty(shape, name)
 
     dtypes = tuple(numpy.dtype(name) if name in numpy.sctypeDict else None for name in _DTYPES)
     is_plain = kind is numpy.ndarray and numpy.lib.NumpyVersion(numpy.__version__) >= "2.1.0"
-    return Framework(refuse, numpy.empty, dtypes, numpy.ndarray.__dlpack__ if is_plain else None)
+    return Framework(allocate, numpy.empty, dtypes, numpy.ndarray.__dlpack__ if is_plain else None)
 
 
 def _cannot_allocate(like: Any, shape: tuple[int, ...], dtype: int) -> NoReturn:
