@@ -1,6 +1,6 @@
 /* The one path of every generated function. bind(op, attribute names...) gives a function of
- * (out, [the group's handle,] those attributes..., inputs...). bind_nn does so for an op of the second
- * library, which is never registered, so that a user's module cannot get its op by name. */
+ * (out, [the group's handle,] those attributes..., inputs...). bind_nn does so for an op of the
+ * second library, which is never registered, so that a user's module cannot get its op by name. */
 #include "python/binding.h"
 
 #include "core/attr.h"
@@ -298,7 +298,8 @@ static void free_binding(PyObject *capsule) {
     free(PyCapsule_GetPointer(capsule, NULL));
 }
 
-static PyObject *bind_found(opf_status (*find)(const char *, const opf_op **, opf_error *), PyObject *arguments) {
+static PyObject *bind_found(opf_status (*find)(const char *, const opf_op **, opf_error *),
+                            PyObject *arguments) {
     static PyMethodDef method = {"call", (PyCFunction)(void (*)(void))invoke, METH_FASTCALL, NULL};
     binding bound = {0};
     const Py_ssize_t count = PyTuple_Size(arguments);

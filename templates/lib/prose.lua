@@ -10,18 +10,19 @@ function prose.type(operand)
 end
 
 -- nil for an operand that has at most a least rank.
-function prose.shape_rule(op, operand)
+function prose.shape_rule(op, operand, without_broadcast)
+  local broadcast = operand.broadcast and not without_broadcast
   local values = operand.value_input or operand.value_attr
   if operand.role == "listed" then return "the sizes in " .. values.name end
   if operand.role == "permuted" then return ("the shape of %s, permuted by %s"):format(op.primary.name, values.name) end
   if operand.role == "channel" then return "one element per channel of " .. op.primary.name end
   if operand.role == "row" then
     return ("the shape of %s without its last axis"):format(op.primary.name)
-      .. (operand.broadcast and ", or one that broadcasts to it" or "")
+      .. (broadcast and ", or one that broadcasts to it" or "")
   end
   if operand ~= op.primary and operand.role == "element" then
     return "the shape of " .. op.primary.name
-      .. (operand.broadcast and ", in which axes before the last may be 1 or missing" or "")
+      .. (broadcast and ", in which axes before the last may be 1 or missing" or "")
   end
   return operand.rank and "rank " .. operand.rank
 end

@@ -146,6 +146,7 @@ def test_a_source_of_the_runtime_takes_one_line(tree):
 def test_damage_to_out_is_repaired(tree):
     before = contents(tree / "out")
     (tree / "out/docs/relu.md").unlink()
+    (tree / "out/nn/docs/softmax.md").unlink()
     (tree / "out/ops/relu.c").write_text("an edit by hand\n")
     ninja(tree)
     assert not differing(before, contents(tree / "out"))
@@ -189,12 +190,11 @@ def test_another_mpi_rebuilds_only_the_plugin(tree):
 
 
 def regenerated(tmp_path, *arguments, edit=lambda text: text):
-    shutil.copytree(ROOT / "specs", tmp_path / "specs")
+    for name in "specs", "templates", "gen":
+        shutil.copytree(ROOT / name, tmp_path / name)
     spec = tmp_path / "specs/mul.lua"
     spec.write_bytes(edit(spec.read_text()).encode())
-    subprocess.run(
-        [GENERATOR, "--templates", ROOT / "templates", *arguments], cwd=tmp_path, check=True
-    )
+    subprocess.run([GENERATOR, *arguments], cwd=tmp_path, check=True)
     return contents(tmp_path / "out")
 
 

@@ -43,6 +43,7 @@ def test_help_version_ops_and_devices():
     assert opforge("--version").startswith("opforge 0.")
     ops = opforge("ops")
     assert "BiasAdd (value: T, bias: T) -> (output: T)" in ops
+    assert "(x: T, length: i32 per row that broadcasts)" in ops and "rate: f32 of rank 0" in ops
     assert "layout: by data_format, NHWC on a GPU" in ops
     assert "effects: writes CollectiveReduceOrdering" in ops
     assert opforge("devices", env={"OPF_ISA": "scalar"}).startswith("cpu     scalar")
@@ -105,6 +106,36 @@ def test_bf16_travels_as_two_bytes(code):
     save("x.npy", one_and_three.view(code) if code == "V2" else one_and_three.astype(code))
     opforge("run", "AddV2", "x.npy", "x.npy", "--dtype", "bf16", "-o", "y.npy")
     assert np.load("y.npy").tolist() == [0x4000, 0x40C0]
+
+
+def test_fp8_travels_as_bytes():
+    save("x.npy", np.array([[0x4460, 0xC000, 0x3F80]], "u2"))  # 896, -2 and 1 in bf16
+    arguments = "x.npy --dtype bf16 --dtype f8e4m3 --attr Q=f8e4m3 -o q.npy -o scale.npy"
+    opforge("run", "QuantizeRows", *arguments.split())
+    np.testing.assert_array_equal(np.load("q.npy"), np.uint8([[0x7E, 0xB8, 0x30]]), strict=True)
+    assert np.load("scale.npy").tolist() == [2]
+
+    save("raw.npy", np.load("q.npy").view("V1"))
+    opforge("run", "Cast", "raw.npy", "--dtype=f8e4m3", "--attr=DstT=bf16", "-o", "y.npy")
+    assert np.load("y.npy").tolist() == [[0x43E0, 0xBF80, 0x3F00]]
+    both = "Cast q.npy --dtype f8e4m3 --dtype f8e5m2 --attr DstT=f8e5m2".split()
+    assert "q.npy: by --dtype it could hold f8e4m3 or f8e5m2" in refusal(*both)
+    opforge("run", *both, "--attr", "T=f8e4m3", "-o", "y.npy")
+    assert np.load("y.npy").tolist() == [[0x5F, 0xBC, 0x38]]
+    assert "T is u8" in refusal("Cast", "q.npy", "--attr", "DstT=f32")
+
+
+def test_several_results_are_written_in_order_or_not_at_all():
+    x, one = save("x.npy", np.float32([3, -4])), save("one.npy", np.array(1, "f4"))
+    zeros = save("zeros.npy", np.zeros(2, "f4"))
+    step = ["AdamW", x, x, zeros, zeros, one, one, one, "--attr=decay=0", "-o", "w.npy"]
+    assert "(new_weight, new_m, new_s), but was given 2" in refusal(*step)
+    assert "no/m.npy: cannot write" in refusal(*step, "-o", "no/m.npy")
+    opforge("run", *step, "-o", "m.npy", "-o", "s.npy")
+    for name, wanted in {"w": [2, -3], "m": [0.3, -0.4], "s": [0.009, 0.016]}.items():
+        np.testing.assert_allclose(np.load(f"{name}.npy"), wanted, rtol=1e-4)
+    opforge("run", "SumSquares", x, "-o", "total.npy")
+    np.testing.assert_array_equal(np.load("total.npy"), np.array(25, "f4"), strict=True)
 
 
 def test_pipes_work_as_files():
@@ -231,6 +262,9 @@ def test_bench_has_rows_for_each_type_and_layout_of_any_op():
     assert rows("CollectiveReduce", "--shape=9", "--dtype=f32", "--ranks=3", *SUM) == [
         "f32 threads 9 3"
     ]
+    for op in "AdamW", "Dot", "MaskedSoftmax", "QuantizeRows", "SumSquares":
+        assert rows(op, "--shape=3x9", "--dtype=f32") == ["f32 - 3x9 1"]
+    assert rows("CrossEntropy", "--shape=9", "--attr=T=f16", "--attr=L=i64") == ["f16 - 9 1"]
     files = save("x.npy", np.zeros((2, 3), "f4")), save("perm.npy", np.array([1, 0]))
     assert rows("Transpose", *files) == ["f32 - 2x3 1"]
     assert "give them as .npy files" in opforge("bench", "Transpose", status=1)

@@ -50,7 +50,7 @@ def test_a_c_program_builds_through_pkg_config(shipped, tmp_path):
 
 def test_the_library_exports_only_its_own_names(shipped):
     names = exported(shipped.prefix / "lib/libopforge.so")
-    assert "opf_bias_add" in names and all(re.match("opf_|opforge_", name) for name in names), names
+    assert "opf_bias_add" in names and all(re.match("opf(nn|orge)?_", n) for n in names), names
 
 
 def check_leaky(shipped, project, library, factor=0.25):

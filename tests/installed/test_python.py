@@ -19,8 +19,9 @@ needs_torch = pytest.mark.skipif(
 PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
 
 
-def test_with_numpy(shipped, tmp_path):
-    assert " passed" in run([*PYTEST, HERE / "with_numpy.py"], tmp_path, PYTHONPATH=shipped.site)
+@pytest.mark.parametrize("script", ["with_numpy.py", "with_nn.py"])
+def test_with_numpy(shipped, tmp_path, script):
+    assert " passed" in run([*PYTEST, HERE / script], tmp_path, PYTHONPATH=shipped.site)
 
 
 def test_the_extension_needs_only_the_stable_abi_of_its_tag(shipped):
@@ -59,7 +60,8 @@ def test_with_emulated_cuda(emulator, shipped, tmp_path):
 
 def test_the_samples_print_what_they_say(shipped, tmp_path):
     calls = sample("python.md", "opforge.bias_add(", "python")
-    for script in calls, sample("python.md", "multiprocessing", "python"):
+    rows = sample("python.md", "opforge.softmax(", "python")
+    for script in calls, rows, sample("python.md", "multiprocessing", "python"):
         (tmp_path / "sample.py").write_text(script)
         said = run([sys.executable, "sample.py"], tmp_path, PYTHONPATH=shipped.site)
         assert said.splitlines() == re.findall(r"  # (.*)", script)
@@ -67,6 +69,7 @@ def test_the_samples_print_what_they_say(shipped, tmp_path):
 
 def test_the_functions_are_typed(shipped, tmp_path):
     script = sample("python.md", "opforge.bias_add(", "python")
+    script += sample("python.md", "opforge.softmax(", "python")
     (tmp_path / "typed.py").write_text(script + 'opforge.bias_add(value, bias, "CHW")\n')
     said = run("mypy --strict typed.py", tmp_path, succeeds=False, PYTHONPATH=shipped.site)
     assert "Literal['NHWC', 'NCHW']" in said and "Found 1 error" in said, said

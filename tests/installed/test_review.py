@@ -75,6 +75,32 @@ CHANGES = [
 ]
 
 
+ON_ROWS = """op "Blend" {
+  summary = "Blends.",
+  inputs = { { "x", "f32" }, { "y", "f32", shape = same_as "x", broadcast = true },
+             { "cut", "f32", shape = rows_of "x" }, { "gain", "f32", rank = 0 } },
+  outputs = { { "z", "f32", shape = rows_of "x" } },
+  effects = {},
+  kernel = rows(function(v) return row_sum(v.x * v.y) * v.gain - v.cut end),
+}
+"""
+ROW_CHANGES = [
+    ("row_sum", "row_max", "formula of rows changed: z = row_sum(x * y) * gain - cut  ->", False),
+    ('"x" }, { "gain"', '"x", broadcast = true }, { "gain"', "broadcast of cut added", False),
+    (", broadcast = true", "", "broadcast of y removed", True),
+    ("rank = 0", 'shape = rows_of "x"', "shape gain changed: rank 0  ->  the shape of x", True),
+    ('rows_of "x" } },', 'same_as "x" } },', "shape z changed: the shape of x without its", True),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "said", "breaks"), ROW_CHANGES)
+def test_each_change_to_an_op_on_rows(project, old, new, said, breaks):
+    (project / "specs/blend.lua").write_text(ON_ROWS)
+    assert generate(project).returncode == 0
+    shutil.copy(project / "out/interface/blend.txt", project / "released.txt")
+    test_each_change_is_named_and_judged(project, old, new, said, breaks)
+
+
 @pytest.mark.parametrize(("old", "new", "said", "breaks"), CHANGES)
 def test_each_change_is_named_and_judged(project, old, new, said, breaks):
     edit(project / "specs/blend.lua", old, new)

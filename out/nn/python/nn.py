@@ -26,10 +26,9 @@ __all__ = [
 
 _T = _t.TypeVar("_T", bound=_Tensor)
 
-_core.load_beside(__file__, "nn", "AdamW")
 
-
-_op_adam_w: _t.Callable[..., _t.Any] = _native.bind("AdamW", "beta1", "beta2", "epsilon", "decay")
+_op_adam_w: _t.Callable[..., _t.Any] = _native.bind_nn("AdamW", "beta1", "beta2", "epsilon",
+                                                       "decay")
 
 
 def adam_w(
@@ -66,15 +65,16 @@ def adam_w(
     epsilon: a number.
     decay: a number.
 
-    Operands of the full shape may be views with one outer stride. An output may be exactly the
-    same memory as such an input; any other overlap with an output is refused.
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
     """
     _result: _b.tuple[_T, _T, _T] = _op_adam_w(out, beta1, beta2, epsilon, decay, weight, slope, m,
                                                s, rate, step, slope_scale)
     return _result
 
 
-_op_add_rms_norm: _t.Callable[..., _t.Any] = _native.bind("AddRMSNorm", "epsilon")
+_op_add_rms_norm: _t.Callable[..., _t.Any] = _native.bind_nn("AddRMSNorm", "epsilon")
 
 
 def add_rms_norm(
@@ -96,14 +96,14 @@ def add_rms_norm(
     epsilon: a number, at least 0.0.
 
     The channel axis is the last. A row is the last axis, which must be dense; the others may
-    have any strides. An output may be exactly the same memory as an input of its shape; any
-    other overlap with an output is refused.
+    have any strides that are not negative. An output may be exactly the same memory as an input
+    of its shape that is not per-channel; any other overlap with an output is refused.
     """
     _result: _b.tuple[_T, _T] = _op_add_rms_norm(out, epsilon, x, residual, weight)
     return _result
 
 
-_op_arg_max: _t.Callable[..., _t.Any] = _native.bind("ArgMax")
+_op_arg_max: _t.Callable[..., _t.Any] = _native.bind_nn("ArgMax")
 
 
 def arg_max(
@@ -120,15 +120,15 @@ def arg_max(
     Returns index: i64, the shape of x without its last axis.
     T: f16, bf16, f32, f64.
 
-    A row is the last axis, which must be dense; the others may have any strides. An output may
-    be exactly the same memory as an input of its shape; any other overlap with an output is
-    refused.
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_arg_max(out, x)
     return _result
 
 
-_op_cast: _t.Callable[..., _t.Any] = _native.bind("Cast", "DstT")
+_op_cast: _t.Callable[..., _t.Any] = _native.bind_nn("Cast", "DstT")
 
 
 def cast(
@@ -146,14 +146,15 @@ def cast(
     T: f16, bf16, f32, f64, i8, f8e4m3, f8e5m2.
     DstT: f16, bf16, f32, f64, i8, i32, i64, f8e4m3, f8e5m2.
 
-    Operands of the full shape may be views with one outer stride. An output may be exactly the
-    same memory as such an input; any other overlap with an output is refused.
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
     """
     _result: _T = _op_cast(out, DstT, x)
     return _result
 
 
-_op_cross_entropy: _t.Callable[..., _t.Any] = _native.bind("CrossEntropy", "ignore_index")
+_op_cross_entropy: _t.Callable[..., _t.Any] = _native.bind_nn("CrossEntropy", "ignore_index")
 
 
 def cross_entropy(
@@ -174,15 +175,15 @@ def cross_entropy(
     L: i32, i64.
     ignore_index: an integer.
 
-    A row is the last axis, which must be dense; the others may have any strides. An output may
-    be exactly the same memory as an input of its shape; any other overlap with an output is
-    refused.
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_cross_entropy(out, ignore_index, logits, label)
     return _result
 
 
-_op_dot: _t.Callable[..., _t.Any] = _native.bind("Dot")
+_op_dot: _t.Callable[..., _t.Any] = _native.bind_nn("Dot")
 
 
 def dot(
@@ -198,15 +199,15 @@ def dot(
     Returns y: f32, the shape of a without its last axis.
     T: f16, bf16, f32, i8.
 
-    A row is the last axis, which must be dense; the others may have any strides. An output may
-    be exactly the same memory as an input of its shape; any other overlap with an output is
-    refused.
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_dot(out, a, b)
     return _result
 
 
-_op_layer_norm: _t.Callable[..., _t.Any] = _native.bind("LayerNorm", "epsilon")
+_op_layer_norm: _t.Callable[..., _t.Any] = _native.bind_nn("LayerNorm", "epsilon")
 
 
 def layer_norm(
@@ -227,14 +228,14 @@ def layer_norm(
     epsilon: a number, at least 0.0.
 
     The channel axis is the last. A row is the last axis, which must be dense; the others may
-    have any strides. An output may be exactly the same memory as an input of its shape; any
-    other overlap with an output is refused.
+    have any strides that are not negative. An output may be exactly the same memory as an input
+    of its shape that is not per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_layer_norm(out, epsilon, x, weight, bias)
     return _result
 
 
-_op_log_softmax: _t.Callable[..., _t.Any] = _native.bind("LogSoftmax")
+_op_log_softmax: _t.Callable[..., _t.Any] = _native.bind_nn("LogSoftmax")
 
 
 def log_softmax(
@@ -248,15 +249,15 @@ def log_softmax(
     Returns y: T, the shape of x.
     T: f16, bf16, f32, f64.
 
-    A row is the last axis, which must be dense; the others may have any strides. An output may
-    be exactly the same memory as an input of its shape; any other overlap with an output is
-    refused.
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_log_softmax(out, x)
     return _result
 
 
-_op_masked_softmax: _t.Callable[..., _t.Any] = _native.bind("MaskedSoftmax", "scale")
+_op_masked_softmax: _t.Callable[..., _t.Any] = _native.bind_nn("MaskedSoftmax", "scale")
 
 
 def masked_softmax(
@@ -277,15 +278,15 @@ def masked_softmax(
     T: f16, bf16, f32, f64.
     scale: a number.
 
-    A row is the last axis, which must be dense; the others may have any strides. An output may
-    be exactly the same memory as an input of its shape; any other overlap with an output is
-    refused.
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_masked_softmax(out, scale, x, length)
     return _result
 
 
-_op_quantize_rows: _t.Callable[..., _t.Any] = _native.bind("QuantizeRows", "Q")
+_op_quantize_rows: _t.Callable[..., _t.Any] = _native.bind_nn("QuantizeRows", "Q")
 
 
 def quantize_rows(
@@ -302,15 +303,15 @@ def quantize_rows(
     T: f16, bf16, f32.
     Q: i8, f8e4m3.
 
-    A row is the last axis, which must be dense; the others may have any strides. An output may
-    be exactly the same memory as an input of its shape; any other overlap with an output is
-    refused.
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
     """
     _result: _b.tuple[_T, _T] = _op_quantize_rows(out, Q, x)
     return _result
 
 
-_op_rms_norm: _t.Callable[..., _t.Any] = _native.bind("RMSNorm", "epsilon")
+_op_rms_norm: _t.Callable[..., _t.Any] = _native.bind_nn("RMSNorm", "epsilon")
 
 
 def rms_norm(
@@ -329,14 +330,14 @@ def rms_norm(
     epsilon: a number, at least 0.0.
 
     The channel axis is the last. A row is the last axis, which must be dense; the others may
-    have any strides. An output may be exactly the same memory as an input of its shape; any
-    other overlap with an output is refused.
+    have any strides that are not negative. An output may be exactly the same memory as an input
+    of its shape that is not per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_rms_norm(out, epsilon, x, weight)
     return _result
 
 
-_op_rope: _t.Callable[..., _t.Any] = _native.bind("Rope")
+_op_rope: _t.Callable[..., _t.Any] = _native.bind_nn("Rope")
 
 
 def rope(
@@ -357,14 +358,15 @@ def rope(
     Returns new_right: T, the shape of left.
     T: f16, bf16, f32.
 
-    Operands of the full shape may be views with one outer stride. An output may be exactly the
-    same memory as such an input; any other overlap with an output is refused.
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
     """
     _result: _b.tuple[_T, _T] = _op_rope(out, left, right, cosine, sine)
     return _result
 
 
-_op_softmax: _t.Callable[..., _t.Any] = _native.bind("Softmax")
+_op_softmax: _t.Callable[..., _t.Any] = _native.bind_nn("Softmax")
 
 
 def softmax(
@@ -378,15 +380,15 @@ def softmax(
     Returns y: T, the shape of x.
     T: f16, bf16, f32, f64.
 
-    A row is the last axis, which must be dense; the others may have any strides. An output may
-    be exactly the same memory as an input of its shape; any other overlap with an output is
-    refused.
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_softmax(out, x)
     return _result
 
 
-_op_sum_squares: _t.Callable[..., _t.Any] = _native.bind("SumSquares")
+_op_sum_squares: _t.Callable[..., _t.Any] = _native.bind_nn("SumSquares")
 
 
 def sum_squares(
@@ -400,14 +402,15 @@ def sum_squares(
     Returns total: f32, rank 0.
     T: f16, bf16, f32.
 
-    Operands must be dense. An output may be exactly the same memory as an input of rank 0; any
-    other overlap with an output is refused.
+    Inputs may be views, with a dense last axis and any other strides that are not negative. An
+    output may be exactly the same memory as an input that is declared with rank 0; any other
+    overlap with an output is refused.
     """
     _result: _T = _op_sum_squares(out, x)
     return _result
 
 
-_op_swi_glu: _t.Callable[..., _t.Any] = _native.bind("SwiGLU")
+_op_swi_glu: _t.Callable[..., _t.Any] = _native.bind_nn("SwiGLU")
 
 
 def swi_glu(
@@ -423,8 +426,9 @@ def swi_glu(
     Returns y: T, the shape of gate.
     T: f16, bf16, f32, f64.
 
-    Operands of the full shape may be views with one outer stride. An output may be exactly the
-    same memory as such an input; any other overlap with an output is refused.
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
     """
     _result: _T = _op_swi_glu(out, gate, up)
     return _result

@@ -23,8 +23,9 @@ typedef struct opfnn_cast_attrs {
  * - y: DstT, the shape of x.
  * T is one of f16, bf16, f32, f64, i8, f8e4m3, f8e5m2.
  * DstT is one of f16, bf16, f32, f64, i8, i32, i64, f8e4m3, f8e5m2.
- * Operands of the full shape may be views with one outer stride. An output may be exactly the
- * same memory as such an input; any other overlap with an output is refused.
+ * Operands may be views, with a dense last axis and any other strides that are not negative. An
+ * output may be exactly the same memory as an input of the full shape; any other overlap with an
+ * output is refused.
  * context and attrs may be NULL, for the defaults. Safe to call from several threads.
  * A refused call writes nothing and fills error, if that is not NULL. */
 OPF_API opf_status opfnn_cast(opf_context *context, const opf_tensor *x,

@@ -21,8 +21,9 @@ typedef struct opfnn_softmax_attrs {
  * - x: T, rank 1 or more.
  * - y: T, the shape of x.
  * T is one of f16, bf16, f32, f64.
- * A row is the last axis, which must be dense; the others may have any strides. An output may be
- * exactly the same memory as an input of its shape; any other overlap with an output is refused.
+ * A row is the last axis, which must be dense; the others may have any strides that are not
+ * negative. An output may be exactly the same memory as an input of its shape that is not
+ * per-channel; any other overlap with an output is refused.
  * context and attrs may be NULL, for the defaults. Safe to call from several threads.
  * A refused call writes nothing and fills error, if that is not NULL. */
 OPF_API opf_status opfnn_softmax(opf_context *context, const opf_tensor *x,

@@ -21,8 +21,9 @@ typedef struct opfnn_sum_squares_attrs {
  * - x: T, any shape.
  * - total: f32, rank 0.
  * T is one of f16, bf16, f32.
- * Operands must be dense. An output may be exactly the same memory as an input of rank 0; any
- * other overlap with an output is refused.
+ * Inputs may be views, with a dense last axis and any other strides that are not negative. An
+ * output may be exactly the same memory as an input that is declared with rank 0; any other
+ * overlap with an output is refused.
  * context and attrs may be NULL, for the defaults. Safe to call from several threads.
  * A refused call writes nothing and fills error, if that is not NULL. */
 OPF_API opf_status opfnn_sum_squares(opf_context *context, const opf_tensor *x,

@@ -22,8 +22,9 @@ typedef struct opfnn_swi_glu_attrs {
  * - up: T, the shape of gate.
  * - y: T, the shape of gate.
  * T is one of f16, bf16, f32, f64.
- * Operands of the full shape may be views with one outer stride. An output may be exactly the
- * same memory as such an input; any other overlap with an output is refused.
+ * Operands may be views, with a dense last axis and any other strides that are not negative. An
+ * output may be exactly the same memory as an input of the full shape; any other overlap with an
+ * output is refused.
  * context and attrs may be NULL, for the defaults. Safe to call from several threads.
  * A refused call writes nothing and fills error, if that is not NULL. */
 OPF_API opf_status opfnn_swi_glu(opf_context *context, const opf_tensor *gate, const opf_tensor *up,
