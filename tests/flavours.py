@@ -73,11 +73,12 @@ FLAVOURS = {
     "static": Flavour("build/static", "gcc", "-O2", standalone=True, kernels_from="build"),
 }
 
+_SHIPPED_SPECS = "--specs specs --specs specs/nn"
 _TEST_SPECS = "--specs tests/specs --specs docs/examples"
 _GENERATED = {
     "build/test-ops": f"{_TEST_SPECS} --library test_ops",
     "build/test-cells": "--specs tests/graph/specs --library cells",
-    "build/test-traces": f"--specs specs {_TEST_SPECS} --templates tests/templates",
+    "build/test-traces": f"{_SHIPPED_SPECS} {_TEST_SPECS} --templates tests/templates",
 }
 
 

@@ -6,10 +6,12 @@
 #include <stdio.h>
 
 static _Noreturn void fail_trial(const trial *t, const char *name, const char *what, size_t index) {
-    FAIL("%s %s outer %zu channels %zu plane %zu, placement %d%s%s, %d ranks, seed %llu: %s %s %zu",
+    FAIL("%s %s outer %zu channels %zu plane %zu, placement %d%s%s%s, %d ranks, seed %llu: "
+         "%s %s %zu",
          t->variant->label, t->channels_first ? "NCHW" : "NHWC", t->outer, t->channels, t->plane,
-         (int)t->where, t->in_place ? ", in place" : "", t->as_views ? ", views" : "", t->ranks,
-         (unsigned long long)t->seed, name, what, index);
+         (int)t->where, t->in_place ? ", in place" : "", t->as_views ? ", views" : "",
+         t->is_divided ? ", divided" : "", t->ranks, (unsigned long long)t->seed, name, what,
+         index);
 }
 
 static bool is_near(double got, double wanted, double unit, size_t terms) {
@@ -33,10 +35,12 @@ static void check_operand(const trial *t, const char *name, const operand *o, co
         if (!same_element(dtype, address_of(o, i), wanted + i * size, 0) &&
             !(may_be_close && is_close(dtype, address_of(o, i), wanted + i * size, elements_of(t))))
             fail_trial(t, name, "is wrong at element", i);
-    for (size_t i = o->run; i < o->count; i += o->run)
-        for (const char *gap = address_of(o, i - 1) + size; gap < address_of(o, i); gap++)
-            if (*gap != (char)CANARY)
-                fail_trial(t, name, "was written in the gap before element", i);
+    /* With its elements wiped, all that is left of a buffer is its gaps. */
+    for (size_t i = 0; i < o->count; i++)
+        memset(address_of(o, i), CANARY, size);
+    for (size_t i = 0; i < o->buffer.bytes; i++)
+        if (o->buffer.data[i] != (char)CANARY)
+            fail_trial(t, name, "was written in a gap, at byte", i);
     if (!guarded_is_intact(&o->buffer))
         fail_trial(t, name, "was written outside its bytes, of which it has", o->buffer.bytes);
 }
@@ -52,6 +56,20 @@ static void execute_as_rank(team *all, int rank, void *argument) {
     execute(argument, rank, &all->errors[rank]);
 }
 
+static void run_backwards(void *user, size_t count, opf_task *task, void *argument) {
+    (void)user;
+    while (count-- > 0)
+        task(argument, count);
+}
+
+static opf_context *new_dividing_context(void) {
+    opf_context *context = NULL;
+    ASSERT_OK(opf_context_new(CPU, &context, &error));
+    ASSERT_OK(opf_context_set_threads(context, 3, &error));
+    ASSERT_OK(opf_context_set_parallel_for(context, run_backwards, NULL, &error));
+    return context;
+}
+
 void run_trial(const trial *wanted) {
     static trial_state s; /* too large for a comfortable stack */
     s.t = wanted;
@@ -60,8 +78,11 @@ void run_trial(const trial *wanted) {
     ASSERT_OK(opf_op_find(wanted->variant->op, &s.op, &error));
     team *all =
         wanted->variant->over == OVER_RANKS ? team_new_on(tested_device(), wanted->ranks) : NULL;
+    opf_context *context =
+        wanted->is_divided && tested_device().type == OPF_CPU ? new_dividing_context() : NULL;
+    choose_shape(&s);
     for (int rank = 0; rank < wanted->ranks; rank++)
-        make_side(&s, rank, all ? all->contexts[rank] : NULL);
+        make_side(&s, rank, all ? all->contexts[rank] : context);
     work_out_results(&s);
 
     if (all) {
@@ -89,6 +110,7 @@ void run_trial(const trial *wanted) {
             release_operand(&own->outputs[i]);
         opf_eager_free(own->eager);
     }
+    opf_context_free(context);
     if (all)
         team_free(all);
 }

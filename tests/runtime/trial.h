@@ -8,12 +8,14 @@
 typedef struct trial {
     const trace *variant;
     bool channels_first;
-    size_t outer, channels,
-        plane; /* the shape is [outer, channels, plane] or [outer, plane, channels] */
+    /* The shape is [outer, channels, plane] or [outer, plane, channels]. The seed may split the
+     * latter's first axis or leave out leading 1s, and says which axes are broadcast. */
+    size_t outer, channels, plane;
     placement where;
     bool in_place;
-    bool as_views; /* operands of the full shape have gaps after axes chosen by the seed */
-    int ranks;     /* of an all_reduce; otherwise 1 */
+    bool as_views;   /* outer axes have gaps, lie in any order, or on an input have stride 0 */
+    bool is_divided; /* as if among threads, whose tasks then run from the last to the first */
+    int ranks;       /* of an all_reduce; otherwise 1 */
     uint64_t seed;
 } trial;
 

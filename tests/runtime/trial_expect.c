@@ -3,21 +3,44 @@
 
 #include "support/check.h"
 
-static number input_value(const trial_state *s, int rank, size_t input, size_t index) {
+/* An index along each of the primary's axes. */
+typedef struct position {
+    size_t along[MAX_TRIAL_AXES];
+} position;
+
+/* Moves on in row-major order, over the first `axes` axes. */
+static void advance(const trial_state *s, position *at, int axes) {
+    while (axes-- > 0 && ++at->along[axes] == s->sizes[axes])
+        at->along[axes] = 0;
+}
+
+static size_t index_in(const operand *o, const position *at) {
+    size_t index = 0;
+    for (int axis = 0; axis < MAX_TRIAL_AXES; axis++)
+        index += at->along[axis] * o->steps[axis];
+    return index;
+}
+
+static number input_value(const trial_state *s, int rank, size_t input, const position *at) {
     const operand *o = &s->sides[rank].inputs[input];
-    const number stored = element_get(o->tensor.dtype, o->values, index);
+    const number stored = element_get(o->tensor.dtype, o->values, index_in(o, at));
     return o->tensor.dtype == OPF_BOOL
                ? stored
                : number_convert(stored, o->tensor.dtype, s->t->variant->compute);
 }
 
-/* index is SIZE_MAX where only a channel is meant. */
-static void bind_inputs(trial_state *s, size_t index, size_t channel) {
-    for (size_t i = 0; i < s->op->input_count; i++) {
-        const size_t at = s->op->inputs[i].per_channel ? channel : index;
-        if (at != SIZE_MAX)
+/* An empty input is left out: no result that there is room for depends on it. */
+static void bind_inputs(trial_state *s, const position *at) {
+    for (size_t i = 0; i < s->op->input_count; i++)
+        if (s->sides[0].inputs[i].count)
             s->values.inputs[i] = input_value(s, 0, i, at);
-    }
+}
+
+static void set_output(const trial_state *s, size_t output, const position *at, number result) {
+    const operand *o = &s->sides[0].outputs[output];
+    if (o->tensor.dtype != OPF_BOOL)
+        result = number_convert(result, s->t->variant->compute, o->tensor.dtype);
+    element_set(o->tensor.dtype, o->values, index_in(o, at), result);
 }
 
 static number merge(trial_state *s, number a, number b) {
@@ -27,24 +50,22 @@ static number merge(trial_state *s, number a, number b) {
     return a;
 }
 
-static void expect(trial_state *s, const stage *code, size_t index) {
+static void expect_stored(trial_state *s, const position *at, number merged) {
     number results[MAX_OPERANDS];
-    interpret(code, s->t->variant->compute, &s->values, results);
-    for (size_t i = 0; i < s->op->output_count; i++) {
-        const operand *o = &s->sides[0].outputs[i];
-        element_set(o->tensor.dtype, o->values, index, results[i]);
-    }
+    s->values.params[0] = merged;
+    interpret(&s->t->variant->stored, s->t->variant->compute, &s->values, results);
+    for (size_t i = 0; i < s->op->output_count; i++)
+        set_output(s, i, at, results[i]);
 }
 
 static void expect_elements(trial_state *s) {
-    const trace *variant = s->t->variant;
-    for (size_t i = 0; i < elements_of(s->t); i++) {
-        bind_inputs(s, i, channel_of(s->t, i));
+    position at = {0};
+    for (size_t i = 0; i < elements_of(s->t); i++, advance(s, &at, s->axes)) {
+        bind_inputs(s, &at);
         number merged = s->values.inputs[0];
         for (int rank = 1; rank < s->t->ranks; rank++)
-            merged = merge(s, merged, input_value(s, rank, 0, i));
-        s->values.params[0] = merged;
-        expect(s, &variant->stored, i);
+            merged = merge(s, merged, input_value(s, rank, 0, &at));
+        expect_stored(s, &at, merged);
     }
 }
 
@@ -52,28 +73,65 @@ static bool may_be_rounded(double part) {
     return isfinite(part) && (part != rint(part) || fabs(part) >= 0x1p24);
 }
 
-static void expect_channels(trial_state *s) {
+/* There is a sum for each element of an output: for each channel, or just one. */
+static void expect_sums(trial_state *s) {
     const trace *variant = s->t->variant;
-    number *sums = must_calloc(s->t->channels, sizeof *sums);
-    for (size_t channel = 0; channel < s->t->channels; channel++)
-        interpret(&variant->init, variant->compute, &s->values, &sums[channel]);
-    for (size_t i = 0; i < elements_of(s->t); i++) {
-        const size_t channel = channel_of(s->t, i);
-        number term;
-        bind_inputs(s, i, channel);
+    const operand *output = &s->sides[0].outputs[0];
+    number *sums = must_calloc(output->count, sizeof *sums);
+    for (size_t i = 0; i < output->count; i++)
+        interpret(&variant->init, variant->compute, &s->values, &sums[i]);
+    position at = {0};
+    for (size_t i = 0; i < elements_of(s->t); i++, advance(s, &at, s->axes)) {
+        number term, *sum = &sums[index_in(output, &at)];
+        bind_inputs(s, &at);
         interpret(&variant->term, variant->compute, &s->values, &term);
-        sums[channel] = merge(s, sums[channel], term);
-        s->order_shows |=
-            may_be_rounded(sums[channel].real) || may_be_rounded(sums[channel].imaginary);
+        *sum = merge(s, *sum, term);
+        s->order_shows |= may_be_rounded(sum->real) || may_be_rounded(sum->imaginary);
     }
-    for (size_t channel = 0; channel < s->t->channels; channel++) {
-        bind_inputs(s, SIZE_MAX, channel);
-        s->values.params[0] = sums[channel];
-        expect(s, &variant->stored, channel);
+    for (size_t i = 0; i < output->count; i++) {
+        at.along[s->t->channels_first ? 1 : s->axes - 1] = i;
+        bind_inputs(s, &at);
+        expect_stored(s, &at, sums[i]);
     }
     free(sums);
 }
 
+static bool is_along_row(const operand *o) {
+    return o->role == PER_ELEMENT || o->role == PER_CHANNEL;
+}
+
+static void expect_row(trial_state *s, position at, const row_values *inputs) {
+    const size_t length = s->t->channels;
+    size_t *column = &at.along[s->axes - 1];
+    for (size_t i = 0; i < s->op->input_count; i++)
+        for (*column = 0; *column < (inputs[i].varies ? length : 1); ++*column)
+            inputs[i].items[*column] = input_value(s, 0, i, &at);
+    row_values results[MAX_OPERANDS];
+    interpret_row(&s->t->variant->stored, s->t->variant->compute, &s->values, inputs, length,
+                  results);
+    for (size_t i = 0; i < s->op->output_count; i++)
+        for (*column = 0; *column < (is_along_row(&s->sides[0].outputs[i]) ? length : 1); ++*column)
+            set_output(s, i, &at, value_at(results[i], *column));
+}
+
+static void expect_rows(trial_state *s) {
+    row_values inputs[MAX_OPERANDS] = {0};
+    for (size_t i = 0; i < s->op->input_count; i++)
+        inputs[i] = (row_values){must_calloc(s->t->channels, sizeof(number)),
+                                 is_along_row(&s->sides[0].inputs[i])};
+    position at = {0};
+    for (size_t row = 0; row < s->t->outer * s->t->plane; row++, advance(s, &at, s->axes - 1))
+        expect_row(s, at, inputs);
+    for (size_t i = 0; i < MAX_OPERANDS; i++)
+        free(inputs[i].items);
+}
+
 void work_out_results(trial_state *s) {
-    (s->t->variant->over == OVER_CHANNEL ? expect_channels : expect_elements)(s);
+    const reduced over = s->t->variant->over;
+    if (over == OVER_ROWS)
+        expect_rows(s);
+    else if (over == OVER_CHANNEL || over == OVER_ALL)
+        expect_sums(s);
+    else
+        expect_elements(s);
 }

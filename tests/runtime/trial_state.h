@@ -5,15 +5,20 @@
 #include "core/op.h"
 #include "runtime/trial.h"
 
-enum { MAX_TRIAL_RANKS = 8 };
+enum { MAX_TRIAL_RANKS = 8, MAX_TRIAL_AXES = 4 };
+
+typedef enum role { PER_ELEMENT, PER_CHANNEL, PER_ROW, SINGLE } role;
 
 typedef struct operand {
-    bool per_channel;
-    size_t count, run, stride; /* element i lies at i / run * stride + i % run */
-    char *values;              /* dense: what an input holds, or an output should */
-    guarded buffer;            /* unused by an output that is in place */
+    role role;
+    bool repeats;                 /* it is broadcast, or has a stride of 0 */
+    size_t count;                 /* of distinct elements */
+    size_t steps[MAX_TRIAL_AXES]; /* through them, along each of the primary's axes */
+    size_t *places;               /* of each, in elements from tensor.data */
+    char *values;                 /* dense: what an input holds, or an output should */
+    guarded buffer;               /* unused by an output that is in place */
     bool is_overwritten;
-    int64_t shape[3], strides[3];
+    int64_t shape[MAX_TRIAL_AXES], strides[MAX_TRIAL_AXES];
     opf_tensor tensor;
     opf_tensor *mirror; /* on a tested device other than the CPU: a copy of buffer */
     opf_tensor passed;  /* tensor, or its like in mirror */
@@ -27,6 +32,8 @@ typedef struct side {
 typedef struct trial_state {
     const trial *t;
     const opf_op *op;
+    int axes; /* of the primary */
+    size_t sizes[MAX_TRIAL_AXES];
     uint64_t random;
     bindings values;
     bool order_shows; /* another order of a reduce's terms may give slightly other results */
@@ -37,14 +44,17 @@ static inline size_t elements_of(const trial *t) {
     return t->outer * t->channels * t->plane;
 }
 
-static inline size_t channel_of(const trial *t, size_t index) {
-    return (t->channels_first ? index / t->plane : index) % t->channels;
+static inline char *address_of(const operand *o, size_t index) {
+    return (char *)o->tensor.data + o->places[index] * opf_dtype_size(o->tensor.dtype);
 }
 
-static inline char *address_of(const operand *o, size_t index) {
-    return (char *)o->tensor.data +
-           (index / o->run * o->stride + index % o->run) * opf_dtype_size(o->tensor.dtype);
-}
+/* trial_layout.c. The operands with one number are laid out alike on every rank. */
+void choose_shape(trial_state *s);
+void lay_out(const trial_state *s, operand *o, const opf_operand_info *info, opf_dtype dtype,
+             size_t number);
+
+/* trial_data.c */
+void fill_input(trial_state *s, const operand *o);
 
 /* trial_setup.c. Makes one rank's operands and its call. */
 void make_side(trial_state *s, int rank, opf_context *context);

@@ -13,7 +13,7 @@ static number condition(bool holds) {
 
 /* For f32, an exact result in double followed by one rounding is right for all but fma. */
 static double rounded(opf_dtype compute, double value) {
-    return compute == OPF_F32 || compute == OPF_C64 ? (float)value : value;
+    return compute == OPF_F32 || compute == OPF_C64 ? nearest_f32(value) : value;
 }
 
 static double lesser(double a, double b) {
@@ -144,6 +144,136 @@ void interpret(const stage *code, opf_dtype compute, const bindings *values, num
     static number computed[MAX_NODES];
     for (int i = 0; i < code->node_count; i++)
         computed[i] = evaluate(&code->nodes[i], compute, values, computed);
+    for (int i = 0; i < code->result_count; i++)
+        results[i] = computed[code->results[i]];
+}
+
+bool has_node(const stage *code, node_op op) {
+    for (int i = 0; i < code->node_count; i++)
+        if (code->nodes[i].op == op)
+            return true;
+    return false;
+}
+
+/* ---- Rows */
+
+enum { LEAF = 512, LANES = 64 };
+
+static number apply_to_pair(node_op op, opf_dtype compute, number a, number b) {
+    return evaluate(&(node){.op = op, .args = {0, 1}}, compute, NULL, (number[]){a, b});
+}
+
+static number sum_of_leaf(opf_dtype compute, row_values terms, size_t begin, size_t end) {
+    number lanes[LANES] = {0};
+    for (size_t i = begin; i < end; i++)
+        lanes[i % LANES] = apply_to_pair(NODE_ADD, compute, lanes[i % LANES], value_at(terms, i));
+    for (size_t half = LANES / 2; half > 0; half /= 2)
+        for (size_t i = 0; i < half; i++)
+            lanes[i] = apply_to_pair(NODE_ADD, compute, lanes[i], lanes[i + half]);
+    return lanes[0];
+}
+
+/* The leaves are merged level by level in adjacent pairs, and an odd one is carried up. */
+static number sum_of_row(opf_dtype compute, row_values terms, size_t length) {
+    size_t count = (length + LEAF - 1) / LEAF;
+    number *sums = calloc(count + 1, sizeof *sums);
+    if (!sums)
+        abort();
+    for (size_t i = 0; i < count; i++)
+        sums[i] = sum_of_leaf(compute, terms, i * LEAF, i + 1 < count ? (i + 1) * LEAF : length);
+    for (; count > 1; count = (count + 1) / 2)
+        for (size_t i = 0; i < count; i += 2)
+            sums[i / 2] =
+                i + 1 < count ? apply_to_pair(NODE_ADD, compute, sums[i], sums[i + 1]) : sums[i];
+    const number sum = sums[0];
+    free(sums);
+    return sum;
+}
+
+static number extreme_of_row(node_op pick, opf_dtype compute, row_values terms, size_t length) {
+    number best = constant(&(node){.real = pick == NODE_MAX ? -INFINITY : INFINITY}, compute);
+    for (size_t i = 0; i < length; i++)
+        best = apply_to_pair(pick, compute, best, value_at(terms, i));
+    return best;
+}
+
+static number counted(size_t count, opf_dtype compute) {
+    return number_convert((number){.integer = count}, OPF_I64, compute);
+}
+
+/* Each node has its own room, which is kept for the next row. */
+static number *room_of(int index, size_t length) {
+    static number *rooms[MAX_NODES];
+    static size_t lengths[MAX_NODES];
+    if (lengths[index] < length) {
+        free(rooms[index]);
+        lengths[index] = length;
+        rooms[index] = malloc(length * sizeof(number));
+    }
+    if (!rooms[index])
+        abort();
+    return rooms[index];
+}
+
+static row_values same_along_row(int index, number value) {
+    const row_values made = {room_of(index, 1), false};
+    made.items[0] = value;
+    return made;
+}
+
+static row_values apply_along_row(const node *current, int index, opf_dtype compute,
+                                  const row_values *earlier, size_t length) {
+    static number arguments[MAX_NODES];
+    const int *args = current->args;
+    bool varies = false;
+    for (int k = 0; k < current->arity; k++)
+        varies |= earlier[args[k]].varies;
+    const row_values made = {room_of(index, varies ? length + 1 : 1), varies};
+    for (size_t column = 0; column < (varies ? length : 1); column++) {
+        for (int k = 0; k < current->arity; k++)
+            arguments[args[k]] = value_at(earlier[args[k]], column);
+        made.items[column] = evaluate(current, compute, NULL, arguments);
+    }
+    return made;
+}
+
+void interpret_row(const stage *code, opf_dtype compute, const bindings *values,
+                   const row_values *inputs, size_t length, row_values *results) {
+    static row_values computed[MAX_NODES];
+    for (int i = 0; i < code->node_count; i++) {
+        const node *current = &code->nodes[i];
+        const int first = current->args[0];
+        switch (current->op) {
+        case NODE_INPUT:
+            computed[i] = inputs[first];
+            break;
+        case NODE_SCALAR:
+            computed[i] = same_along_row(i, values->scalars[first]);
+            break;
+        case NODE_COLUMN:
+            computed[i] = (row_values){room_of(i, length + 1), true};
+            for (size_t column = 0; column < length; column++)
+                computed[i].items[column] = counted(column, compute);
+            break;
+        case NODE_COLUMN_COUNT:
+        case NODE_ROW_LENGTH:
+            computed[i] = same_along_row(i, counted(length, compute));
+            break;
+        case NODE_ROW_SUM:
+            computed[i] = same_along_row(i, sum_of_row(compute, computed[first], length));
+            break;
+        case NODE_ROW_MAX:
+            computed[i] =
+                same_along_row(i, extreme_of_row(NODE_MAX, compute, computed[first], length));
+            break;
+        case NODE_ROW_MIN:
+            computed[i] =
+                same_along_row(i, extreme_of_row(NODE_MIN, compute, computed[first], length));
+            break;
+        default:
+            computed[i] = apply_along_row(current, i, compute, computed, length);
+        }
+    }
     for (int i = 0; i < code->result_count; i++)
         results[i] = computed[code->results[i]];
 }

@@ -11,6 +11,7 @@ enum { MAX_OPERANDS = 8, MAX_ATTRS = 16, MAX_NODES = 1024 };
 
 // clang-format off
 typedef enum node_op {
+    NODE_COLUMN, NODE_COLUMN_COUNT, NODE_ROW_LENGTH, NODE_ROW_SUM, NODE_ROW_MAX, NODE_ROW_MIN,
     NODE_INPUT, NODE_SCALAR, NODE_PARAM, NODE_CONST,
     NODE_ADD, NODE_SUB, NODE_MUL, NODE_DIV, NODE_NEG, NODE_MIN, NODE_MAX, NODE_ABS, NODE_SQRT,
     NODE_EXP, NODE_TANH, NODE_FMA, NODE_LT, NODE_LE, NODE_GT, NODE_GE, NODE_EQ, NODE_WHERE,
@@ -20,6 +21,7 @@ typedef enum node_op {
 
 typedef struct node {
     node_op op;
+    int arity;
     int args[3]; /* earlier nodes; or the index of an input, attribute or parameter */
     double real; /* of a constant */
     int64_t integer;
@@ -32,16 +34,18 @@ typedef struct stage {
     int results[MAX_OPERANDS];
 } stage;
 
-typedef enum reduced { OVER_NOTHING, OVER_CHANNEL, OVER_RANKS } reduced;
+/* OVER_ROWS is any kernel on rows, with any number of reductions. */
+typedef enum reduced { OVER_NOTHING, OVER_CHANNEL, OVER_ALL, OVER_RANKS, OVER_ROWS } reduced;
 
 typedef struct trace {
     const char *op, *label;
     reduced over;
     size_t primary;
+    int min_rank;                    /* of the primary */
     const char *selected[MAX_ATTRS]; /* by attribute; NULL where it selects no kernel */
     opf_dtype compute, inputs[MAX_OPERANDS], outputs[MAX_OPERANDS];
     stage term, init, merge; /* of the reduction, if there is one */
-    stage stored;
+    stage stored;            /* on rows, the whole kernel before it is cut into phases */
 } trace;
 
 /* A row for each row of each op's dispatch table, and then one whose op is NULL. */
@@ -53,5 +57,22 @@ typedef struct bindings {
 } bindings;
 
 void interpret(const stage *code, opf_dtype compute, const bindings *values, number *results);
+
+bool has_node(const stage *code, node_op op);
+
+/* A value for each column of a row, or one for them all. */
+typedef struct row_values {
+    number *items;
+    bool varies;
+} row_values;
+
+static inline number value_at(row_values row, size_t column) {
+    return row.items[row.varies ? column : 0];
+}
+
+/* The same for code with row words, where values gives only the scalars. The results last until
+ * the next call. */
+void interpret_row(const stage *code, opf_dtype compute, const bindings *values,
+                   const row_values *inputs, size_t length, row_values *results);
 
 #endif

@@ -141,6 +141,12 @@ static uint64_t saturate(opf_dtype dtype, long double value) {
     return whole < 0 ? (uint64_t)(int64_t)whole : (uint64_t)whole;
 }
 
+/* GCC 12 drops the rounding when it vectorises a pair of plain casts. */
+double nearest_f32(double value) {
+    const volatile float rounded = (float)value;
+    return rounded;
+}
+
 number number_convert(number value, opf_dtype from, opf_dtype to) {
     if (is_float(from) && !is_float(to) && !is_complex(to) && to != OPF_BOOL)
         return (number){.integer = saturate(to, value.real)};
@@ -154,7 +160,7 @@ number number_convert(number value, opf_dtype from, opf_dtype to) {
             value.real = is_signed(from) ? (double)with_sign : (double)value.integer;
     }
     if (to == OPF_F32 || to == OPF_C64)
-        return (number){(float)value.real, (float)value.imaginary, 0};
+        return (number){nearest_f32(value.real), nearest_f32(value.imaginary), 0};
     if (to == OPF_F16 || to == OPF_BF16)
         return (number){.real = decode_half(to, encode_half(to, value.real))};
     if (is_fp8(to))

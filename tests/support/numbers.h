@@ -22,6 +22,8 @@ void element_set(opf_dtype dtype, void *data, size_t index, number value);
  * wraps; a float saturates in an integer type or fp8, and a NaN is the integer 0. */
 number number_convert(number value, opf_dtype from, opf_dtype to);
 
+double nearest_f32(double value);
+
 /* The word cast: value as the type to would hold it, back in the compute type. */
 number number_cast(number value, opf_dtype compute, opf_dtype to);
 
