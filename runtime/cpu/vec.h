@@ -82,17 +82,14 @@ OPF_INLINE void opf_prefetch(const void *at, size_t bytes, size_t ahead) {
                 ((lane *)block->sums)[row] = name##_row(block, row); \
     }
 
-#define OPF_DEFINE_LANE_LOAD(vector, lane, name, stored)         \
-    OPF_INLINE vector vector##_load_##name(const stored *from) { \
-        lane lanes[sizeof(vector) / sizeof(lane)];               \
-        for (size_t i = 0; i < OPF_COUNT(lanes); i++)            \
-            lanes[i] = (lane)opf_##name##_get(from[i]);          \
-        return vector##_load(lanes);                             \
-    }
-
 /* Defines vector_load_name and vector_store_name, for elements stored as another type. */
 #define OPF_DEFINE_CONVERSION(vector, lane, name, stored)                      \
-    OPF_DEFINE_LANE_LOAD(vector, lane, name, stored)                           \
+    OPF_INLINE vector vector##_load_##name(const stored *from) {               \
+        lane lanes[sizeof(vector) / sizeof(lane)];                             \
+        for (size_t i = 0; i < OPF_COUNT(lanes); i++)                          \
+            lanes[i] = (lane)opf_##name##_get(from[i]);                        \
+        return vector##_load(lanes);                                           \
+    }                                                                          \
     OPF_INLINE void vector##_store_##name(stored *to, vector x, bool stream) { \
         (void)stream;                                                          \
         lane lanes[sizeof(vector) / sizeof(lane)];                             \

@@ -14,7 +14,12 @@
 
 // clang-format off
 #define OPF_INTEGER_LANES(v, lane, name, stored)                                                   \
-    OPF_DEFINE_LANE_LOAD(v, lane, name, stored)                                                    \
+    OPF_INLINE v v##_load_##name(const stored *from) {                                             \
+        lane lanes[sizeof(v) / sizeof(lane)];                                                      \
+        for (size_t i = 0; i < OPF_COUNT(lanes); i++)                                              \
+            lanes[i] = (lane)from[i];                                                              \
+        return v##_load(lanes);                                                                    \
+    }                                                                                              \
     OPF_INLINE void v##_store_##name(stored *to, v x, bool stream) {                               \
         (void)stream;                                                                              \
         lane lanes[sizeof(v) / sizeof(lane)];                                                      \
@@ -71,7 +76,8 @@ OPF_INLINE void vf32_store_low_bits(void *to, size_t size, vf32 x, bool stream) 
 // clang-format off
 #define OPF_SHORT_INTEGERS(name, stored)                                                           \
     OPF_INLINE vf32 vf32_load_##name(const stored *from) {                                         \
-        return vf32_of_integers(reg_load_##name(from), reg_load_##name(from + OPF_F32_PER_REGISTER));\
+        return vf32_of_integers(reg_load_##name(from),                                             \
+                                reg_load_##name(from + OPF_F32_PER_REGISTER));                     \
     }                                                                                              \
     OPF_INLINE void vf32_store_##name(stored *to, vf32 x, bool stream) {                           \
         x = vf32_within(x, OPF_LOWEST(stored), OPF_HIGHEST(stored));                               \

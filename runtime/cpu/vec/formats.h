@@ -19,7 +19,7 @@
 #define vf64_LN2 0.6931471805599453
 #define vf64_LN2_REST 2.3190468138462996e-17
 
-/* A tiny number's square could underflow, and would change no sum with the number itself. */
+/* A tiny number's square could underflow, and is less than half of the number's last digit. */
 // clang-format off
 #define OPF_DEFINE_FORMAT(v, m, u)                                                                 \
     OPF_INLINE m v##_is_tiny(v x) { return v##_lt(v##_abs(x), v##_splat(0x1p-60F)); }              \

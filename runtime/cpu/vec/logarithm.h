@@ -26,7 +26,8 @@ OPF_INLINE vf64 vf64_log_series(vf64 z) {
 #define OPF_DEFINE_LOGARITHMS(v, m, u, type)                                                       \
     /* The bits of 2^n. */                                                                         \
     OPF_INLINE u v##_nearest_power(v x) {                                                          \
-        const u gap = u##_sub(v##_bits(v##_splat(1)), v##_bits(v##_splat((type)0.7071067811865476)));\
+        const v root_of_half = v##_splat((type)0.7071067811865476);                                \
+        const u gap = u##_sub(v##_bits(v##_splat(1)), v##_bits(root_of_half));                     \
         return v##_exponent_bits(v##_of_bits(u##_add(v##_bits(x), gap)));                          \
     }                                                                                              \
     OPF_INLINE v v##_exponent_of(u power) {                                                        \
