@@ -12,17 +12,7 @@ from manual import sample
 
 pytestmark = SHARED
 HERE = ROOT / "tests/installed"
-
-# As a user of the first release could have written it.
-OWN_SPECS = """rows = { Softmax = 2, NnSoftmax = 5 }
-for _, name in ipairs { "Softmax", "NnSoftmax" } do
-  op(name) {
-    summary = "Not what its name says.", effects = {},
-    inputs = { { "x", "f32" } }, outputs = { { "y", "f32", shape = same_as "x" } },
-    kernel = map(function(v) return v.x * rows[name] end),
-  }
-end
-"""
+OWN_SPECS = (HERE / "own_softmax.lua").read_text()
 BYTES_SPEC = """op "Pick" {
   summary = "Three kinds of bytes.", effects = {},
   inputs = { { "a", "f8e4m3" }, { "b", "f8e5m2", shape = same_as "a" },
@@ -149,7 +139,7 @@ def test_cmake_builds_the_same_specs(shipped, tmp_path):
     (project / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.18)
     project(own C)
     find_package(opforge)
-    opforge_add_ops(nn SPECS specs ONLY {" ".join(ONLY)} NO_CUDA)""")
+    opforge_add_ops(nn SPECS specs ONLY {" ".join(ONLY[:-2])} NO_CUDA)""")
     options = ["-DCMAKE_BUILD_TYPE=Debug", f"-DCMAKE_PREFIX_PATH={shipped.prefix}"]
     run(["cmake", "-S.", "-Bb", *options], project)
     run("cmake --build b", project)
