@@ -1,7 +1,6 @@
 #include "cpu/gather.h"
 
 #include "core/walk.h"
-#include "core/workspace.h"
 #include "cpu/parallel.h"
 
 #include <string.h>
@@ -35,38 +34,33 @@ static bool is_gathered(const opf_call *call, size_t input) {
            call->input_views[input].run != call->input_views[call->op->primary].elements;
 }
 
-opf_status opf_run_gathered(const opf_call *call, opf_status (*run)(const opf_call *, opf_error *),
-                            opf_error *error) {
-    const opf_op *op = call->op;
-    const size_t elements = call->input_views[op->primary].elements;
-    const size_t room = opf_divide_up(elements, OPF_CACHE_LINE) * OPF_CACHE_LINE;
-    size_t element_bytes = 0, bytes = 0;
-    for (size_t i = 0; i < op->input_count; i++)
-        element_bytes += is_gathered(call, i) ? call->input_views[i].element_size : 0;
-    const bool is_too_large = __builtin_mul_overflow(room, element_bytes, &bytes);
-    char *copies =
-        is_too_large || bytes > PTRDIFF_MAX ? NULL : opf_workspace_take(call->context, bytes);
-    if (!copies)
-        return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED,
-                        "%s: cannot allocate dense copies of its strided or broadcast inputs, "
-                        "which have %zu elements",
-                        op->name, elements);
+static size_t padded_elements(const opf_call *call) {
+    const size_t elements = call->input_views[call->op->primary].elements;
+    return opf_divide_up(elements, OPF_CACHE_LINE) * OPF_CACHE_LINE;
+}
 
-    opf_call dense = *call;
+size_t opf_gathered_bytes(const opf_call *call) {
+    size_t element_bytes = 0;
+    for (size_t i = 0; i < call->op->input_count; i++)
+        element_bytes += is_gathered(call, i) ? call->input_views[i].element_size : 0;
+    ptrdiff_t bytes = 0;
+    return __builtin_mul_overflow(padded_elements(call), element_bytes, &bytes) ? PTRDIFF_MAX
+                                                                                : (size_t)bytes;
+}
+
+void opf_gather_inputs(const opf_call *call, char *room, opf_call *dense) {
+    const size_t elements = call->input_views[call->op->primary].elements;
     gathering g;
     g.call = call;
-    char *next = copies;
-    for (size_t i = 0; i < op->input_count; i++) {
+    *dense = *call;
+    for (size_t i = 0; i < call->op->input_count; i++) {
         const size_t size = call->input_views[i].element_size;
-        g.copies[i] = is_gathered(call, i) ? next : NULL;
+        g.copies[i] = is_gathered(call, i) ? room : NULL;
         if (g.copies[i]) {
-            dense.input_views[i] = (opf_view){next, size, elements, elements, elements};
-            next += room * size;
+            dense->input_views[i] = (opf_view){room, size, elements, elements, elements};
+            room += padded_elements(call) * size;
         }
     }
     opf_walk_init(&g.walk, call, opf_least_outer_rank(call));
-    opf_parallel_ranges(call->context, g.walk.rows, 2 * bytes, copy_rows, &g);
-    const opf_status status = run(&dense, error);
-    opf_workspace_return(call->context, copies);
-    return status;
+    opf_parallel_ranges(call->context, g.walk.rows, opf_gathered_bytes(call), copy_rows, &g);
 }

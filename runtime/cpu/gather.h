@@ -1,11 +1,13 @@
-/* Running a kernel that reads only dense inputs on ones that are strided or broadcast. */
+/* Dense copies of strided and broadcast inputs, for a kernel that can read no others. */
 #ifndef OPF_CPU_GATHER_H
 #define OPF_CPU_GATHER_H
 
 #include "core/call.h"
 
-/* Calls run with a copy of the call, in which the views of such inputs are of dense copies. */
-opf_status opf_run_gathered(const opf_call *call, opf_status (*run)(const opf_call *, opf_error *),
-                            opf_error *error);
+/* The room that the copies take, in whole cache lines. At most PTRDIFF_MAX, which none can have. */
+size_t opf_gathered_bytes(const opf_call *call);
+
+/* Fills room, and makes dense a copy of the call whose views are of the copies. */
+void opf_gather_inputs(const opf_call *call, char *room, opf_call *dense);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cpu/map.h"
 
+#include "core/walk.h"
 #include "cpu/map_block.h"
 #include "cpu/one_row.h"
 #include "cpu/stream.h"
@@ -75,10 +76,9 @@ static void run_dense(const opf_map_plan *plan, const opf_merge_parts *merge, si
 
 /* Points the block at a column of the row that starts there. Rows go along the walk's first axis.
  */
-static void aim_walked_block(const opf_map_plan *plan, const opf_distances *start, size_t column,
-                             opf_map_block *block) {
+static void aim_walked_block(const opf_map_plan *plan, const opf_distances *start,
+                             const opf_distances *step, size_t column, opf_map_block *block) {
     const opf_call *call = plan->call;
-    const opf_distances *step = &plan->walk.steps[0];
     block->channel = block->channel_step = 0;
     block->channels = plan->mode == OPF_BY_ROW ? plan->channels : 1;
     block->rows_share_channels = true;
@@ -111,21 +111,22 @@ static void move_block(const opf_call *call, const opf_distances *step, opf_map_
 
 /* A block may be as small as one token's heads. One that covers the first axis is moved along the
  * second, which is much cheaper than finding its place anew. */
-static void run_walked(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin,
-                       size_t end) {
-    const opf_walk *walk = &plan->walk;
+static __attribute__((noinline)) void
+run_walked(const opf_map_plan *plan, const opf_merge_parts *merge, size_t begin, size_t end) {
+    opf_walk walk; /* too large to share the stack with tiles, so neither in the plan nor inlined */
+    opf_walk_init(&walk, plan->call, plan->outer_rank);
     while (begin < end) {
         const size_t row = begin / plan->width, column = begin % plan->width;
         opf_distances start;
         opf_map_block block;
-        const size_t in_line = opf_walk_locate(walk, row, &start);
+        const size_t in_line = opf_walk_locate(&walk, row, &start);
         size_block(plan, column, opf_lesser(end - begin, in_line * plan->width), &block);
-        aim_walked_block(plan, &start, column, &block);
+        aim_walked_block(plan, &start, &walk.steps[0], column, &block);
         finish_block(plan, merge, begin, &block);
         const size_t each = block.rows * block.columns;
-        const bool moves = walk->axes > 1 && each == walk->sizes[0] * plan->width;
-        size_t blocks = moves ? walk->sizes[1] - row / walk->sizes[0] % walk->sizes[1] : 1;
-        for (;; move_block(plan->call, &walk->steps[1], &block)) {
+        const bool moves = walk.axes > 1 && each == walk.sizes[0] * plan->width;
+        size_t blocks = moves ? walk.sizes[1] - row / walk.sizes[0] % walk.sizes[1] : 1;
+        for (;; move_block(plan->call, &walk.steps[1], &block)) {
             opf_run_block(plan, &block);
             begin += each;
             if (--blocks == 0 || end - begin < each)

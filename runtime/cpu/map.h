@@ -2,7 +2,7 @@
 #ifndef OPF_CPU_MAP_H
 #define OPF_CPU_MAP_H
 
-#include "core/walk.h"
+#include "core/call.h"
 #include "cpu/kernel.h"
 #include "cpu/race.h"
 
@@ -25,10 +25,10 @@ typedef struct opf_map_plan {
     size_t width;           /* elements per row */
     size_t tile_width;      /* the most elements that a tile holds */
     bool walks;             /* some operand is strided or broadcast, so rows are the walk's */
+    int outer_rank;         /* of that walk */
     bool stream;
     bool takes_turns; /* among several places in memory, as map_stream.c describes */
     opf_lap lap;      /* of a large map, whose stores it chose */
-    opf_walk walk;
 } opf_map_plan;
 
 opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error);

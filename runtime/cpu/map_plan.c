@@ -1,4 +1,5 @@
 /* Choosing a map's rows, and whether to tile and to stream. */
+#include "core/walk.h"
 #include "cpu/map.h"
 #include "cpu/stream.h"
 
@@ -90,8 +91,11 @@ static void plan_walk(opf_map_plan *plan) {
         const int least = opf_call_channel_axis(call) + (plan->mode == OPF_BY_ROW);
         outer_rank = outer_rank < least ? least : outer_rank;
     }
-    opf_walk_init(&plan->walk, call, outer_rank);
-    plan->width = plan->walk.columns;
+    const opf_tensor *primary = opf_primary_of(call);
+    plan->outer_rank = outer_rank;
+    plan->width = 1;
+    for (int axis = outer_rank; axis < primary->rank; axis++)
+        plan->width *= (size_t)primary->shape[axis];
 }
 
 static bool is_in_place(const opf_call *call) {

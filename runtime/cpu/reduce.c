@@ -268,11 +268,18 @@ static __attribute__((noinline)) opf_status run_planned(const opf_call *call, op
         plan_pass(&second);
         bytes += sum_bytes(&second);
     }
+    const size_t gathered = opf_needs_walk(call) ? opf_gathered_bytes(call) : 0;
+    bytes += gathered;
     _Alignas(OPF_CACHE_LINE) char small[STACK_BYTES];
     char *scratch = bytes <= sizeof small ? small : opf_workspace_take(call->context, bytes);
     if (!scratch)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "%s: cannot allocate %zu bytes of workspace",
                         call->op->name, bytes);
+    opf_call dense;
+    if (gathered) {
+        opf_gather_inputs(call, scratch + (bytes - gathered), &dense);
+        first.call = &dense;
+    }
     const opf_lap lap = opf_middling_lap_begin(call, term_bytes(&first), first.order.along_rows);
     first.is_alone = lap.way == OPF_MIDDLING_ALONE;
     run_passes(&first, (char *[]){scratch, scratch + sum_bytes(&first)});
@@ -283,11 +290,11 @@ static __attribute__((noinline)) opf_status run_planned(const opf_call *call, op
 }
 
 /* A call with one term for each of a few channels would spend half its time on a plan. */
-static opf_status run_dense(const opf_call *call, opf_error *error) {
+opf_status opf_cpu_reduce(const opf_call *call, opf_error *error) {
     const opf_view *primary = &call->input_views[call->op->primary];
     const size_t columns = primary->elements;
     if (columns != call->output_views[0].elements || columns == 0 ||
-        columns * primary->element_size >= 2 * OPF_BYTES_PER_THREAD)
+        columns * primary->element_size >= 2 * OPF_BYTES_PER_THREAD || opf_needs_walk(call))
         return run_planned(call, error);
     pass only;
     only.call = call;
@@ -297,8 +304,4 @@ static opf_status run_dense(const opf_call *call, opf_error *error) {
     aim(&only, 0, 1, columns, columns, &terms);
     finish(call, kernels_of(&only, columns)->fold_terms.finish, &terms, 0);
     return OPF_OK;
-}
-
-opf_status opf_cpu_reduce(const opf_call *call, opf_error *error) {
-    return opf_needs_walk(call) ? opf_run_gathered(call, run_dense, error) : run_dense(call, error);
 }

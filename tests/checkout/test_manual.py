@@ -94,6 +94,7 @@ def test_quoted_code_is_what_the_file_holds():
         ("out/cpu/bias_add.c", sample("README.md", "OPF_INLINE", "c")),
         ("docs/examples/eager.c", sample("c-api.md", "opf_context_new", "c")),
         ("docs/examples/eager.c", sample("c-api.md", "opf_eager_new", "c")),
+        ("docs/examples/views.c", sample("c-api.md", "opforge_narrow", "c")),
         ("docs/examples/scale_shift_leaky.lua", sample("specs.md", "ScaleShiftLeaky", "lua")),
         ("specs/nn/rms_norm.lua", sample("specs.md", "RMSNorm", "lua")),
     ]:
@@ -104,6 +105,8 @@ def test_the_c_examples(checkout):
     compile_and_run = sample("README.md", "build/example")
     assert shell(compile_and_run, checkout) == "14 25 36\n"
     assert shell(compile_and_run.replace("bias_add.c", "eager.c"), checkout) == "6 150\n"
+    keys = shell(compile_and_run.replace("bias_add.c", "views.c"), checkout)
+    assert keys == "4 5 16 17 6 7 18 19 \n"
 
 
 def test_the_commands_of_the_c_api_page(checkout):

@@ -22,6 +22,8 @@ static const suite suites[] = {
     {"fuse", suite_fuse},
     {"overlap", suite_overlap},
     {"views", suite_views},
+    {"operand-kinds", suite_operand_kinds},
+    {"row-graphs", suite_row_graphs},
 };
 
 int main(int argc, char **argv) {

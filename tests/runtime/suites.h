@@ -17,5 +17,7 @@ int suite_tuning(void);
 int suite_typed(void);
 int suite_overlap(void);
 int suite_views(void);
+int suite_operand_kinds(void);
+int suite_row_graphs(void);
 
 #endif

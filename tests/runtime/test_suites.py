@@ -71,7 +71,7 @@ def test_runtime(suite):
 @pytest.mark.xdist_group("plain")
 @pytest.mark.parametrize("tuning", ["middling=shared", "large=1,stores=turns"])
 def test_views(tuning):
-    run_suites("plain", "", "overlap", "views", OPF_TUNING=tuning)
+    run_suites("plain", "", "overlap", "views", "operand-kinds", "row-graphs", OPF_TUNING=tuning)
 
 
 @pytest.mark.xdist_group("plain")
@@ -101,7 +101,8 @@ def test_kernels_under_asan_and_ubsan(isa):
 @pytest.mark.xdist_group("asan")
 def test_runtime_under_asan_and_ubsan():
     run_suites("asan", "", "api", "threads", "collectives", "buffers", "fuse", "large")
-    run_suites("asan", "", "tuning", "typed", "functions", "overlap", "views")
+    run_suites("asan", "", "tuning", "typed", "functions")
+    run_suites("asan", "", "overlap", "views", "operand-kinds", "row-graphs")
     run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="8")
 
 

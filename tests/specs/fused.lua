@@ -25,3 +25,12 @@ fused("TwoBiases", { "BiasAdd", "BiasAdd" }, { x, bias, shift },
   function(v) return v.x + v.bias + v.shift end)
 
 fused("FalselyDeclared", { "Relu", "Gelu" }, { x }, function(v) return max(v.x, 0) end)
+
+op "ThroughBf16" {
+  summary = "Stands for two casts, but only for those to bf16 and back.",
+  inputs = { { "x", "f32" } },
+  outputs = { { "y", "f32", shape = same_as "x" } },
+  effects = {},
+  replaces = { "Cast", "Cast" },
+  kernel = map(function(v) return cast("f32", cast("bf16", v.x)) end),
+}
