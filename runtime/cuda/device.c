@@ -101,6 +101,8 @@ static opf_status run(const opf_call *call, const opf_cuda_op *kernels, opf_erro
     opf_cuda_queue queue;
     opf_error why;
     if (check_rows(call->op, kernels, &why) != OPF_OK ||
+        (!kernels->native &&
+         opf_cuda_check_strides(call, &kernels->rows[call->variant], &why) != OPF_OK) ||
         opf_cuda_enter_call(call, &queue, &why) != OPF_OK)
         return opf_call_abandon(call, &why, error);
     if (kernels->native)
@@ -108,6 +110,8 @@ static opf_status run(const opf_call *call, const opf_cuda_op *kernels, opf_erro
     const opf_cuda_kernels *row = &kernels->rows[call->variant];
     if (opf_traits_of(call->op).is_element_wise)
         return opf_cuda_run_map(&queue, call, row, error);
+    if (opf_traits_of(call->op).is_on_rows)
+        return opf_cuda_run_rows(&queue, call, row, error);
     if (opf_traits_of(call->op).reduces_channels)
         return opf_cuda_run_reduce(&queue, call, row, error);
     if (opf_traits_of(call->op).reduces_ranks)

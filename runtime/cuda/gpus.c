@@ -8,7 +8,7 @@
 
 static int gpu_count;
 static opf_error absence;
-static int max_blocks[OPF_CUDA_MAX_GPUS];
+static opf_cuda_limits limits[OPF_CUDA_MAX_GPUS];
 
 /* The driver's own. Going back with cudaSetDevice would make a context, and so take memory, on
  * device 0 for every thread that had chosen none. */
@@ -49,6 +49,17 @@ static opf_status explain_absence(cudaError_t result, opf_error *error) {
                     cudaGetErrorString(result));
 }
 
+static cudaError_t read_limits(int gpu) {
+    opf_cuda_limits *own = &limits[gpu];
+    cudaError_t result = cudaDeviceGetAttribute(&own->blocks, cudaDevAttrMaxGridDimX, gpu);
+    if (result == cudaSuccess)
+        result = cudaDeviceGetAttribute(&own->multiprocessors, cudaDevAttrMultiProcessorCount, gpu);
+    if (result == cudaSuccess)
+        result = cudaDeviceGetAttribute(&own->shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                        gpu);
+    return result;
+}
+
 static opf_status try_to_find(opf_error *error) {
     int count = 0;
     const cudaError_t result = cudaGetDeviceCount(&count);
@@ -62,9 +73,7 @@ static opf_status try_to_find(opf_error *error) {
         return OPF_FAIL(error, OPF_UNAVAILABLE, "the CUDA driver cannot be used: %s", dlerror());
     count = count < OPF_CUDA_MAX_GPUS ? count : OPF_CUDA_MAX_GPUS;
     for (int gpu = 0; gpu < count; gpu++)
-        OPF_TRY(
-            opf_cuda_check(cudaDeviceGetAttribute(&max_blocks[gpu], cudaDevAttrMaxGridDimX, gpu),
-                           "listing the GPUs", error));
+        OPF_TRY(opf_cuda_check(read_limits(gpu), "listing the GPUs", error));
     gpu_count = count;
     return OPF_OK;
 }
@@ -88,8 +97,8 @@ opf_status opf_cuda_describe(int gpu, char *text, size_t size, opf_error *error)
     return OPF_OK;
 }
 
-size_t opf_cuda_max_blocks(int gpu) {
-    return (size_t)max_blocks[gpu];
+const opf_cuda_limits *opf_cuda_limits_of(int gpu) {
+    return &limits[gpu];
 }
 
 opf_cuda_current opf_cuda_save(void) {

@@ -12,7 +12,12 @@ opf_status opf_cuda_count(int *count, opf_error *error);
 
 opf_status opf_cuda_describe(int gpu, char *text, size_t size, opf_error *error);
 
-size_t opf_cuda_max_blocks(int gpu);
+typedef struct opf_cuda_limits {
+    int blocks, multiprocessors;
+    int shared_bytes; /* of a block whose kernel has asked for the most */
+} opf_cuda_limits;
+
+const opf_cuda_limits *opf_cuda_limits_of(int gpu);
 
 /* What was current on this thread. Bracket every use of cudaSetDevice with these. */
 typedef struct CUctx_st *opf_cuda_current;

@@ -1,6 +1,7 @@
 /* The contract between CUDA kernels and the plug-in. Kernels hold the arithmetic and the loops.
- * What may be read in packs, and how work is divided, is decided in map.c and reduce.c.
- * Op libraries that are already built have these layouts, so a new field must fit in padding. */
+ * What may be read in packs, and how work is divided, is decided in the plug-in.
+ * Op libraries that are already built have these layouts, so a new field must fit in padding, or
+ * end a plan that no other holds. */
 #ifndef OPF_CUDA_KERNEL_H
 #define OPF_CUDA_KERNEL_H
 
@@ -14,6 +15,7 @@ OPF_BEGIN_C
 #define OPF_CUDA_WARP 32
 #define OPF_CUDA_MAX_OPERANDS 8 /* inputs, or outputs, of a generated kernel */
 #define OPF_CUDA_MAX_PEERS 32
+#define OPF_CUDA_MAX_GAPS 8 /* a kernel's arguments must fit in 4 KiB */
 
 /* Divides numbers below 2^63 by a multiplication (Granlund and Montgomery, 1994). */
 typedef struct opf_cuda_divisor {
@@ -25,7 +27,7 @@ typedef struct opf_cuda_divisor {
 /* 0 is taken as 1. */
 opf_cuda_divisor opf_cuda_divisor_of(uint64_t value);
 
-/* Element i lies at i + i / run * gap, modulo 2^64. */
+/* To kernels that take no walk, element i lies at i + i / run * gap, modulo 2^64. */
 typedef struct opf_cuda_operand {
     char *data;
     opf_cuda_divisor run;
@@ -42,10 +44,24 @@ typedef struct opf_cuda_map_plan {
     size_t begin, packed, end;        /* elements: in packs up to packed, then one by one */
     opf_cuda_divisor plane, channels; /* element i has channel i / plane % channels */
     bool channels_in_packs;           /* a pack's channels form a pack too */
-    bool has_gaps;                    /* some operand does */
     opf_cuda_operand input[OPF_CUDA_MAX_OPERANDS], output[OPF_CUDA_MAX_OPERANDS];
     opf_cuda_scalar attrs[OPF_MAX_ATTRS];
 } opf_cuda_map_plan;
+
+/* Where the operands' elements, or their rows, lie. Number i is at i + i / runs[0] * gaps[0] +
+ * i / runs[1] * gaps[1] + ..., modulo 2^64. There are no terms if all operands are dense. */
+typedef struct opf_cuda_walk {
+    int count;
+    opf_cuda_divisor runs[OPF_CUDA_MAX_GAPS];
+    size_t gaps[2 * OPF_CUDA_MAX_OPERANDS]
+               [OPF_CUDA_MAX_GAPS]; /* of the inputs, and then the outputs */
+} opf_cuda_walk;
+
+/* For a map. */
+typedef struct opf_cuda_walked_plan {
+    opf_cuda_map_plan map;
+    opf_cuda_walk walk;
+} opf_cuda_walked_plan;
 
 /* For all_reduce: stands in for the first input and the output. Each part and each result holds the
  * elements from map.begin on. A result may be one of the parts. */
@@ -55,6 +71,7 @@ typedef struct opf_cuda_merge_plan {
     size_t part_pitch; /* if not 0, the parts follow parts[0], this many bytes apart */
     const char *parts[OPF_CUDA_MAX_PEERS];
     char *results[OPF_CUDA_MAX_PEERS];
+    opf_cuda_walk walk; /* of the other inputs */
 } opf_cuda_merge_plan;
 
 /* Where a call's work goes. Its device is current. */
@@ -83,8 +100,10 @@ typedef struct opf_cuda_kernels {
     opf_cuda_launcher *by_columns, *by_planes; /* NULL, but for those of tiled_reduce.c */
     size_t sum_size;                           /* bytes of the compute type */
     opf_cuda_plain_merge plain_merge;
-    bool has_finish; /* of an all_reduce: the merged value is not yet the result */
-    uint8_t places;  /* of a map: how many a thread loads at once; 0 means 1 */
+    bool has_finish;               /* of an all_reduce: the merged value is not yet the result */
+    uint8_t places;                /* of a map: how many a thread loads at once; 0 means 1 */
+    bool walks : 1;                /* false if it was built against opforge 0.1 */
+    uint8_t loops : 7, reductions; /* of a kernel on rows */
 } opf_cuda_kernels;
 
 /* A hand-written op's <stem>_cuda. It queues its work, and waits for nothing. */

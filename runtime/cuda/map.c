@@ -20,33 +20,38 @@ static bool is_aligned(const void *data, size_t pack_bytes) {
     return (uintptr_t)data % pack_bytes == 0;
 }
 
-/* Returns whether the view can be taken in packs. */
-static bool describe(opf_cuda_operand *operand, const opf_view *view, size_t lanes) {
-    const bool is_dense = opf_view_is_dense(view);
-    *operand = (opf_cuda_operand){view->data, opf_cuda_divisor_of(is_dense ? 1 : view->run),
-                                  view->stride - view->run};
-    return is_aligned(view->data, lanes * view->element_size) &&
-           (is_dense || (view->run % lanes == 0 && view->stride % lanes == 0));
+void opf_cuda_describe_call(opf_cuda_map_plan *plan, const opf_call *call) {
+    memset(plan, 0, sizeof *plan);
+    for (size_t i = 0; i < call->op->input_count; i++)
+        plan->input[i].data = call->input_views[i].data;
+    for (size_t i = 0; i < call->op->output_count; i++)
+        plan->output[i].data = call->output_views[i].data;
+    for (size_t i = 0; i < call->op->attr_count; i++)
+        plan->attrs[i].integer = call->attrs[i].integer;
 }
 
-void opf_cuda_plan_operands(opf_cuda_map_plan *plan, const opf_call *call, size_t lanes) {
+static bool starts_a_pack(const opf_operand_info *info, const opf_view *view, size_t lanes) {
+    return info->single || is_aligned(view->data, lanes * view->element_size);
+}
+
+void opf_cuda_plan_operands(opf_cuda_map_plan *plan, opf_cuda_walk *walk, const opf_call *call,
+                            size_t lanes) {
     const opf_op *op = call->op;
-    memset(plan, 0, sizeof *plan);
-    bool has_channels = false, in_packs[2] = {true, true}; /* by per_channel */
+    opf_cuda_describe_call(plan, call);
+    const bool is_whole = opf_cuda_walk_elements(walk, call) <= OPF_CUDA_MAX_GAPS;
+    bool has_channels = false;
+    bool in_packs[2] = {is_whole && opf_cuda_walk_keeps_packs(walk, lanes),
+                        true}; /* by per_channel */
     for (size_t i = 0; i < op->input_count; i++) {
         in_packs[op->inputs[i].per_channel] &=
-            describe(&plan->input[i], &call->input_views[i], lanes);
+            starts_a_pack(&op->inputs[i], &call->input_views[i], lanes);
         has_channels |= op->inputs[i].per_channel;
-        plan->has_gaps |= plan->input[i].gap != 0;
     }
     for (size_t i = 0; i < op->output_count; i++) {
         in_packs[op->outputs[i].per_channel] &=
-            describe(&plan->output[i], &call->output_views[i], lanes);
+            starts_a_pack(&op->outputs[i], &call->output_views[i], lanes);
         has_channels |= op->outputs[i].per_channel;
-        plan->has_gaps |= plan->output[i].gap != 0;
     }
-    for (size_t i = 0; i < op->attr_count; i++)
-        plan->attrs[i].integer = call->attrs[i].integer;
 
     plan->end = call->input_views[op->primary].elements;
     plan->packed = in_packs[false] ? plan->end / lanes * lanes : 0;
@@ -68,11 +73,25 @@ static size_t blocks_for(const opf_cuda_map_plan *plan, const opf_cuda_kernels *
     return opf_divide_up(packs > singles ? packs : singles, each * OPF_CUDA_THREADS);
 }
 
+static opf_cuda_operand with_gap(const opf_view *view) {
+    return (opf_cuda_operand){view->data, opf_cuda_divisor_of(view->run), view->stride - view->run};
+}
+
+/* For kernels that take no walk. */
+static void give_gaps(opf_cuda_map_plan *plan, const opf_call *call) {
+    for (size_t i = 0; i < call->op->input_count; i++)
+        plan->input[i] = with_gap(&call->input_views[i]);
+    for (size_t i = 0; i < call->op->output_count; i++)
+        plan->output[i] = with_gap(&call->output_views[i]);
+}
+
 opf_status opf_cuda_run_map(const opf_cuda_queue *queue, const opf_call *call,
                             const opf_cuda_kernels *kernels, opf_error *error) {
-    opf_cuda_map_plan plan;
-    opf_cuda_plan_operands(&plan, call, kernels->lanes);
-    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(&plan, kernels), &plan));
+    opf_cuda_walked_plan plan;
+    opf_cuda_plan_operands(&plan.map, &plan.walk, call, kernels->lanes);
+    if (plan.walk.count && !kernels->walks)
+        give_gaps(&plan.map, call);
+    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(&plan.map, kernels), &plan));
     return OPF_OK;
 }
 
@@ -87,7 +106,7 @@ opf_status opf_cuda_run_merge(const opf_cuda_queue *queue, const opf_call *call,
                               opf_cuda_merge_plan *plan, opf_error *error) {
     const size_t lanes = kernels->lanes, pack_bytes = lanes * call->output_views[0].element_size;
     opf_cuda_map_plan *map = &plan->map;
-    opf_cuda_plan_operands(map, call, lanes);
+    opf_cuda_plan_operands(map, &plan->walk, call, lanes);
     bool in_packs = map->packed > slice.begin && plan->part_pitch % pack_bytes == 0;
     for (int rank = 0; rank < (plan->part_pitch ? 1 : plan->part_count); rank++)
         in_packs &= is_aligned(plan->parts[rank], pack_bytes);

@@ -2,11 +2,38 @@
 #ifndef OPF_CUDA_PATTERNS_H
 #define OPF_CUDA_PATTERNS_H
 
+#include "core/walk.h"
 #include "cuda/queue.h"
 
-/* Describes all the elements of a call, for kernels of that many lanes. */
-void opf_cuda_plan_operands(opf_cuda_map_plan *plan, const opf_call *call, size_t lanes);
+/* Of the least power of two, up to most, that reaches count. */
+static inline unsigned opf_cuda_bits_to_reach(size_t count, size_t most) {
+    unsigned bits = 0;
+    while ((size_t)1 << bits < count && (size_t)1 << bits < most)
+        bits++;
+    return bits;
+}
 
+/* Fails if the kernels cannot follow the call's strides. The functions below count on it. */
+opf_status opf_cuda_check_strides(const opf_call *call, const opf_cuda_kernels *kernels,
+                                  opf_error *error);
+
+/* The first has gaps only for the operands that have a value for each element, and the second fills
+ * in axes too. Both return how many terms the call needs. */
+int opf_cuda_walk_elements(opf_cuda_walk *walk, const opf_call *call);
+int opf_cuda_walk_rows(opf_cuda_walk *walk, opf_walk *axes, const opf_call *call);
+
+/* Whether every pack of elements stays whole and aligned. */
+bool opf_cuda_walk_keeps_packs(const opf_cuda_walk *walk, size_t lanes);
+
+/* Fills in the addresses and attributes, and clears the rest. */
+void opf_cuda_describe_call(opf_cuda_map_plan *plan, const opf_call *call);
+
+/* Describes all the elements of a call, for kernels of that many lanes. */
+void opf_cuda_plan_operands(opf_cuda_map_plan *plan, opf_cuda_walk *walk, const opf_call *call,
+                            size_t lanes);
+
+opf_status opf_cuda_run_rows(const opf_cuda_queue *queue, const opf_call *call,
+                             const opf_cuda_kernels *kernels, opf_error *error);
 opf_status opf_cuda_run_map(const opf_cuda_queue *queue, const opf_call *call,
                             const opf_cuda_kernels *kernels, opf_error *error);
 opf_status opf_cuda_run_reduce(const opf_cuda_queue *queue, const opf_call *call,
@@ -21,7 +48,7 @@ typedef struct opf_cuda_slice {
 
 opf_cuda_slice opf_cuda_slice_of(size_t elements, int ranks, int rank);
 
-/* Merges a slice. The caller has filled in all of plan but its map. */
+/* Merges a slice. The caller has filled in all of plan but its map and walk. */
 opf_status opf_cuda_run_merge(const opf_cuda_queue *queue, const opf_call *call,
                               const opf_cuda_kernels *kernels, opf_cuda_slice slice,
                               opf_cuda_merge_plan *plan, opf_error *error);

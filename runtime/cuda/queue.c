@@ -50,7 +50,8 @@ void opf_cuda_close(opf_context *context) {
 
 opf_status opf_cuda_enter(const opf_context *context, int gpu, const char *who,
                           opf_cuda_queue *queue, opf_error *error) {
-    *queue = (opf_cuda_queue){{NULL, opf_cuda_max_blocks(gpu)}, gpu, who, &of_no_context[gpu]};
+    *queue = (opf_cuda_queue){
+        {NULL, (size_t)opf_cuda_limits_of(gpu)->blocks}, gpu, who, &of_no_context[gpu]};
     if (context && opf_same_device(context->device, (opf_device){OPF_CUDA, gpu})) {
         queue->target.stream = context->stream;
         queue->state = context->device_state;

@@ -9,29 +9,21 @@ enum {
     SCRATCH_ALIGNMENT = 256
 };
 
-/* The least power of two, up to most, that reaches count. */
-static unsigned bits_to_reach(size_t count, size_t most) {
-    unsigned bits = 0;
-    while ((size_t)1 << bits < opf_lesser(count, most))
-        bits++;
-    return bits;
-}
-
 /* lanes is how many terms a thread loads at once. */
 static void cut_into_tiles(opf_cuda_pass *pass, size_t lanes, size_t sum_size) {
     const opf_pass_order *order = &pass->order;
     if (order->along_rows) {
         const size_t own = OPF_CUDA_THREAD_LANES(lanes, sum_size);
-        pass->team_bits =
-            bits_to_reach(opf_divide_up(order->width, own), OPF_VIRTUAL_BYTES / sum_size / own);
+        pass->team_bits = opf_cuda_bits_to_reach(opf_divide_up(order->width, own),
+                                                 OPF_VIRTUAL_BYTES / sum_size / own);
         pass->cuts = opf_cuda_divisor_of(order->pieces);
         pass->tiles =
             opf_divide_up(order->rows * order->pieces, OPF_CUDA_THREADS >> pass->team_bits);
         return;
     }
-    const unsigned group_bits =
-        bits_to_reach(opf_divide_up(order->rows, OPF_GROUP_ROWS), OPF_SLAB_ROWS / OPF_GROUP_ROWS);
-    pass->team_bits = bits_to_reach(OPF_CUDA_THREADS >> group_bits, OPF_CUDA_THREADS);
+    const unsigned group_bits = opf_cuda_bits_to_reach(opf_divide_up(order->rows, OPF_GROUP_ROWS),
+                                                       OPF_SLAB_ROWS / OPF_GROUP_ROWS);
+    pass->team_bits = opf_cuda_bits_to_reach(OPF_CUDA_THREADS >> group_bits, OPF_CUDA_THREADS);
     pass->cuts = opf_cuda_divisor_of(opf_divide_up(order->width, lanes << pass->team_bits));
     pass->tiles = order->slabs * pass->cuts.value;
 }
@@ -79,10 +71,10 @@ opf_status opf_cuda_run_reduce(const opf_cuda_queue *queue, const opf_call *call
     const size_t sum_size = kernels->sum_size;
     opf_cuda_reduce_plan plan = {.pass_count = 0};
     opf_cuda_pass first = {.terms = NULL};
-    opf_cuda_plan_operands(&plan.map, call, kernels->lanes);
+    opf_cuda_plan_operands(&plan.map, &plan.walk, call, kernels->lanes);
     opf_order_pass(shape, call->input_views[call->op->primary].element_size, sum_size,
                    &first.order);
-    plan.in_packs = plan.map.packed && first.order.width % kernels->lanes == 0;
+    plan.in_packs = plan.map.packed && !plan.walk.count && first.order.width % kernels->lanes == 0;
     cut_into_tiles(&first, plan.in_packs ? kernels->lanes : 1, sum_size);
     if (opf_pass_is_last(&first.order))
         return opf_cuda_check(queue_passes(&queue->target, kernels, &plan, first, NULL), queue->who,

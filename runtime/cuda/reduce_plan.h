@@ -24,6 +24,7 @@ typedef struct opf_cuda_pass {
 /* Several passes are run by a single block, and the first pass is always alone. */
 typedef struct opf_cuda_reduce_plan {
     opf_cuda_map_plan map;
+    opf_cuda_walk walk;
     bool in_packs; /* of the first pass */
     int pass_count;
     opf_cuda_pass passes[OPF_CUDA_MAX_PASSES];

@@ -93,7 +93,7 @@ opf_status opf_cuda_run_tiled_reduce(const opf_cuda_queue *queue, const opf_call
     const opf_channel_split shape = opf_call_split(call);
     const size_t lanes = kernels->lanes;
     tiled_plan plan = {.channels = shape.channels, .steps = LEAST_STEPS};
-    opf_cuda_plan_operands(&plan.map, call, lanes);
+    opf_cuda_plan_operands(&plan.map, &(opf_cuda_walk){0}, call, lanes);
     while (plan.steps < MOST_STEPS && plan.map.end / lanes / (2 * plan.steps) >= ENOUGH_THREADS)
         plan.steps *= 2;
 

@@ -1,42 +1,75 @@
--- Binding a variant to CUDA's loops, in the words of runtime/cuda/kernels/variants.cuh.
+-- Binding a variant to CUDA's loops, in the words of variants.cuh and rows.cuh in runtime/cuda/kernels.
 local c = require "lib.c"
 local expression = require "lib.expression"
+local kernel = require "lib.kernel"
 local list = require "lib.list"
 
 local cuda = {}
 
 local PACK_BYTES = 16
 
--- The function that gives a reduce's first value. Variants that start alike share it.
-function cuda.init_names(kernels)
-  local names, first = {}, {}
-  for _, k in ipairs(kernels) do
-    local value = k.init and k.vector .. k.init
-    if value then
-      first[value] = first[value] or k.name .. "_init"
-      names[k] = first[value]
-    end
-  end
-  return names
+-- Of the values that a thread on a row has at once. More would not fit in its registers.
+local MOST_PLACE_BYTES = 256
+
+local function copy_with(original, key, value)
+  local copy = {}
+  for name, field in pairs(original) do copy[name] = field end
+  copy[key] = value
+  return copy
+end
+
+-- As kernel.variants. A GPU computes a row's costly values again, and so needs no room for them.
+function cuda.variants(op)
+  if not op.on_rows then return kernel.variants(op) end
+  return kernel.variants(copy_with(op, "variants", list.map(op.variants, function(variant)
+    return copy_with(variant, "phases", variant.recomputing_phases)
+  end)))
+end
+
+-- The function that gives a reduction's first value, and that value. Those that start alike share it.
+local function init_of(k, reduction)
+  local value = c.constant(reduction.init.value, k.variant.compute)
+  local name = k.name .. (reduction.word and "_" .. reduction.word or "") .. "_init"
+  return k.first_named(k.vector .. value, name), value
+end
+
+local function reductions_of(k)
+  if k.loop == "all_reduce" then return {} end
+  return list.join(table.unpack(list.map(k.variant.phases, function(phase) return phase.reductions end)))
+end
+
+-- Those that this variant is the first to need, as { name, value }.
+function cuda.new_inits(k)
+  return list.map(reductions_of(k), function(reduction)
+    local name, value = init_of(k, reduction)
+    return k.first_time(name) and { name = name, value = value }
+  end)
 end
 
 -- As many as make a pack of the widest operand that is read or written in packs.
 local function lanes_of(k)
   local widest = 1
   for _, operand in ipairs(list.join(k.op.inputs, k.op.outputs)) do
-    if k.loop ~= "reduce" or operand.role == "element" then
+    if operand.role == "element" or (operand.role == "channel" and k.loop ~= "reduce") then
       widest = math.max(widest, dtypes[k:dtype(operand)].bytes)
     end
   end
   return PACK_BYTES // widest
 end
 
--- A reduce finishes one channel at a time, so its per-channel inputs are indexed as its place is.
+-- By loop and role. A reduce finishes one channel at a time, which is then its place.
+local READERS = {
+  map = { element = "each", channel = "per_channel", single = "per_call" },
+  all_reduce = { element = "each", channel = "per_channel", single = "per_call" },
+  reduce = { element = "each", channel = "each", single = "per_call" },
+  rows = { element = "along", channel = "along", row = "per_row", single = "per_call" },
+}
+
 local function argument(k, node)
   if node.op == "param" then return ("param<%d>"):format(node.index) end
   if node.op == "scalar" then return ("%s_attr<%d>"):format(node.attr.kind, node.attr.index) end
-  local is_spread = node.operand.role == "channel" and k.loop ~= "reduce"
-  return ("%s<%d, %s>"):format(is_spread and "per_channel" or "each", node.operand.index, k:type_word(node.operand))
+  if not node.operand then return node.op end
+  return ("%s<%d, %s>"):format(READERS[k.loop][node.operand.role], node.operand.index, k:type_word(node.operand))
 end
 
 local function stage_of(k, stage)
@@ -53,9 +86,46 @@ local function plain_merge(merge)
   return "OPF_CUDA_MERGE_" .. (is_plain and last.op:upper() or "OTHER")
 end
 
+-- ---- Kernels on rows
+
+-- A pack of the primary input, but a leaf's 64 lanes are shared by 8 to 32 threads.
+local function lanes_on_rows(k)
+  local bytes, merges = 0, 0
+  for _, operand in ipairs(list.join(k.op.inputs, k.op.outputs)) do
+    if READERS.rows[operand.role] == "along" then bytes = bytes + dtypes[k:dtype(operand)].bytes end
+  end
+  for _, phase in ipairs(k.stages) do merges = math.max(merges, #phase.reductions) end
+  bytes = bytes + merges * math.max(4, dtypes[k.variant.compute].bytes)
+  local lanes = math.min(8, PACK_BYTES // dtypes[k:dtype(k.op.primary)].bytes)
+  while lanes * bytes > MOST_PLACE_BYTES do lanes = lanes // 2 end
+  return math.max(2, lanes)
+end
+
+local function target_of(k, target)
+  if target.output then return ("stored<%d, %s>"):format(target.output.index, k:type_word(target.output)) end
+  if not target.reduction then return tostring(target.param) end
+  local merge = k.vector .. "_" .. target.reduction.merge.results[1].op
+  return ("merged<%d, %s, %s>"):format(target.param, merge, (init_of(k, target.reduction)))
+end
+
+local function phase_of(k, phase)
+  local first = phase.targets[1]
+  local word = phase.is_per_row and (first.output and "row_outputs" or "row_values")
+    or first.output and "row_stores" or "row_merges"
+  local targets = list.map(phase.targets, function(target) return target_of(k, target) end)
+  return "    " .. c.wrap(8, word .. "<", list.join({ stage_of(k, phase) }, targets), ">"):gsub("\n", "\n    ")
+end
+
+local function row_on_rows(k)
+  local head = ("on_rows<%d, %s, %d, %d"):format(lanes_on_rows(k), k.variant.compute, #k.op.inputs, #k.op.outputs)
+  local phases = list.map(k.stages, function(phase) return phase_of(k, phase) end)
+  return table.concat(list.join({ head }, phases), ",\n") .. ">(),"
+end
+
 -- The variant's row in the dispatch table.
-function cuda.row(k, init_name)
-  if k.loop == "rows" then return "{}," end
+function cuda.row(k)
+  if k.loop == "rows" then return row_on_rows(k) end
+  local init_name = k.loop == "reduce" and init_of(k, reductions_of(k)[1]) or nil
   local stages = list.map(k.stages, function(stage) return stage_of(k, stage) end)
   local is_collective = k.loop == "all_reduce"
   if is_collective then table.remove(stages, 1) end -- the ranks' parts are merged as they are

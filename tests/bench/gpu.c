@@ -2,6 +2,7 @@
  * Times every op of the table on a GPU, beside a copy that moves as many bytes, and beside cuDNN.
  * CASES.tsv is for gpu_torch.py. The ranks of a collective are two threads that share the GPU. */
 #include "cuda/calls.h"
+#include "opforge/nn/ops.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -10,6 +11,10 @@
 /* N, C, H and W, for 64 MB and more in bf16. */
 static const int64_t shapes[][4] = {
     {256, 64, 56, 56}, {256, 3, 224, 224}, {16384, 4096, 1, 1}, {2048, 512, 7, 7}};
+
+/* As many for a kernel on rows: a hidden layer, heads, and two vocabularies. */
+static const int64_t row_shapes[COUNT(shapes)][4] = {
+    {8192, 4096, 1, 1}, {262144, 128, 1, 1}, {1024, 50257, 1, 1}, {128, 262144, 1, 1}};
 
 static int batches = 7, calls = 20;
 static FILE *table, *cases;
@@ -125,9 +130,19 @@ static size_t bytes_moved(const made_call *call) {
 
 static opf_phrase shape_of(const opf_tensor *tensor) {
     opf_phrase shape = {""};
+    if (tensor->rank == 0)
+        opf_phrase_add(&shape, "1");
     for (int axis = 0; axis < tensor->rank; axis++)
         opf_phrase_add(&shape, "%s%lld", axis ? "x" : "", (long long)tensor->shape[axis]);
     return shape;
+}
+
+/* A row is named bf16 if any input is, since the primary may have a fixed type. */
+static opf_dtype dtype_of(const made_call *call, const opf_tensor *shown) {
+    for (size_t i = 0; i < call->op->input_count; i++)
+        if (call->of_rank[0].inputs[i]->dtype == OPF_BF16)
+            return OPF_BF16;
+    return shown->dtype;
 }
 
 static void measure(const recipe *how, workload *work) {
@@ -147,9 +162,10 @@ static void measure(const recipe *how, workload *work) {
     ASSERT_CUDA(cudaEventDestroy(work->stop));
     FREE_TENSORS(work->from, work->to);
 
+    const char *dtype = opf_dtype_name(dtype_of(&work->call, shown));
     opf_phrase row = {""};
-    opf_phrase_add(&row, "%s\t%s\t%s\t%s\t%d", how->op->name, opf_dtype_name(shown->dtype),
-                   layout_of(how), shape_of(shown).text, how->ranks);
+    opf_phrase_add(&row, "%s\t%s\t%s\t%s\t%d", how->op->name, dtype, layout_of(how),
+                   shape_of(shown).text, how->ranks);
     fprintf(table, "%s\topforge\t%.0f\n%s\tlimit\t%.0f\n", row.text, ours, row.text, copy);
     if (!isnan(peer))
         fprintf(table, "%s\tcudnn\t%.0f\n", row.text, peer);
@@ -158,10 +174,9 @@ static void measure(const recipe *how, workload *work) {
         if (bytes_on_gpu(first->inputs[i]))
             fprintf(cases, "%s ", shape_of(first->inputs[i]).text);
     fputs("\n", cases);
-    printf("%-24s%-5s%-5s%-16s%9.1f us %4.0f%% of the copy%s%s\n", how->op->name,
-           opf_dtype_name(shown->dtype), layout_of(how), shape_of(shown).text, ours / 1e3,
-           100 * copy / ours, copy / ours < 0.9 ? "  below target" : "",
-           peer < ours ? "  slower than cuDNN" : "");
+    printf("%-24s%-5s%-5s%-18s%9.1f us %4.0f%% of the copy%s%s\n", how->op->name, dtype,
+           layout_of(how), shape_of(shown).text, ours / 1e3, 100 * copy / ours,
+           copy / ours < 0.9 ? "  below target" : "", peer < ours ? "  slower than cuDNN" : "");
 }
 
 /* ---- Choosing what to time */
@@ -182,7 +197,7 @@ static bool choose_type(recipe *how, opf_dtype dtype) {
 }
 
 static bool shape_matters(const opf_op *op) {
-    bool matters = op->pattern != OPF_MAP && !op->collective;
+    bool matters = op->pattern != OPF_MAP && !op->collective && !op->outputs[0].single;
     for (size_t i = 0; i < op->input_count; i++)
         matters |= op->inputs[i].per_channel;
     return matters;
@@ -192,8 +207,9 @@ static size_t time_shapes(recipe *how, opf_error *why) {
     size_t rows = 0;
     for (size_t i = 0; i < (shape_matters(how->op) ? COUNT(shapes) : 1); i++) {
         workload work;
+        const int64_t *shape = (opf_traits_of(how->op).is_on_rows ? row_shapes : shapes)[i];
         for (int axis = 0; axis < 4; axis++)
-            how->nchw[axis] = is_on_emulator() ? 1 + shapes[i][axis] % 5 : shapes[i][axis];
+            how->nchw[axis] = is_on_emulator() ? 1 + shape[axis] % 5 : shape[axis];
         if (call_make(&work.call, how, GPU(0), why) == OPF_OK &&
             call_run(&work.call, why) == OPF_OK) {
             measure(how, &work);
@@ -231,7 +247,8 @@ static void is_timed(void **state) {
 
 int main(int argc, char **argv) {
     opf_error error;
-    if (opf_device_count(OPF_CUDA, &(int){0}, &error) != OPF_OK) {
+    if (opf_device_count(OPF_CUDA, &(int){0}, &error) != OPF_OK ||
+        opf_library_register(&opfnn_library, &error) != OPF_OK) {
         fprintf(stderr, "%s\n", error.message);
         return 1;
     }

@@ -38,15 +38,36 @@ def gelu(value):
     return functional.gelu(value, approximate="tanh")
 
 
+def rms_norm(x, weight):
+    return functional.rms_norm(x, weight.shape, weight, 1e-6)
+
+
+def cross_entropy(case, logits, labels):
+    """The labels are made once: those that are given have the type of the logits."""
+    if "labels" not in case:
+        case["labels"] = labels.flatten().long() - 1
+    return functional.cross_entropy(logits.flatten(0, -2), case["labels"], reduction="none")
+
+
 # Each takes the case and the inputs. An op that is not here is looked for under its own name.
 LISTED = {
+    "AddRMSNorm": lambda case, x, residual, weight: rms_norm(x + residual, weight),
     "AddV2": lambda case, x, y: x + y,
+    "ArgMax": lambda case, x: x.argmax(-1),
     "BiasAdd": biased,
     "BiasAddGelu": lambda *given: gelu(biased(*given)),
     "BiasAddGrad": lambda case, x: x.sum((0, 2, 3) if case["layout"] == "NCHW" else (0, 1, 2)),
     "BiasAddRelu": lambda *given: biased(*given).relu_(),
+    "CrossEntropy": cross_entropy,
+    "Dot": lambda case, a, b: a @ b[0, 0],
     "Gelu": lambda case, x: gelu(x),
+    "LayerNorm": lambda case, x, w, b: functional.layer_norm(x, w.shape, w, b),
+    "LogSoftmax": lambda case, x: x.log_softmax(-1),
+    "RMSNorm": lambda case, x, weight: rms_norm(x, weight),
     "RandomUniform": lambda case: torch.rand(sizes(case["shape"]), **like(case)),
+    "Softmax": lambda case, x: x.softmax(-1),
+    "SumSquares": lambda case, x: torch.linalg.vector_norm(x),
+    "SwiGLU": lambda case, gate, up: functional.silu(gate) * up,
     "Transpose": lambda case, x: x.permute(0, 3, 1, 2).clone(memory_format=torch.contiguous_format),
 }
 
@@ -96,7 +117,7 @@ def main():
     with open(sys.argv[1], "a", buffering=1) as table, open(sys.argv[2]) as cases:
         for case in csv.DictReader(cases, delimiter="\t"):
             key = [case[column] for column in ("op", "dtype", "layout", "shape", "threads")]
-            label = "{:24}{:5}{:5}{:16}".format(*key)
+            label = "{:24}{:5}{:5}{:18}".format(*key)
             ours, theirs = float(case["ns"]), nanoseconds(case)
             if theirs is None:
                 print(f"{label} has no counterpart")

@@ -57,6 +57,17 @@ static opf_status make_host_input(const recipe *how, const char *name, opf_dtype
     return OPF_OK;
 }
 
+/* Returns the rank. A broadcast input lacks the first axis, and has 1 for the next. */
+static int shape_of_input(const opf_operand_info *info, const int64_t *primary, int64_t channels,
+                          int64_t shape[4]) {
+    const int rank = info->single ? 0 : info->per_channel ? 1 : 4 - info->per_row - info->broadcast;
+    for (int axis = 0; axis < rank; axis++)
+        shape[axis] = info->per_channel ? channels : primary[axis + info->broadcast];
+    if (info->broadcast)
+        shape[0] = 1;
+    return rank;
+}
+
 static opf_status make_input(const recipe *how, size_t index, int rank, opf_device device,
                              opf_tensor **input, opf_error *error) {
     const opf_operand_info *info = &how->op->inputs[index];
@@ -68,8 +79,10 @@ static opf_status make_input(const recipe *how, size_t index, int rank, opf_devi
                          : how->op->attrs[info->type_attr].types[how->choices[info->type_attr]];
     if (info->on_host)
         return make_host_input(how, info->name, dtype, shape, input, error);
-    OPF_TRY(opf_tensor_new(how->data == CONSTANT ? device : CPU, dtype, info->per_channel ? 1 : 4,
-                           info->per_channel ? &nchw[1] : shape, input, error));
+    int64_t own[4];
+    const int own_rank = shape_of_input(info, shape, nchw[1], own);
+    OPF_TRY(
+        opf_tensor_new(how->data == CONSTANT ? device : CPU, dtype, own_rank, own, input, error));
     const size_t count = opf_tensor_elements(*input);
     if (how->data == CONSTANT) { /* an ordinary number in every type */
         ASSERT_CUDA(cudaMemsetAsync((*input)->data, 0x3C, count * opf_dtype_size(dtype), NULL));
@@ -78,6 +91,11 @@ static opf_status make_input(const recipe *how, size_t index, int rank, opf_devi
     uint64_t seed = index + (index == how->op->primary ? 100 * (uint64_t)rank : 0);
     const bool is_special = how->data == SPECIALS || dtype == OPF_BOOL;
     (is_special ? fill_with_specials : fill_with_fractions)(dtype, (*input)->data, count, &seed);
+    /* An integer for each row is likely to be a column. */
+    const bool is_column = info->per_row && !is_special && !is_float(dtype) && !is_complex(dtype);
+    for (size_t i = 0; is_column && i < count; i++)
+        element_set(dtype, (*input)->data, i,
+                    (number){.integer = random_next(&seed) % (uint64_t)(nchw[1] + 1)});
     opf_tensor *on_cpu = *input;
     *input = copy_of(NULL, on_cpu, device);
     opf_tensor_free(on_cpu);

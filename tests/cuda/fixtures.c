@@ -1,5 +1,6 @@
 #include "cuda/fixtures.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 
 int gpu_count(void) {
@@ -12,6 +13,10 @@ bool is_on_emulator(void) {
     char text[256];
     ASSERT_OK(opf_device_describe(GPU(0), text, sizeof text, &error));
     return strstr(text, "Emulated") != NULL;
+}
+
+size_t emulator_count(const char *name) {
+    return is_on_emulator() ? *(const size_t *)dlsym(RTLD_DEFAULT, name) : 0;
 }
 
 void need_nccl(void) {

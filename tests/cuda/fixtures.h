@@ -16,6 +16,9 @@
 int gpu_count(void);
 bool is_on_emulator(void);
 
+/* One of the counters in emulator/machine.h; 0 on a real GPU. */
+size_t emulator_count(const char *name);
+
 /* Ends the program as skipped, if NCCL cannot be loaded. */
 void need_nccl(void);
 

@@ -1,6 +1,7 @@
 /* Usage: cuda-tests SUITE...   from the top of the checkout, on real or emulated GPUs.
  * WITH_TRACES adds the suites of the tests' own ops, for which the generator must have run. */
 #include "cuda/suites.h"
+#include "opforge/nn/ops.h"
 #include "runtime/suites.h"
 #include "support/check.h"
 #include "support/suite.h"
@@ -44,6 +45,7 @@ static const suite suites[] = {
     {"device", suite_cuda_device},
     {"kernels", suite_cuda_kernels},
     {"large", suite_cuda_large},
+    {"large-rows", suite_cuda_large_rows},
     {"nccl", suite_cuda_nccl},
     {"nccl-failures", suite_cuda_nccl_failures},
     {"nccl-process", suite_cuda_nccl_process},
@@ -52,6 +54,7 @@ static const suite suites[] = {
     {"oracle", suite_oracle},
     {"own-ops", suite_cuda_own_ops},
     {"peers", suite_cuda_peers},
+    {"rows", suite_cuda_rows},
 #ifdef WITH_TRACES
     {"dispatch", suite_dispatch_with_test_ops},
     {"test-ops", suite_ops_with_test_ops},
@@ -66,6 +69,10 @@ int main(int argc, char **argv) {
     if (opf_device_describe(tested_device(), gpu, sizeof gpu, &error) != OPF_OK) {
         printf("%s\n", error.message);
         return EXIT_SKIPPED;
+    }
+    if (opf_library_register(&opfnn_library, &error) != OPF_OK) {
+        printf("%s\n", error.message);
+        return 1;
     }
     printf("gpu: %s\n", gpu);
     return run_suites(suites, COUNT(suites), argc, argv);

@@ -2,8 +2,6 @@
 #include "cuda/nccl_crew.h"
 #include "cuda/suites.h"
 
-#include <dlfcn.h>
-
 static void results_have_the_cpus_bits(void **state) {
     (void)state;
     const int64_t lengths[] = {0, 1, 130, 1003, 1003};
@@ -137,10 +135,6 @@ static void more_kinds_of_call_than_are_remembered_work(void **state) {
     crew_load(own, OPF_F32, 9, sum_attrs(own->all->size));
     crew_run_and_check(own);
     crew_free(own);
-}
-
-static size_t emulator_count(const char *name) {
-    return *(const size_t *)dlsym(RTLD_DEFAULT, name);
 }
 
 /* The plan is an exchange, the merge and another exchange; or with the hint, NCCL's kernel. */

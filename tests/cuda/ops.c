@@ -10,6 +10,12 @@ static const int64_t shapes[][4] = {
     {3, 1031, 1, 1}, {0, 5, 2, 3}, {5, 2, 33, 31}, {150, 7, 1, 3}, {2, 64, 3, 32},
 };
 
+/* As many for a kernel on rows, whose length is C. */
+static const int64_t row_shapes[COUNT(shapes)][4] = {
+    {2, 128, 3, 4},  {1, 1, 1, 1}, {37, 3, 3, 5},    {1, 4096, 1, 1}, {3, 0, 2, 2},  {9, 70, 2, 1},
+    {3, 1031, 1, 2}, {0, 5, 2, 3}, {1, 33001, 1, 1}, {2, 8200, 1, 1}, {5, 24, 7, 1},
+};
+
 static void run_captured(made_call *call) {
     lane own = lane_new(tested_device().index);
     cudaGraph_t graph = NULL;
@@ -83,7 +89,8 @@ static void gives_the_cpus_bits(void **state) {
         for (size_t i = 0; i < COUNT(shapes); i++) {
             if (seen++ % sampling_interval() != 0)
                 continue;
-            memcpy(how.nchw, shapes[i], sizeof how.nchw);
+            memcpy(how.nchw, (opf_traits_of(how.op).is_on_rows ? row_shapes : shapes)[i],
+                   sizeof how.nchw);
             how.data = compared % 3 == 2 ? SPECIALS : FRACTIONS;
             made_call wanted;
             if (call_make(&wanted, &how, CPU, &why) == OPF_OK && call_run(&wanted, &why) == OPF_OK)

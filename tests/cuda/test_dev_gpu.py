@@ -44,9 +44,10 @@ def test_every_step_passes_and_leaves_its_evidence(tmp_path):
     assert process.returncode == 0 and "\nResult: nothing failed" in report, report[-6000:]
     assert sorted(os.listdir(tmp_path / "my run")) == ["bench.tsv", "report.txt"]
     skipped = {step for step, verdict in verdicts.items() if verdict != "passed"}
-    assert len(verdicts) == 17 and skipped - {"pytorch"} == NEED_A_REAL_GPU
+    assert len(verdicts) == 18 and skipped - {"pytorch"} == NEED_A_REAL_GPU
 
-    on_cuda = set(re.findall(r'\{"(\w+)", &', (ROOT / "out/cuda/library.c").read_text()))
+    tables = "".join((ROOT / f"{out}/cuda/library.c").read_text() for out in ["out", "out/nn"])
+    on_cuda = set(re.findall(r'\{"(\w+)", &', tables))
     compared = dict(re.findall(r"^(\w+): ([1-9]\d*) calls compared", report, re.M))
     assert set(compared) == on_cuda | {"ChannelNorm", "ScaleAndBound", "ShiftedTotal"}
     assert compared["Gelu"] == "4"  # of 4 types in 11 shapes, one in 13
@@ -58,6 +59,7 @@ def test_every_step_passes_and_leaves_its_evidence(tmp_path):
         pytest.skip("the rest passed, but there is no PyTorch: set OPF_TORCH_PYTHON")
     beside = {row["op"] for row in rows if row["impl"] == "pytorch"}
     assert beside >= {"BiasAdd", "BiasAddGrad", "Gelu", "Mul", "RandomUniform", "Transpose"}
+    assert beside >= {"CrossEntropy", "Dot", "LayerNorm", "RMSNorm", "Softmax", "SwiGLU"}
 
 
 def test_on_one_gpu_nccl_has_a_group_of_one_and_threads_share_it(tmp_path):

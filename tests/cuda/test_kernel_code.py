@@ -10,7 +10,7 @@ from flavours import GENERATOR, ROOT
 
 pytestmark = pytest.mark.xdist_group("plain")
 
-OPS = ["AddV2", "BiasAdd", "BiasAddGrad", "CollectiveReduceBiasAdd", "Relu"]
+OPS = ["AddV2", "BiasAdd", "BiasAddGrad", "CollectiveReduceBiasAdd", "Relu", "RMSNorm"]
 REGISTERS, THREADS, BLOCK = 65536, 2048, 256  # of a multiprocessor, and of a block
 
 # Bandwidth times latency: 3.35 TB/s for 0.6 us, over 132 multiprocessors, is 15 KiB. A thread does
@@ -23,7 +23,8 @@ def kernels(tmp_path_factory):
     emulation.nvcc()
     out, config = tmp_path_factory.mktemp("out"), tmp_path_factory.mktemp("config")
     assert run("runtime/ninja/configure", config, OPF_CUDA_ARCHS="90-real").returncode == 0
-    done = run(GENERATOR, "--out", out, *(f"--only={op}:f32,bf16" for op in OPS))
+    only = (f"--only={op}:f32,bf16" for op in OPS)
+    done = run(GENERATOR, "--specs", "specs", "--specs", "specs/nn", "--out", out, *only)
     assert done.returncode == 0, done.stderr
 
     @functools.cache
@@ -88,8 +89,22 @@ def test_nothing_divides_contracts_or_is_atomic(kernels, file):
         assert not re.search(r"\b(atom|red|div|rem|fma)\.", "\n".join(kernel.lines)), kernel.name
 
 
+def test_rows_are_copied_in_words_that_nothing_waits_for_singly(kernels):
+    """The loop that asks for words has no other load, and the one wait comes after it."""
+    for kernel in kernels("rms_norm", "phases_kernel"):
+        text = "\n".join(kernel.lines)
+        loops = re.findall(r"^(\$\w+):\n([^:]*?)bra \1$", text, re.M)
+        copying = [body for _, body in loops if re.search(r"cp\.async\.cg\S* .*, 16\n", body)]
+        assert len(copying) == 3, kernel.name  # x in both loops, and weight in the second
+        assert not any(re.search(r"wait|\bld\.(?!param)|bar\.", body) for body in copying)
+        assert re.search(r"ld\.v4\.[ubf]32", text)
+        assert re.search(r"st\.global\.v4\.[ubf]32", text)
+        assert not re.search(r"\b(atom|red|fma)\.", text)
+        assert REGISTERS // (kernel.registers * BLOCK) * (32 << 10) >= ENOUGH_IN_FLIGHT
+
+
 def test_a_pack_finds_its_channels_in_32_bits(kernels):
-    """From one pack's store to the next, by each way but those for huge tensors and for gaps."""
+    """From one pack's store to the next, by each way but that for huge tensors."""
     (kernel,) = kernels("bias_add", "map_kernel.*bf16")
     paths = list(kernel.paths("st.global.v4", avoiding="mul.hi.u64"))
     loads_of_one = {sum("ld.global.u16" in line for line in path) for path in paths}

@@ -22,6 +22,10 @@ FAULTS = {
         "kernels/reduce.cuh", "__syncthreads();", "", "out/cuda/bias_add_grad.o", "kernels",
         "is wrong",
     ),
+    "missing wait for a copy": (
+        "kernels/row_access.cuh", "    await_copies();", "", "out/nn/cuda/layer_norm.o", "rows",
+        "is wrong",
+    ),
     "misaligned vector load": (
         "map.c", "data % pack_bytes == 0", "data % pack_bytes < 16", "runtime/cuda/map.o",
         "kernels", "misaligned address",

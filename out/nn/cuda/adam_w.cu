@@ -32,11 +32,11 @@ using namespace opf;
 constexpr opf_cuda_kernels rows[] = {
     map<
         4, f32,
-        stage<adam_w_vf32, each<0, f32>, each<1, bf16>, each<2, f32>, each<3, f32>, each<4, f32>, each<5, f32>, each<6, f32>, float_attr<1>, float_attr<2>, float_attr<3>, float_attr<4>>,
+        stage<adam_w_vf32, each<0, f32>, each<1, bf16>, each<2, f32>, each<3, f32>, per_call<4, f32>, per_call<5, f32>, per_call<6, f32>, float_attr<1>, float_attr<2>, float_attr<3>, float_attr<4>>,
         f32, f32, f32>(),
     map<
         4, f32,
-        stage<adam_w_vf32, each<0, f32>, each<1, f32>, each<2, f32>, each<3, f32>, each<4, f32>, each<5, f32>, each<6, f32>, float_attr<1>, float_attr<2>, float_attr<3>, float_attr<4>>,
+        stage<adam_w_vf32, each<0, f32>, each<1, f32>, each<2, f32>, each<3, f32>, per_call<4, f32>, per_call<5, f32>, per_call<6, f32>, float_attr<1>, float_attr<2>, float_attr<3>, float_attr<4>>,
         f32, f32, f32>(),
 };
 

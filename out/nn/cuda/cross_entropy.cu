@@ -1,7 +1,11 @@
 /* Generated from nn/cross_entropy.lua by templates/cuda.cu.in. Edit those, then run `ninja`. */
-#include "cuda/kernels/variants.cuh"
+#include "cuda/kernels/rows.cuh"
 
 namespace {
+
+OPF_INLINE vf32 cross_entropy_f16_i32_row_max_init(void) { return vf32_splat((float)-__builtin_inf()); }
+
+OPF_INLINE vf32 cross_entropy_f16_i32_row_sum_init(void) { return vf32_splat(0.0); }
 
 typedef struct {
     vf32 r2, r3;
@@ -27,12 +31,60 @@ OPF_INLINE vf32 cross_entropy_row1_vf32(vf32 r2, vf32 r3, vf32 label, vf32 ignor
 using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    {},
-    {},
-    {},
-    {},
-    {},
-    {},
+    on_rows<8, f32, 2, 1,
+        row_merges<just<along<0, f16>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
+        row_merges<
+            stage<cross_entropy_term2_vf32, param<0>, along<0, f16>, per_row<1, i32>, column>,
+            merged<1, vf32_add, cross_entropy_f16_i32_row_sum_init>,
+            merged<2, vf32_add, cross_entropy_f16_i32_row_sum_init>>,
+        row_outputs<
+            stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i32>, int_attr<2>, column_count>,
+            stored<0, f32>>>(),
+    on_rows<8, f32, 2, 1,
+        row_merges<just<along<0, f16>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
+        row_merges<
+            stage<cross_entropy_term2_vf32, param<0>, along<0, f16>, per_row<1, i64>, column>,
+            merged<1, vf32_add, cross_entropy_f16_i32_row_sum_init>,
+            merged<2, vf32_add, cross_entropy_f16_i32_row_sum_init>>,
+        row_outputs<
+            stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i64>, int_attr<2>, column_count>,
+            stored<0, f32>>>(),
+    on_rows<8, f32, 2, 1,
+        row_merges<just<along<0, bf16>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
+        row_merges<
+            stage<cross_entropy_term2_vf32, param<0>, along<0, bf16>, per_row<1, i32>, column>,
+            merged<1, vf32_add, cross_entropy_f16_i32_row_sum_init>,
+            merged<2, vf32_add, cross_entropy_f16_i32_row_sum_init>>,
+        row_outputs<
+            stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i32>, int_attr<2>, column_count>,
+            stored<0, f32>>>(),
+    on_rows<8, f32, 2, 1,
+        row_merges<just<along<0, bf16>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
+        row_merges<
+            stage<cross_entropy_term2_vf32, param<0>, along<0, bf16>, per_row<1, i64>, column>,
+            merged<1, vf32_add, cross_entropy_f16_i32_row_sum_init>,
+            merged<2, vf32_add, cross_entropy_f16_i32_row_sum_init>>,
+        row_outputs<
+            stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i64>, int_attr<2>, column_count>,
+            stored<0, f32>>>(),
+    on_rows<4, f32, 2, 1,
+        row_merges<just<along<0, f32>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
+        row_merges<
+            stage<cross_entropy_term2_vf32, param<0>, along<0, f32>, per_row<1, i32>, column>,
+            merged<1, vf32_add, cross_entropy_f16_i32_row_sum_init>,
+            merged<2, vf32_add, cross_entropy_f16_i32_row_sum_init>>,
+        row_outputs<
+            stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i32>, int_attr<2>, column_count>,
+            stored<0, f32>>>(),
+    on_rows<4, f32, 2, 1,
+        row_merges<just<along<0, f32>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
+        row_merges<
+            stage<cross_entropy_term2_vf32, param<0>, along<0, f32>, per_row<1, i64>, column>,
+            merged<1, vf32_add, cross_entropy_f16_i32_row_sum_init>,
+            merged<2, vf32_add, cross_entropy_f16_i32_row_sum_init>>,
+        row_outputs<
+            stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i64>, int_attr<2>, column_count>,
+            stored<0, f32>>>(),
 };
 
 } // namespace

@@ -1,7 +1,9 @@
 /* Generated from nn/quantize_rows.lua by templates/cuda.cu.in. Edit those, then run `ninja`. */
-#include "cuda/kernels/variants.cuh"
+#include "cuda/kernels/rows.cuh"
 
 namespace {
+
+OPF_INLINE vf32 quantize_rows_f16_i8_row_max_init(void) { return vf32_splat((float)-__builtin_inf()); }
 
 /* r1 = row_max(abs(x)) */
 OPF_INLINE vf32 quantize_rows_term1_vf32(vf32 x) {
@@ -45,12 +47,45 @@ OPF_INLINE vf32 quantize_rows_vf32_f8e4m3(vf32 r2, vf32 r3, vf32 x) {
 using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    {},
-    {},
-    {},
-    {},
-    {},
-    {},
+    on_rows<8, f32, 1, 2,
+        row_merges<stage<quantize_rows_term1_vf32, along<0, f16>>,
+                   merged<0, vf32_max, quantize_rows_f16_i8_row_max_init>>,
+        row_values<stage<quantize_rows_row1_vf32_i8, param<0>>, 1, 2>,
+        row_stores<stage<quantize_rows_vf32_i8, param<1>, param<2>, along<0, f16>>, stored<0, i8>>,
+        row_outputs<just<param<1>>, stored<1, f32>>>(),
+    on_rows<8, f32, 1, 2,
+        row_merges<stage<quantize_rows_term1_vf32, along<0, f16>>,
+                   merged<0, vf32_max, quantize_rows_f16_i8_row_max_init>>,
+        row_values<stage<quantize_rows_row1_vf32_f8e4m3, param<0>>, 1, 2>,
+        row_stores<stage<quantize_rows_vf32_f8e4m3, param<1>, param<2>, along<0, f16>>,
+                   stored<0, f8e4m3>>,
+        row_outputs<just<param<1>>, stored<1, f32>>>(),
+    on_rows<8, f32, 1, 2,
+        row_merges<stage<quantize_rows_term1_vf32, along<0, bf16>>,
+                   merged<0, vf32_max, quantize_rows_f16_i8_row_max_init>>,
+        row_values<stage<quantize_rows_row1_vf32_i8, param<0>>, 1, 2>,
+        row_stores<stage<quantize_rows_vf32_i8, param<1>, param<2>, along<0, bf16>>, stored<0, i8>>,
+        row_outputs<just<param<1>>, stored<1, f32>>>(),
+    on_rows<8, f32, 1, 2,
+        row_merges<stage<quantize_rows_term1_vf32, along<0, bf16>>,
+                   merged<0, vf32_max, quantize_rows_f16_i8_row_max_init>>,
+        row_values<stage<quantize_rows_row1_vf32_f8e4m3, param<0>>, 1, 2>,
+        row_stores<stage<quantize_rows_vf32_f8e4m3, param<1>, param<2>, along<0, bf16>>,
+                   stored<0, f8e4m3>>,
+        row_outputs<just<param<1>>, stored<1, f32>>>(),
+    on_rows<4, f32, 1, 2,
+        row_merges<stage<quantize_rows_term1_vf32, along<0, f32>>,
+                   merged<0, vf32_max, quantize_rows_f16_i8_row_max_init>>,
+        row_values<stage<quantize_rows_row1_vf32_i8, param<0>>, 1, 2>,
+        row_stores<stage<quantize_rows_vf32_i8, param<1>, param<2>, along<0, f32>>, stored<0, i8>>,
+        row_outputs<just<param<1>>, stored<1, f32>>>(),
+    on_rows<4, f32, 1, 2,
+        row_merges<stage<quantize_rows_term1_vf32, along<0, f32>>,
+                   merged<0, vf32_max, quantize_rows_f16_i8_row_max_init>>,
+        row_values<stage<quantize_rows_row1_vf32_f8e4m3, param<0>>, 1, 2>,
+        row_stores<stage<quantize_rows_vf32_f8e4m3, param<1>, param<2>, along<0, f32>>,
+                   stored<0, f8e4m3>>,
+        row_outputs<just<param<1>>, stored<1, f32>>>(),
 };
 
 } // namespace

@@ -1,7 +1,9 @@
 /* Generated from nn/rms_norm.lua by templates/cuda.cu.in. Edit those, then run `ninja`. */
-#include "cuda/kernels/variants.cuh"
+#include "cuda/kernels/rows.cuh"
 
 namespace {
+
+OPF_INLINE vf32 rms_norm_f16_row_sum_init(void) { return vf32_splat(0.0); }
 
 /* r1 = row_sum(x * x) */
 OPF_INLINE vf32 rms_norm_term1_vf32(vf32 x) {
@@ -19,6 +21,8 @@ OPF_INLINE vf32 rms_norm_vf32(vf32 r2, vf32 x, vf32 weight) {
     return vf32_mul(vf32_mul(x, r2), weight);
 }
 
+OPF_INLINE vf64 rms_norm_f64_row_sum_init(void) { return vf64_splat(0.0); }
+
 OPF_INLINE vf64 rms_norm_term1_vf64(vf64 x) {
     return vf64_mul(x, x);
 }
@@ -35,10 +39,26 @@ OPF_INLINE vf64 rms_norm_vf64(vf64 r2, vf64 x, vf64 weight) {
 using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    {},
-    {},
-    {},
-    {},
+    on_rows<8, f32, 2, 1,
+        row_merges<stage<rms_norm_term1_vf32, along<0, f16>>,
+                   merged<0, vf32_add, rms_norm_f16_row_sum_init>>,
+        row_values<stage<rms_norm_row1_vf32, param<0>, float_attr<1>, row_length>, 1>,
+        row_stores<stage<rms_norm_vf32, param<1>, along<0, f16>, along<1, f16>>, stored<0, f16>>>(),
+    on_rows<8, f32, 2, 1,
+        row_merges<stage<rms_norm_term1_vf32, along<0, bf16>>,
+                   merged<0, vf32_add, rms_norm_f16_row_sum_init>>,
+        row_values<stage<rms_norm_row1_vf32, param<0>, float_attr<1>, row_length>, 1>,
+        row_stores<stage<rms_norm_vf32, param<1>, along<0, bf16>, along<1, bf16>>, stored<0, bf16>>>(),
+    on_rows<4, f32, 2, 1,
+        row_merges<stage<rms_norm_term1_vf32, along<0, f32>>,
+                   merged<0, vf32_add, rms_norm_f16_row_sum_init>>,
+        row_values<stage<rms_norm_row1_vf32, param<0>, float_attr<1>, row_length>, 1>,
+        row_stores<stage<rms_norm_vf32, param<1>, along<0, f32>, along<1, f32>>, stored<0, f32>>>(),
+    on_rows<2, f64, 2, 1,
+        row_merges<stage<rms_norm_term1_vf64, along<0, f64>>,
+                   merged<0, vf64_add, rms_norm_f64_row_sum_init>>,
+        row_values<stage<rms_norm_row1_vf64, param<0>, float_attr<1>, row_length>, 1>,
+        row_stores<stage<rms_norm_vf64, param<1>, along<0, f64>, along<1, f64>>, stored<0, f64>>>(),
 };
 
 } // namespace

@@ -1,16 +1,15 @@
 /* Generated from nn/softmax.lua by templates/cuda.cu.in. Edit those, then run `ninja`. */
-#include "cuda/kernels/variants.cuh"
+#include "cuda/kernels/rows.cuh"
 
 namespace {
 
-typedef struct {
-    vf32 r2, k1;
-} softmax_term2_vf32_results;
+OPF_INLINE vf32 softmax_f16_row_max_init(void) { return vf32_splat((float)-__builtin_inf()); }
 
-/* t1 = exp(x - r1); r2 = row_sum(t1); k1 = t1 */
-OPF_INLINE softmax_term2_vf32_results softmax_term2_vf32(vf32 r1, vf32 x) {
-    const vf32 t1 = vf32_exp(vf32_sub(x, r1));
-    return (softmax_term2_vf32_results){t1, t1};
+OPF_INLINE vf32 softmax_f16_row_sum_init(void) { return vf32_splat(0.0); }
+
+/* r2 = row_sum(exp(x - r1)) */
+OPF_INLINE vf32 softmax_term2_vf32(vf32 r1, vf32 x) {
+    return vf32_exp(vf32_sub(x, r1));
 }
 
 /* r3 = 1 / r2 */
@@ -18,35 +17,54 @@ OPF_INLINE vf32 softmax_row1_vf32(vf32 r2) {
     return vf32_div(vf32_splat(1.0), r2);
 }
 
-/* y = k1 * r3 */
-OPF_INLINE vf32 softmax_vf32(vf32 r3, vf32 k1) {
-    return vf32_mul(k1, r3);
+/* y = exp(x - r1) * r3 */
+OPF_INLINE vf32 softmax_vf32(vf32 r1, vf32 r3, vf32 x) {
+    return vf32_mul(vf32_exp(vf32_sub(x, r1)), r3);
 }
 
-typedef struct {
-    vf64 r2, k1;
-} softmax_term2_vf64_results;
+OPF_INLINE vf64 softmax_f64_row_max_init(void) { return vf64_splat(-__builtin_inf()); }
 
-OPF_INLINE softmax_term2_vf64_results softmax_term2_vf64(vf64 r1, vf64 x) {
-    const vf64 t1 = vf64_exp(vf64_sub(x, r1));
-    return (softmax_term2_vf64_results){t1, t1};
+OPF_INLINE vf64 softmax_f64_row_sum_init(void) { return vf64_splat(0.0); }
+
+OPF_INLINE vf64 softmax_term2_vf64(vf64 r1, vf64 x) {
+    return vf64_exp(vf64_sub(x, r1));
 }
 
 OPF_INLINE vf64 softmax_row1_vf64(vf64 r2) {
     return vf64_div(vf64_splat(1.0), r2);
 }
 
-OPF_INLINE vf64 softmax_vf64(vf64 r3, vf64 k1) {
-    return vf64_mul(k1, r3);
+OPF_INLINE vf64 softmax_vf64(vf64 r1, vf64 r3, vf64 x) {
+    return vf64_mul(vf64_exp(vf64_sub(x, r1)), r3);
 }
 
 using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    {},
-    {},
-    {},
-    {},
+    on_rows<8, f32, 1, 1,
+        row_merges<just<along<0, f16>>, merged<0, vf32_max, softmax_f16_row_max_init>>,
+        row_merges<stage<softmax_term2_vf32, param<0>, along<0, f16>>,
+                   merged<1, vf32_add, softmax_f16_row_sum_init>>,
+        row_values<stage<softmax_row1_vf32, param<1>>, 2>,
+        row_stores<stage<softmax_vf32, param<0>, param<2>, along<0, f16>>, stored<0, f16>>>(),
+    on_rows<8, f32, 1, 1,
+        row_merges<just<along<0, bf16>>, merged<0, vf32_max, softmax_f16_row_max_init>>,
+        row_merges<stage<softmax_term2_vf32, param<0>, along<0, bf16>>,
+                   merged<1, vf32_add, softmax_f16_row_sum_init>>,
+        row_values<stage<softmax_row1_vf32, param<1>>, 2>,
+        row_stores<stage<softmax_vf32, param<0>, param<2>, along<0, bf16>>, stored<0, bf16>>>(),
+    on_rows<4, f32, 1, 1,
+        row_merges<just<along<0, f32>>, merged<0, vf32_max, softmax_f16_row_max_init>>,
+        row_merges<stage<softmax_term2_vf32, param<0>, along<0, f32>>,
+                   merged<1, vf32_add, softmax_f16_row_sum_init>>,
+        row_values<stage<softmax_row1_vf32, param<1>>, 2>,
+        row_stores<stage<softmax_vf32, param<0>, param<2>, along<0, f32>>, stored<0, f32>>>(),
+    on_rows<2, f64, 1, 1,
+        row_merges<just<along<0, f64>>, merged<0, vf64_max, softmax_f64_row_max_init>>,
+        row_merges<stage<softmax_term2_vf64, param<0>, along<0, f64>>,
+                   merged<1, vf64_add, softmax_f64_row_sum_init>>,
+        row_values<stage<softmax_row1_vf64, param<1>>, 2>,
+        row_stores<stage<softmax_vf64, param<0>, param<2>, along<0, f64>>, stored<0, f64>>>(),
 };
 
 } // namespace

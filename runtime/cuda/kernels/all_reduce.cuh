@@ -14,7 +14,7 @@ OPF_DEVICE const char *part_of(const opf_cuda_merge_plan &plan, int rank) {
 
 /* A peer's memory is far away, so several parts are asked for before the first is used. */
 template <class Body, class Place>
-OPF_DEVICE void merge_place(const opf_cuda_merge_plan &plan, dense<Place> at) {
+OPF_DEVICE void merge_place(const opf_cuda_merge_plan &plan, Place at) {
     constexpr int AHEAD = 4;
     using stored = typename Body::stored;
     const Place in_part = {at.index - plan.map.begin};
@@ -36,7 +36,7 @@ OPF_DEVICE void merge_place(const opf_cuda_merge_plan &plan, dense<Place> at) {
             }
         }
     }
-    const auto result = Body::finish(plan.map, at, merged);
+    const auto result = Body::finish(plan.map, walked<Place>{at, &plan.map, &plan.walk}, merged);
 #pragma unroll 1
     for (int rank = 0; rank < plan.result_count; rank++)
         write(plan.results[rank], in_part, result);
@@ -47,10 +47,10 @@ template <class Body> OPF_GLOBAL merge_kernel(const __grid_constant__ opf_cuda_m
     const opf_cuda_map_plan &map = plan.map;
 #pragma unroll 1
     for (size_t i = map.begin + thread_index() * LANES; i < map.packed; i += thread_count() * LANES)
-        merge_place<Body>(plan, dense<packed<LANES>>{i});
+        merge_place<Body>(plan, packed<LANES>{i});
 #pragma unroll 1
     for (size_t i = map.packed + thread_index(); i < map.end; i += thread_count())
-        merge_place<Body>(plan, dense<single>{i});
+        merge_place<Body>(plan, single{i});
 }
 
 template <class Body>
@@ -58,6 +58,7 @@ constexpr opf_cuda_kernels all_reduce_row(opf_cuda_plain_merge plain_merge, bool
     opf_cuda_kernels row = {};
     row.lanes = Body::LANES;
     row.write = launcher<opf_cuda_merge_plan, merge_kernel<Body>>;
+    row.walks = true;
     row.plain_merge = plain_merge;
     row.has_finish = has_finish;
     return row;

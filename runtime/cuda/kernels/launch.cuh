@@ -7,9 +7,11 @@
 #define OPF_GLOBAL __global__ void __launch_bounds__(OPF_CUDA_THREADS, 1)
 #define OPF_DEVICE __device__ __forceinline__
 
-/* Declares a block's shared array. The tests' emulator has a definition of its own. */
+/* Declare a block's shared array, and the one whose size launch_sharing gives. The tests' emulator
+ * has definitions of its own. */
 #ifndef OPF_SHARED
 #define OPF_SHARED(type, name, count) __shared__ type name[count]
+#define OPF_SHARED_BY_LAUNCH(name) extern __shared__ uint4 name[]
 #endif
 
 /* Up to this many elements, places are worked out in 32 bits. The emulator has a lower limit. */
@@ -21,15 +23,22 @@ namespace opf {
 
 /* The grid may be smaller than asked for, so a kernel must stride by its size. */
 template <class... Parameters, class... Arguments>
-cudaError_t launch(const opf_cuda_target *target, size_t blocks, void (*kernel)(Parameters...),
-                   const Arguments &...arguments) {
+cudaError_t launch_sharing(const opf_cuda_target *target, size_t blocks, size_t shared_bytes,
+                           void (*kernel)(Parameters...), const Arguments &...arguments) {
     if (blocks == 0)
         return cudaSuccess;
     cudaLaunchConfig_t config = {};
     config.gridDim = dim3((unsigned)(blocks < target->max_blocks ? blocks : target->max_blocks));
     config.blockDim = dim3(OPF_CUDA_THREADS);
+    config.dynamicSmemBytes = shared_bytes;
     config.stream = target->stream;
     return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+template <class... Parameters, class... Arguments>
+cudaError_t launch(const opf_cuda_target *target, size_t blocks, void (*kernel)(Parameters...),
+                   const Arguments &...arguments) {
+    return launch_sharing(target, blocks, 0, kernel, arguments...);
 }
 
 template <class Plan, void (*KERNEL)(Plan)>

@@ -8,38 +8,52 @@
 namespace opf {
 
 /* A thread fetches all its places before it uses the first. They lie a block's width apart. */
-template <class Body, class Place, int PLACES>
-OPF_DEVICE void map_places(const opf_cuda_map_plan &plan, size_t begin, size_t end) {
+template <class Body, int PLACES, class Place>
+OPF_DEVICE void map_places(const opf_cuda_map_plan &plan, Place at, size_t end) {
     constexpr size_t STEP = OPF_CUDA_THREADS * Place::LANES, TILE = PLACES * STEP;
 #pragma unroll 1
-    for (size_t first = begin + blockIdx.x * TILE + threadIdx.x * Place::LANES; first < end;
+    for (size_t first = at.index + blockIdx.x * TILE + threadIdx.x * Place::LANES; first < end;
          first += gridDim.x * TILE) {
         typename Body::template operands<Place> fetched[PLACES];
         /* Past the end the first place is read again, so that no branch parts the loads. */
         OPF_EACH(i, PLACES) {
-            fetched[i].fetch(plan, Place{first + i * STEP < end ? first + i * STEP : first});
+            at.index = first + i * STEP < end ? first + i * STEP : first;
+            fetched[i].fetch(plan, at);
         }
         OPF_EACH(i, PLACES) {
-            if (first + i * STEP < end)
-                Body::map(plan, Place{first + i * STEP}, fetched[i]);
+            at.index = first + i * STEP;
+            if (at.index < end)
+                Body::map(plan, at, fetched[i]);
         }
     }
 }
 
 template <class Body> OPF_GLOBAL map_kernel(const __grid_constant__ opf_cuda_map_plan plan) {
-    using whole = packed<Body::LANES>;
-    if (plan.has_gaps) /* each load and store divides, which takes registers */
-        map_places < Body, whole, Body::PLACES<2 ? 1 : 2>(plan, plan.begin, plan.packed);
-    else
-        map_places<Body, dense<whole>, Body::PLACES>(plan, plan.begin, plan.packed);
-    map_places<Body, single, 1>(plan, plan.packed, plan.end);
+    map_places<Body, Body::PLACES>(plan, packed<Body::LANES>{plan.begin}, plan.packed);
+    map_places<Body, 1>(plan, single{plan.packed}, plan.end);
+}
+
+/* It is apart so that dense maps pay for neither its registers nor its larger plan. */
+template <class Body> OPF_GLOBAL views_kernel(const __grid_constant__ opf_cuda_walked_plan views) {
+    const opf_cuda_map_plan &plan = views.map;
+    const walked<packed<Body::LANES>> whole = {{plan.begin}, &plan, &views.walk};
+    map_places<Body, (Body::PLACES < 2 ? 1 : 2)>(plan, whole, plan.packed);
+    map_places<Body, 1>(plan, walked<single>{{plan.packed}, &plan, &views.walk}, plan.end);
+}
+
+template <class Body>
+cudaError_t launch_map(const opf_cuda_target *target, size_t blocks, const void *given) {
+    const opf_cuda_walked_plan &plan = *static_cast<const opf_cuda_walked_plan *>(given);
+    return plan.walk.count ? launch(target, blocks, views_kernel<Body>, plan)
+                           : launch(target, blocks, map_kernel<Body>, plan.map);
 }
 
 template <class Body> constexpr opf_cuda_kernels fetching_map_row() {
     opf_cuda_kernels row = {};
     row.lanes = Body::LANES;
     row.places = Body::PLACES;
-    row.write = launcher<opf_cuda_map_plan, map_kernel<Body>>;
+    row.write = launch_map<Body>;
+    row.walks = true;
     return row;
 }
 

@@ -36,9 +36,10 @@ struct single {
     size_t index;
 };
 
-/* Either kind, where no operand can be a view with gaps. */
-template <class Place> struct dense : Place {
-    OPF_DEVICE explicit dense(size_t index) : Place{index} {}
+/* Either kind, where operands may be views, or broadcast. */
+template <class Place> struct walked : Place {
+    const opf_cuda_map_plan *plan;
+    const opf_cuda_walk *walk;
 };
 
 /* The type that moves so many bytes in one instruction. */
@@ -96,12 +97,20 @@ template <class T> OPF_DEVICE void write(char *data, single at, pack<T, 1> value
     reinterpret_cast<T *>(data)[at.index] = value[0];
 }
 
-template <class Place> OPF_DEVICE Place within(const opf_cuda_operand &view, Place at) {
-    return {view.gap ? at.index + divide(at.index, view.run).quotient * view.gap : at.index};
+template <class Place> OPF_DEVICE Place within(const opf_cuda_operand &, Place at) {
+    return at;
 }
 
-template <class Place> OPF_DEVICE Place within(const opf_cuda_operand &, dense<Place> at) {
-    return at;
+/* The view is one of the plan's, whose outputs follow its inputs as in the walk. */
+template <class Place> OPF_DEVICE Place within(const opf_cuda_operand &view, walked<Place> at) {
+    const size_t *gaps =
+        at.walk->gaps[((const char *)&view - (const char *)at.plan->input) / sizeof view];
+    size_t index = at.index;
+#pragma unroll 1
+    for (int term = 0; term < at.walk->count; term++)
+        if (gaps[term])
+            index += divide(at.index, at.walk->runs[term]).quotient * gaps[term];
+    return {index};
 }
 
 template <class T, class Place> OPF_DEVICE auto load(const opf_cuda_operand &view, Place at) {

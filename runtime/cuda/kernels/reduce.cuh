@@ -8,20 +8,27 @@
 #include "cuda/kernels/pack.cuh"
 #include "cuda/reduce_plan.h"
 
+#include <type_traits>
+
 namespace opf {
 
 /* ---- What a pass reads: AHEAD places are fetched before the terms of the first are used. */
 
+/* Views and broadcast inputs are read one element at a time. */
 template <class Body, class At> struct call_terms {
-    using Place = At;
-    using fetched = typename Body::template operands<dense<Place>>;
+    static constexpr bool WALKS = std::is_same_v<At, single>;
+    using Place = std::conditional_t<WALKS, walked<single>, At>;
+    using fetched = typename Body::template operands<Place>;
     static constexpr int AHEAD = Place::LANES < Body::LANES ? 2 * Body::AHEAD : Body::AHEAD;
-    const opf_cuda_map_plan &plan;
+    const opf_cuda_reduce_plan &plan;
     OPF_DEVICE void fetch(fetched &into, size_t index) const {
-        into.fetch(plan, dense<Place>{index});
+        if constexpr (WALKS)
+            into.fetch(plan.map, Place{{index}, &plan.map, &plan.walk});
+        else
+            into.fetch(plan.map, Place{index});
     }
     OPF_DEVICE auto terms(fetched &from) const {
-        return Body::term(plan, from);
+        return Body::term(plan.map, from);
     }
 };
 
@@ -73,7 +80,7 @@ OPF_DEVICE void deliver(const opf_cuda_map_plan &plan, const opf_cuda_pass &pass
     }
     if (pass.order.along_rows || pass.order.rows != 1)
         sum = Body::merge(plan, Body::init(), sum);
-    Body::finish(plan, dense<single>{index}, pack<Sum, 1>{{sum}});
+    Body::finish(plan, single{index}, pack<Sum, 1>{{sum}});
 }
 
 /* ---- Down the columns. A tile is a strip of a slab. Each team folds one group of its rows, and
@@ -199,13 +206,13 @@ OPF_DEVICE void fold_rows(const opf_cuda_map_plan &plan, const opf_cuda_pass &pa
 
 template <class Body, class Place>
 OPF_GLOBAL columns_kernel(const __grid_constant__ opf_cuda_reduce_plan plan) {
-    fold_columns<Body>(plan.map, plan.passes[0], call_terms<Body, Place>{plan.map});
-    fold_rest<Body>(plan.map, plan.passes[0], call_terms<Body, single>{plan.map});
+    fold_columns<Body>(plan.map, plan.passes[0], call_terms<Body, Place>{plan});
+    fold_rest<Body>(plan.map, plan.passes[0], call_terms<Body, single>{plan});
 }
 
 template <class Body, class Place>
 OPF_GLOBAL rows_kernel(const __grid_constant__ opf_cuda_reduce_plan plan) {
-    fold_rows<Body>(plan.map, plan.passes[0], call_terms<Body, Place>{plan.map});
+    fold_rows<Body>(plan.map, plan.passes[0], call_terms<Body, Place>{plan});
 }
 
 template <class Body> OPF_GLOBAL sums_kernel(const __grid_constant__ opf_cuda_reduce_plan plan) {
@@ -238,6 +245,7 @@ template <class Body> constexpr opf_cuda_kernels fetching_reduce_row() {
     opf_cuda_kernels row = {};
     row.lanes = Body::LANES;
     row.write = launch_passes<Body>;
+    row.walks = true;
     row.sum_size = sizeof(typename Body::sum);
     return row;
 }

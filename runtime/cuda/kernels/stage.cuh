@@ -131,6 +131,20 @@ template <int INPUT, class Type> struct per_channel {
     };
 };
 
+/* An input of rank 0. */
+template <int INPUT, class Type> struct per_call {
+    static constexpr bool IS_FETCHED = false;
+    template <class Place> struct held : from_no_input {
+        stored_as<Type> value;
+        OPF_DEVICE void fetch(const opf_cuda_map_plan &plan, Place) {
+            value = read<stored_as<Type>>(plan.input[INPUT].data, single{0})[0];
+        }
+        template <class Compute, class Context> OPF_DEVICE auto lane(const Context &) const {
+            return widen<Compute, Type>(value);
+        }
+    };
+};
+
 template <int ATTR> struct int_attr : from_no_input {
     template <class Place> using held = int_attr;
     template <class Compute, class Context> OPF_DEVICE auto lane(const Context &at) const {
@@ -145,7 +159,7 @@ template <int ATTR> struct float_attr : from_no_input {
     }
 };
 
-/* One of a merge's two sides, or what a finish is given. */
+/* One of a merge's two sides, what a finish is given, or a value that a row has one of. */
 template <int INDEX> struct param : from_no_input {
     template <class Place> using held = param;
     template <class Compute, class Context> OPF_DEVICE auto lane(const Context &at) const {
@@ -168,9 +182,8 @@ template <class... Arguments> struct arguments {
 };
 
 template <auto FUNCTION, class... Arguments> struct stage : arguments<Arguments...> {
-    template <class Compute, class Place, class Operands>
-    static OPF_DEVICE auto lane(const Operands &operands,
-                                const lane_context<stored_as<Compute>> &at) {
+    template <class Compute, class Place, class Operands, class Context>
+    static OPF_DEVICE auto lane(const Operands &operands, const Context &at) {
         return FUNCTION(static_cast<const typename Arguments::template held<Place> &>(operands)
                             .template lane<Compute>(at)...);
     }
@@ -178,12 +191,25 @@ template <auto FUNCTION, class... Arguments> struct stage : arguments<Arguments.
 
 /* A stage that computes nothing. */
 template <class Argument> struct just : arguments<Argument> {
-    template <class Compute, class Place, class Operands>
-    static OPF_DEVICE auto lane(const Operands &operands,
-                                const lane_context<stored_as<Compute>> &at) {
+    template <class Compute, class Place, class Operands, class Context>
+    static OPF_DEVICE auto lane(const Operands &operands, const Context &at) {
         return operands.template lane<Compute>(at);
     }
 };
+
+/* A stage returns a value, or a struct of them. */
+template <class Value, class Result> OPF_DEVICE Value field_of(const Result &result, int field) {
+    Value fields[sizeof(Result) / sizeof(Value)];
+    memcpy(fields, &result, sizeof fields);
+    return fields[field];
+}
+
+template <class Compute, class Type, class Result, int LANES>
+OPF_DEVICE auto output_of(const pack<Result, LANES> &results, int output) {
+    pack<stored_as<Type>, LANES> values;
+    OPF_EACH(i, LANES) values[i] = narrow<Type>(field_of<stored_as<Compute>>(results[i], output));
+    return values;
+}
 
 } // namespace opf
 

@@ -15,11 +15,13 @@ namespace opf {
 template <class Compute, class Stage, class Place, class Operands>
 OPF_DEVICE auto apply(const opf_cuda_map_plan &plan, Place at, Operands &operands,
                       const pack<stored_as<Compute>, Place::LANES> &merged = {}) {
+    using context = lane_context<stored_as<Compute>>;
     operands.prepare(plan, at);
-    pack<decltype(Stage::template lane<Compute, Place>(operands, {plan, 0, {}})), Place::LANES>
+    pack<decltype(Stage::template lane<Compute, Place>(operands, context{plan, 0, {}})),
+         Place::LANES>
         results;
     OPF_EACH(i, Place::LANES) {
-        results[i] = Stage::template lane<Compute, Place>(operands, {plan, i, {merged[i]}});
+        results[i] = Stage::template lane<Compute, Place>(operands, context{plan, i, {merged[i]}});
     }
     return results;
 }
@@ -32,17 +34,6 @@ OPF_DEVICE auto fetch_and_apply(const opf_cuda_map_plan &plan, Place at,
     return apply<Compute, Stage>(plan, at, operands, merged);
 }
 
-template <class Compute, class Type, class Result, int LANES>
-OPF_DEVICE auto output_of(const pack<Result, LANES> &results, int output) {
-    pack<stored_as<Type>, LANES> values;
-    OPF_EACH(i, LANES) {
-        stored_as<Compute> fields[sizeof(Result) / sizeof(stored_as<Compute>)];
-        memcpy(fields, &results[i], sizeof fields);
-        values[i] = narrow<Type>(fields[output]);
-    }
-    return values;
-}
-
 template <class Compute, class... Outputs, class Place, class Results>
 OPF_DEVICE void store_outputs(const opf_cuda_map_plan &plan, Place at, const Results &results) {
     int output = 0;
@@ -53,8 +44,9 @@ template <int N, class Compute, class Merge> struct merging {
     static constexpr int LANES = N;
     using sum = stored_as<Compute>;
     static OPF_DEVICE sum merge(const opf_cuda_map_plan &plan, sum a, sum b) {
-        const typename Merge::template operands<single> none = {};
-        return Merge::template lane<Compute, single>(none, {plan, 0, {a, b}});
+        typename Merge::template operands<single> operands;
+        operands.fetch(plan, single{0});
+        return Merge::template lane<Compute, single>(operands, lane_context<sum>{plan, 0, {a, b}});
     }
 };
 
@@ -77,7 +69,7 @@ struct reduce_body : merging<N, Compute, Merge> {
     }
     template <class Place>
     static OPF_DEVICE auto term(const opf_cuda_map_plan &plan, operands<Place> &fetched) {
-        return apply<Compute, Term>(plan, Place{0}, fetched); /* a term has no per-channel input */
+        return apply<Compute, Term>(plan, Place{}, fetched); /* a term has no per-channel input */
     }
     template <class Place>
     static OPF_DEVICE void finish(const opf_cuda_map_plan &plan, Place at,

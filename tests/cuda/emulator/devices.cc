@@ -173,9 +173,12 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *facts, int gpu) {
 
 /* Grids are tiny, so that kernels must stride, and differ, so that results can be compared. */
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int gpu) {
-    if (attribute != cudaDevAttrMaxGridDimX)
+    if (attribute == cudaDevAttrMaxGridDimX || attribute == cudaDevAttrMultiProcessorCount)
+        *value = 2 + gpu;
+    else if (attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin)
+        *value = (gpu % 2 ? 64 : 99) << 10;
+    else
         broken_rule("device attribute %d is not emulated", (int)attribute);
-    *value = 2 + gpu;
     return is_gpu(gpu) ? cudaSuccess : cudaErrorInvalidDevice;
 }
 

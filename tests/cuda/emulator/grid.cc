@@ -7,6 +7,7 @@
 #include <map>
 #include <sanitizer/common_interface_defs.h>
 #include <sys/mman.h>
+#include <vector>
 
 uint3 threadIdx, blockIdx, blockDim, gridDim;
 
@@ -22,7 +23,7 @@ namespace emulator {
 namespace {
 
 constexpr unsigned WARP = 32, MAX_THREADS = 1024, SAVED_REGISTERS = 6;
-constexpr size_t STACK_BYTES = 256 << 10, GUARD_BYTES = 4096, SHARED_BYTES = 48 << 10;
+constexpr size_t STACK_BYTES = 256 << 10, GUARD_BYTES = 4096;
 
 enum state { READY, AT_SHUFFLE, AT_BARRIER, FINISHED };
 
@@ -31,7 +32,8 @@ struct fiber {
     void *saved;
     state now;
     unsigned given, taken; /* a shuffle's values, or a barrier's line */
-    unsigned distance;
+    unsigned source;
+    std::vector<std::pair<uint4 *, uint4 *>> copies; /* to, and from */
 };
 
 fiber fibers[MAX_THREADS];
@@ -41,7 +43,8 @@ size_t scheduler_stack_bytes;
 void (*kernel)(void *);
 void *kernel_closure;
 std::map<int, void *> shared_by_line;
-size_t shared_bytes;
+size_t shared_bytes, bytes_by_launch;
+void *shared_by_launch;
 
 unsigned in_order(unsigned step, unsigned count) {
     static const char *const order = getenv("OPF_EMULATED_ORDER");
@@ -101,14 +104,13 @@ void run_warp(unsigned first) {
             return;
         if (shuffling < WARP)
             broken_rule("only %u lanes of a warp reach a shuffle", shuffling);
-        for (unsigned lane = 0; lane < WARP; lane++) {
-            const unsigned source = lane + lanes[lane].distance;
-            lanes[lane].taken = lanes[source < WARP ? source : lane].given;
-        }
+        for (unsigned lane = 0; lane < WARP; lane++)
+            lanes[lane].taken = lanes[lanes[lane].source % WARP].given;
     }
 }
 
 void run_block(unsigned threads) {
+    shared_by_launch = memset(malloc(bytes_by_launch), 0xFF, bytes_by_launch);
     do {
         for (unsigned step = 0; step < threads / WARP; step++)
             run_warp(in_order(step, threads / WARP) * WARP);
@@ -119,15 +121,18 @@ void run_block(unsigned threads) {
     } while (fibers->now == AT_BARRIER);
     for (const auto &array : shared_by_line)
         free(array.second);
+    free(shared_by_launch);
     shared_by_line.clear();
     shared_bytes = 0;
 }
 
 } // namespace
 
-void run_grid(unsigned blocks, unsigned threads, void (*run)(void *), void *closure) {
+void run_grid(unsigned blocks, unsigned threads, size_t shared, void (*run)(void *),
+              void *closure) {
     if (threads % WARP)
         broken_rule("the emulator needs whole warps, but a block has %u threads", threads);
+    bytes_by_launch = shared;
     kernel = run;
     kernel_closure = closure;
     gridDim = {blocks, 1, 1};
@@ -147,14 +152,36 @@ void emulator_barrier(int line) {
     suspend(AT_BARRIER);
 }
 
-unsigned emulator_shuffle_down(unsigned mask, unsigned value, unsigned distance) {
+unsigned emulator_shuffle(unsigned mask, unsigned value, unsigned lane) {
     if (mask != ~0U)
         broken_rule("the emulator shuffles only whole warps");
     fiber &self = fibers[threadIdx.x];
     self.given = value;
-    self.distance = distance;
+    self.source = lane;
     suspend(AT_SHUFFLE);
     return self.taken;
+}
+
+void emulator_start_copy(void *to, const void *from) {
+    if (((uintptr_t)to | (uintptr_t)from) % sizeof(uint4))
+        broken_rule("a copy to shared memory has a misaligned address");
+    fibers[threadIdx.x].copies.emplace_back((uint4 *)to, (uint4 *)from);
+}
+
+/* With OPF_EMULATED_COPIES=erase a copy wipes out its source, so that a second read would show. */
+void emulator_await_copies(void) {
+    auto &copies = fibers[threadIdx.x].copies;
+    const bool erases = !copies.empty() && getenv("OPF_EMULATED_COPIES");
+    for (const auto &[to, from] : copies) {
+        *to = *from;
+        if (erases)
+            memset(from, 0xFF, sizeof *from);
+    }
+    copies.clear();
+}
+
+void *emulator_shared_by_launch(void) {
+    return shared_by_launch;
 }
 
 void *emulator_shared(int line, size_t bytes) {

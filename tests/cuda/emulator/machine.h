@@ -69,8 +69,11 @@ bool is_closed_to(int gpu, const void *data);
 constexpr int ANY_GPU = -1;
 void with_memory_of(int gpu, const std::function<void()> &work);
 
+/* What a block has without asking for more. */
+constexpr size_t SHARED_BYTES = 48 << 10;
+
 /* Runs a kernel's blocks one after another, each thread on a stack of its own. */
-void run_grid(unsigned blocks, unsigned threads, void (*run)(void *), void *closure);
+void run_grid(unsigned blocks, unsigned threads, size_t shared, void (*run)(void *), void *closure);
 
 } // namespace emulator
 

@@ -260,16 +260,34 @@ cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t ha
     return cudaSuccess;
 }
 
-cudaError_t emulator_launch(const cudaLaunchConfig_t *config, size_t parameter_bytes,
-                            void (*run)(void *), void *closure, void (*free_closure)(void *)) {
+static std::map<std::pair<int, const void *>, size_t> shared_allowed; /* by GPU and kernel */
+
+cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value) {
+    LOCKED;
+    int most = 0;
+    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
+        broken_rule("kernel attribute %d is not emulated", (int)attribute);
+    cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_gpu());
+    if (value > most)
+        return cudaErrorInvalidValue;
+    shared_allowed[{current_gpu(), kernel}] = (size_t)value;
+    return cudaSuccess;
+}
+
+cudaError_t emulator_launch(const cudaLaunchConfig_t *config, const void *kernel,
+                            size_t parameter_bytes, void (*run)(void *), void *closure,
+                            void (*free_closure)(void *)) {
     LOCKED;
     const std::shared_ptr<void> owned(closure, free_closure);
     const dim3 grid = config->gridDim, block = config->blockDim;
     const int gpu = current_gpu();
     int max_blocks = 0;
     cudaDeviceGetAttribute(&max_blocks, cudaDevAttrMaxGridDimX, gpu);
-    if (grid.y * grid.z * block.y * block.z != 1 || config->dynamicSmemBytes)
-        broken_rule("the emulator has only one-dimensional grids with static shared memory");
+    if (grid.y * grid.z * block.y * block.z != 1)
+        broken_rule("the emulator has only one-dimensional grids");
+    const size_t shared = config->dynamicSmemBytes;
+    if (shared > SHARED_BYTES && shared > shared_allowed[{gpu, kernel}])
+        return cudaErrorInvalidValue;
     if (grid.x < 1 || grid.x > (unsigned)max_blocks || block.x < 1 || block.x > 1024 ||
         parameter_bytes > MAX_PARAMETER_BYTES)
         return cudaErrorInvalidConfiguration;
@@ -280,7 +298,7 @@ cudaError_t emulator_launch(const cudaLaunchConfig_t *config, size_t parameter_b
         broken_rule("a kernel is loaded behind a transfer, which may wait for ever");
     emulator_kernels++;
     own->add([=] {
-        with_memory_of(gpu, [&] { run_grid(grid.x, block.x, run, owned.get()); });
+        with_memory_of(gpu, [&] { run_grid(grid.x, block.x, shared, run, owned.get()); });
         return true;
     });
     return cudaSuccess;
