@@ -12,6 +12,8 @@ from flavours import FLAVOURS, HAS_AVX512, ROOT, build
 ON_X86 = platform.machine() == "x86_64"
 ISAS = ["scalar", "avx2", "avx512"] if ON_X86 else ["scalar", "neon"]
 EXIT_SKIPPED = 77
+# Each prints a digest of results whose order of summing shows.
+DIGESTED = ["kernels", "rows"]
 
 
 @functools.cache
@@ -47,17 +49,33 @@ def run_suites(flavour, isa, *suites, **variables):
 
 
 def assert_same_sums_as_scalar(output):
-    digest = re.compile(r"digest of sums: \w+")
-    assert digest.search(output)[0] == digest.search(run_suites("plain", "scalar", "kernels"))[0]
+    digest = re.compile(r"digest of \w+: \w+")
+    wanted = digest.findall(run_suites("plain", "scalar", *DIGESTED))
+    assert len(wanted) == len(DIGESTED) and digest.findall(output) == wanted
 
 
 @pytest.mark.xdist_group("plain")
 @pytest.mark.parametrize("isa", ISAS)
-@pytest.mark.parametrize("suite", ["oracle", "dispatch", "kernels", "functions", "large"])
+@pytest.mark.parametrize("suite", ["oracle", "dispatch", "functions", "large"])
 def test_kernels(suite, isa):
-    output = run_suites("plain", isa, suite)
-    if suite == "kernels" and isa != "scalar":
-        assert_same_sums_as_scalar(output)
+    run_suites("plain", isa, suite)
+
+
+@pytest.mark.xdist_group("plain")
+@pytest.mark.parametrize("isa", ISAS)
+def test_every_instruction_set_gives_the_same_bits(isa):
+    assert_same_sums_as_scalar(run_suites("plain", isa, *DIGESTED))
+
+
+@pytest.mark.xdist_group("plain")
+@pytest.mark.parametrize("isa", ISAS)
+def test_shipped_ops(isa):
+    run_suites("plain", isa, "nn-references", "nn-rules", "rows-on-threads")
+
+
+@pytest.mark.xdist_group("plain")
+def test_huge_rows():
+    run_suites("plain", "", "huge-rows")
 
 
 @pytest.mark.xdist_group("plain")
@@ -85,7 +103,7 @@ def test_views(tuning):
     ],
 )
 def test_every_tuning_gives_the_same_bits(tuning):
-    suites = ["oracle", "dispatch", "kernels", "large"]
+    suites = ["oracle", "dispatch", *DIGESTED, "large"]
     output = run_suites("plain", "", *suites, OPF_TUNING=tuning, OPF_TEST_ONE_IN="4")
     assert_same_sums_as_scalar(output)
 
@@ -94,7 +112,7 @@ def test_every_tuning_gives_the_same_bits(tuning):
 @pytest.mark.parametrize("isa", ISAS)
 def test_kernels_under_asan_and_ubsan(isa):
     assert_same_sums_as_scalar(
-        run_suites("asan", isa, "oracle", "dispatch", "kernels", OPF_TEST_ONE_IN="4")
+        run_suites("asan", isa, "oracle", "dispatch", *DIGESTED, OPF_TEST_ONE_IN="4")
     )
 
 
@@ -103,18 +121,20 @@ def test_runtime_under_asan_and_ubsan():
     run_suites("asan", "", "api", "threads", "collectives", "buffers", "fuse", "large")
     run_suites("asan", "", "tuning", "typed", "functions")
     run_suites("asan", "", "overlap", "views", "operand-kinds", "row-graphs")
+    run_suites("asan", "", "nn-rules", "rows-on-threads")
     run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="8")
 
 
 @pytest.mark.xdist_group("tsan")
 def test_threads_under_tsan():
     run_suites("tsan", "", "threads", "collectives", "buffers", TSAN_OPTIONS="die_after_fork=0")
+    run_suites("tsan", "", "rows-on-threads", OPF_TUNING="middling=shared")
 
 
 @pytest.mark.skipif(not ON_X86, reason="NEON runs natively here")
 def test_neon_under_qemu():
     assert_same_sums_as_scalar(
-        run_suites("arm", "neon", "oracle", "dispatch", "kernels", "api", OPF_TEST_ONE_IN="5")
+        run_suites("arm", "neon", "oracle", "dispatch", *DIGESTED, "api", OPF_TEST_ONE_IN="5")
     )
 
 
@@ -128,7 +148,7 @@ def test_avx512_under_bochs():
     command = ["tests/avx512/run", "--file", "tests/oracle", program("static")]
     assert_same_sums_as_scalar(
         run(
-            [*command, "oracle", "dispatch", "kernels"],
+            [*command, "oracle", "dispatch", *DIGESTED],
             "avx512",
             OPF_TEST_EMULATOR="bochs",
             OPF_TEST_ONE_IN="24",

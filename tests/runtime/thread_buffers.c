@@ -1,4 +1,5 @@
 /* The memory of an all-reduce among threads: buffers that ranks share, and their stacks. */
+#include "runtime/nn_call.h"
 #include "runtime/suites.h"
 #include "support/check.h"
 #include "support/ranks.h"
@@ -76,6 +77,24 @@ static void a_call_fits_the_stack_that_the_manual_asks_for(void **state) {
     team_free(all);
 }
 
+static void call_on_rows(team *all, int rank, void *call) {
+    nn_call_run(call, NULL, &all->errors[rank]);
+}
+
+/* A kernel on rows has its scratch on the stack, and for short rows copies of them too. */
+static void kernels_on_rows_fit_that_stack_too(void **state) {
+    (void)state;
+    team *all = team_new(1);
+    all->stack_bytes = 64 << 10;
+    for (size_t columns = 3; columns < 200000; columns *= 37) {
+        nn_call *call = nn_call_new((nn_call){"Softmax", OPF_F64, .rows = 1, .columns = columns});
+        team_run(all, call_on_rows, call);
+        assert_team_succeeded(all);
+        nn_call_free(call);
+    }
+    team_free(all);
+}
+
 int suite_thread_buffers(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_rank_may_write_over_a_residual_that_all_share),
@@ -88,6 +107,7 @@ int suite_thread_buffers(void) {
 int suite_stack(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_fits_the_stack_that_the_manual_asks_for),
+        cmocka_unit_test(kernels_on_rows_fit_that_stack_too),
     };
     return RUN_TESTS(tests, COUNT(tests));
 }

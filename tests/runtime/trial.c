@@ -27,18 +27,27 @@ static bool is_close(opf_dtype dtype, const void *got, const void *wanted, size_
            is_near(a.imaginary, b.imaginary, unit, terms);
 }
 
+static void check_run(const trial *t, const char *name, const operand *o, size_t first, size_t run,
+                      const char *wanted, bool may_be_close) {
+    const opf_dtype dtype = o->tensor.dtype;
+    if (memcmp(address_of(o, first), wanted + first * o->size, run * o->size) == 0)
+        return;
+    for (size_t i = first; i < first + run; i++)
+        if (!same_element(dtype, address_of(o, i), wanted + i * o->size, 0) &&
+            !(may_be_close &&
+              is_close(dtype, address_of(o, i), wanted + i * o->size, elements_of(t))))
+            fail_trial(t, name, "is wrong at element", i);
+}
+
+/* Once its elements are checked they are wiped, so that all that is left of a buffer is gaps. */
 static void check_operand(const trial *t, const char *name, const operand *o, const char *wanted,
                           bool may_be_close) {
-    const opf_dtype dtype = o->tensor.dtype;
-    const size_t size = opf_dtype_size(dtype);
-    for (size_t i = 0; !o->is_overwritten && i < o->count; i++)
-        if (!same_element(dtype, address_of(o, i), wanted + i * size, 0) &&
-            !(may_be_close && is_close(dtype, address_of(o, i), wanted + i * size, elements_of(t))))
-            fail_trial(t, name, "is wrong at element", i);
-    /* With its elements wiped, all that is left of a buffer is its gaps. */
-    for (size_t i = 0; i < o->count; i++)
-        memset(address_of(o, i), CANARY, size);
-    for (size_t i = 0; i < o->buffer.bytes; i++)
+    for (size_t i = 0, run = 0; !o->is_overwritten && i < o->count; i += run) {
+        run = run_from(o, i);
+        check_run(t, name, o, i, run, wanted, may_be_close);
+        memset(address_of(o, i), CANARY, run * o->size);
+    }
+    for (size_t i = 0; o->tensor.strides && i < o->buffer.bytes; i++)
         if (o->buffer.data[i] != (char)CANARY)
             fail_trial(t, name, "was written in a gap, at byte", i);
     if (!guarded_is_intact(&o->buffer))

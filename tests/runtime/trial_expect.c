@@ -21,12 +21,17 @@ static size_t index_in(const operand *o, const position *at) {
     return index;
 }
 
+/* A float is as it was in a wider type, and is rounded as it is stored. */
+static bool needs_converting(const trial_state *s, const operand *o) {
+    const opf_dtype dtype = o->tensor.dtype, compute = s->t->variant->compute;
+    return dtype != compute && dtype != OPF_BOOL && !is_float(dtype);
+}
+
 static number input_value(const trial_state *s, int rank, size_t input, const position *at) {
     const operand *o = &s->sides[rank].inputs[input];
     const number stored = element_get(o->tensor.dtype, o->values, index_in(o, at));
-    return o->tensor.dtype == OPF_BOOL
-               ? stored
-               : number_convert(stored, o->tensor.dtype, s->t->variant->compute);
+    return needs_converting(s, o) ? number_convert(stored, o->tensor.dtype, s->t->variant->compute)
+                                  : stored;
 }
 
 /* An empty input is left out: no result that there is room for depends on it. */
@@ -38,7 +43,7 @@ static void bind_inputs(trial_state *s, const position *at) {
 
 static void set_output(const trial_state *s, size_t output, const position *at, number result) {
     const operand *o = &s->sides[0].outputs[output];
-    if (o->tensor.dtype != OPF_BOOL)
+    if (needs_converting(s, o))
         result = number_convert(result, s->t->variant->compute, o->tensor.dtype);
     element_set(o->tensor.dtype, o->values, index_in(o, at), result);
 }

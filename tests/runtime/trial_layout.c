@@ -96,7 +96,8 @@ void lay_out(const trial_state *s, operand *o, const opf_operand_info *info, opf
     choose_strides(s, o, &own, &random);
     find_places(o, &own);
 
-    const size_t size = opf_dtype_size(dtype), extent = o->count ? o->places[o->count - 1] + 1 : 0;
+    const size_t size = o->size = opf_dtype_size(dtype);
+    const size_t extent = o->count ? o->places[o->count - 1] + 1 : 0;
     o->values = must_calloc(o->count, size);
     o->buffer = guarded_new(extent * size, is_complex(dtype) ? size / 2 : size, s->t->where);
     o->tensor = opf_tensor_wrap(o->buffer.data, dtype, own.end - own.first, o->shape + own.first);

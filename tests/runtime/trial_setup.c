@@ -33,14 +33,15 @@ void fetch_from_device(const operand *o) {
 static void make_input(trial_state *s, int rank, size_t index) {
     const trace *variant = s->t->variant;
     operand *o = &s->sides[rank].inputs[index];
-    const size_t size = opf_dtype_size(variant->inputs[index]);
     lay_out(s, o, &s->op->inputs[index], variant->inputs[index], index);
     if (rank > 0 && index != variant->primary) /* the same on every rank */
-        memcpy(o->values, s->sides[0].inputs[index].values, o->count * size);
+        memcpy(o->values, s->sides[0].inputs[index].values, o->count * o->size);
     else
         fill_input(s, o);
-    for (size_t i = 0; i < o->count; i++)
-        memcpy(address_of(o, i), o->values + i * size, size);
+    for (size_t i = 0, run = 0; i < o->count; i += run) {
+        run = run_from(o, i);
+        memcpy(address_of(o, i), o->values + i * o->size, run * o->size);
+    }
     pass_to_device(o);
 }
 

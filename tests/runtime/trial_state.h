@@ -12,6 +12,7 @@ typedef enum role { PER_ELEMENT, PER_CHANNEL, PER_ROW, SINGLE } role;
 typedef struct operand {
     role role;
     bool repeats;                 /* it is broadcast, or has a stride of 0 */
+    size_t size;                  /* of an element */
     size_t count;                 /* of distinct elements */
     size_t steps[MAX_TRIAL_AXES]; /* through them, along each of the primary's axes */
     size_t *places;               /* of each, in elements from tensor.data */
@@ -45,7 +46,15 @@ static inline size_t elements_of(const trial *t) {
 }
 
 static inline char *address_of(const operand *o, size_t index) {
-    return (char *)o->tensor.data + o->places[index] * opf_dtype_size(o->tensor.dtype);
+    return (char *)o->tensor.data + o->places[index] * o->size;
+}
+
+/* How many elements, from that one on, are adjacent. */
+static inline size_t run_from(const operand *o, size_t index) {
+    size_t run = 1;
+    while (index + run < o->count && o->places[index + run] == o->places[index] + run)
+        run++;
+    return run;
 }
 
 /* trial_layout.c. The operands with one number are laid out alike on every rank. */
