@@ -6,7 +6,6 @@
 #include "cpu/stream.h"
 
 enum {
-    MOST_PARAMS = 64, /* as in the generator */
     STACK_SCRATCH_BYTES = 32768,
     /* The least that a thread takes of a long row. */
     LEAST_STRETCH = 4 * OPF_LEAF_COLUMNS
@@ -19,7 +18,7 @@ typedef struct plan {
     size_t bytes;         /* all that is read and written */
     size_t batch;         /* rows */
     size_t kept_pitch;    /* elements */
-    size_t scratch_bytes; /* for a batch: what it keeps, and then its padded rows */
+    size_t scratch_bytes; /* for a batch: its params, what it keeps, and its padded rows */
     bool pads;            /* rows are shorter than a vector, and so are worked on in a copy */
     bool stream;
     char *scratch; /* for each share of the rows; NULL if the stack will do */
@@ -37,18 +36,19 @@ static char *address(const opf_view *view, size_t index) {
     return view->elements ? view->data + index * view->element_size : nowhere;
 }
 
-static void begin_block(const plan *p, char *params, char *scratch, opf_row_block *block) {
+static void begin_block(const plan *p, char *scratch, opf_row_block *block) {
     const opf_row_kernels *kernels = &p->kernels->on_rows;
+    const size_t param_bytes = (size_t)kernels->param_count * OPF_PARAM_BYTES;
     block->columns = block->end = p->walk.columns;
     block->begin = 0;
     block->attrs = p->call->attrs;
     block->stream = p->stream;
-    block->params = block->merged = params;
-    block->kept = scratch;
+    block->params = block->merged = scratch;
+    block->kept = scratch + param_bytes;
     block->kept_pitch = p->kept_pitch;
     block->kept_stride = p->kept_pitch * kernels->kept_count;
     /* Lanes past the last row are computed too, and stray subnormals would be slow. */
-    memset(params, 0, (size_t)kernels->param_count * OPF_PARAM_BYTES);
+    memset(scratch, 0, param_bytes);
 }
 
 /* Points the block at as many of the rows as make a batch. */
@@ -132,13 +132,13 @@ static void run_padded(const plan *p, const opf_row_block *block, char *room) {
 }
 
 static void run_batches(const plan *p, size_t row, size_t end, char *scratch) {
-    _Alignas(OPF_CACHE_LINE) char params[MOST_PARAMS * OPF_PARAM_BYTES];
     opf_row_block block;
-    begin_block(p, params, scratch, &block);
+    begin_block(p, scratch, &block);
+    char *after_kept = (char *)block.kept + p->batch * block.kept_stride * p->kernels->sum_size;
     for (; row < end; row += block.rows) {
         aim_block(p, row, end, &block);
         if (p->pads)
-            run_padded(p, &block, scratch + p->batch * block.kept_stride * p->kernels->sum_size);
+            run_padded(p, &block, after_kept);
         else
             run_phases(p, &block);
     }
@@ -146,7 +146,8 @@ static void run_batches(const plan *p, size_t row, size_t end, char *scratch) {
         opf_end_streaming();
 }
 
-static void run_on_stack(const void *job, size_t begin, size_t end) {
+/* If it were inlined, a caller that also runs a task would hold two of these arrays. */
+static __attribute__((noinline)) void run_on_stack(const void *job, size_t begin, size_t end) {
     _Alignas(OPF_CACHE_LINE) char scratch[STACK_SCRATCH_BYTES];
     run_batches(job, begin, end, scratch);
 }
@@ -199,9 +200,8 @@ static void share_loop(const plan *p, const opf_row_phase *phase, opf_row_block 
 
 static void share_each_row(const plan *p, size_t work) {
     const opf_row_kernels *kernels = &p->kernels->on_rows;
-    _Alignas(OPF_CACHE_LINE) char params[MOST_PARAMS * OPF_PARAM_BYTES];
     opf_row_block block;
-    begin_block(p, params, p->scratch ? p->scratch : params, &block);
+    begin_block(p, p->scratch, &block);
     for (size_t row = 0; row < p->walk.rows; row++) {
         aim_block(p, row, row + 1, &block);
         set_ahead(p, true, &block);
@@ -255,7 +255,8 @@ static void plan_batches(plan *p, int level) {
     p->batch = opf_lesser(p->batch, OPF_BATCH_ROWS);
     while (p->batch > 1 && p->batch * held_bytes > opf_settled_tuning.small_bytes / 4)
         p->batch /= 2;
-    p->scratch_bytes = opf_divide_up(p->batch * own_bytes, OPF_CACHE_LINE) * OPF_CACHE_LINE;
+    p->scratch_bytes = (size_t)kernels->param_count * OPF_PARAM_BYTES +
+                       opf_divide_up(p->batch * own_bytes, OPF_CACHE_LINE) * OPF_CACHE_LINE;
 }
 
 /* In place, an output's lines have just been read, and streaming would save nothing. */
@@ -309,7 +310,7 @@ opf_status opf_cpu_rows(const opf_call *call, opf_error *error) {
                              opf_threads_for(call->context, work / p.walk.rows) > p.walk.rows;
     p.shares = shares_rows ? 1 : opf_lesser(threads, p.walk.rows);
     p.scratch = NULL;
-    if (p.scratch_bytes > (shares_rows ? 0 : STACK_SCRATCH_BYTES)) {
+    if (shares_rows || p.scratch_bytes > STACK_SCRATCH_BYTES) {
         p.scratch = opf_workspace_take(call->context, p.shares * p.scratch_bytes);
         if (!p.scratch)
             return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED,

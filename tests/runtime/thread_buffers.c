@@ -77,17 +77,27 @@ static void a_call_fits_the_stack_that_the_manual_asks_for(void **state) {
     team_free(all);
 }
 
-static void call_on_rows(team *all, int rank, void *call) {
-    nn_call_run(call, NULL, &all->errors[rank]);
+static void run_tasks_here(void *user, size_t count, opf_task *task, void *argument) {
+    (void)user;
+    for (size_t i = 0; i < count; i++)
+        task(argument, i);
 }
 
-/* A kernel on rows has its scratch on the stack, and for short rows copies of them too. */
+static void call_on_rows(team *all, int rank, void *call) {
+    nn_call_run(call, all->contexts[rank], &all->errors[rank]);
+}
+
+/* Padded rows, rows divided among threads, and one row that they share. */
 static void kernels_on_rows_fit_that_stack_too(void **state) {
     (void)state;
+    const size_t shapes[][2] = {{40, 3}, {100, 500}, {1, 50000}};
     team *all = team_new(1);
     all->stack_bytes = 64 << 10;
-    for (size_t columns = 3; columns < 200000; columns *= 37) {
-        nn_call *call = nn_call_new((nn_call){"Softmax", OPF_F64, .rows = 1, .columns = columns});
+    ASSERT_OK(opf_context_set_threads(all->contexts[0], 2, &error));
+    ASSERT_OK(opf_context_set_parallel_for(all->contexts[0], run_tasks_here, NULL, &error));
+    for (size_t i = 0; i < COUNT(shapes); i++) {
+        nn_call *call = nn_call_new(
+            (nn_call){"Softmax", OPF_F64, .rows = shapes[i][0], .columns = shapes[i][1]});
         team_run(all, call_on_rows, call);
         assert_team_succeeded(all);
         nn_call_free(call);
