@@ -4,7 +4,8 @@ op "CollectivePermute" {
     .. " same on every rank. No source may repeat, nor any target. A rank that is no target gets"
     .. " zeros.",
   attrs = {
-    { "T", type = types.all },
+    { "T", type = { "f16", "bf16", "f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64",
+                    "c64", "c128", "bool", "f8e4m3", "f8e5m2" } },
     { "group_size", scalar = "int", min = 1 },
     { "group_key", scalar = "int", default = 0 },
     { "instance_key", scalar = "int", default = 0 },

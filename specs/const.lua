@@ -4,7 +4,8 @@ op "Const" {
     .. "them all. A bool is true or false, and a complex number takes two places. A function "
     .. "evaluates it once, when it is prepared, and copies it to whichever device needs it.",
   attrs = {
-    { "dtype", type = types.all },
+    { "dtype", type = { "f16", "bf16", "f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64",
+                        "c64", "c128", "bool", "f8e4m3", "f8e5m2" } },
     { "shape", list = "int", default = {} },
     { "value", scalar = "string" },
   },

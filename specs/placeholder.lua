@@ -3,7 +3,8 @@ op "Placeholder" {
   description = "A function's parameters are its placeholders. In shape, -1 is an unknown size, "
     .. "and [-2] an unknown rank.",
   attrs = {
-    { "dtype", type = types.all },
+    { "dtype", type = { "f16", "bf16", "f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64",
+                        "c64", "c128", "bool", "f8e4m3", "f8e5m2" } },
     { "shape", list = "int", default = { -2 } },
   },
   inputs = {},

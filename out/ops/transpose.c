@@ -8,7 +8,7 @@ enum { input_x, input_perm };
 
 static const opf_dtype choices_T[] = {OPF_F16, OPF_BF16, OPF_F32, OPF_F64, OPF_I8, OPF_I16, OPF_I32,
                                       OPF_I64, OPF_U8, OPF_U16, OPF_U32, OPF_U64, OPF_C64, OPF_C128,
-                                      OPF_BOOL};
+                                      OPF_BOOL, OPF_F8E4M3, OPF_F8E5M2};
 static const opf_dtype choices_Tperm[] = {OPF_I32, OPF_I64};
 
 static const opf_attr_info the_attrs[] = {

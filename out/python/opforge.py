@@ -199,7 +199,8 @@ def collective_permute(
     input: T, any shape.
     source_target_pairs: i32, rank 2, in CPU memory.
     Returns output: T, the shape of input.
-    T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool.
+    T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool, f8e4m3,
+        f8e5m2.
     instance_key: an integer.
     timeout_seconds: a number, at least 0.0.
 
@@ -295,7 +296,7 @@ _op_const: _t.Callable[..., _t.Any] = _native.bind("Const", "dtype", "shape", "v
 
 
 def const(
-    dtype: _t.Literal["f16", "bf16", "f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "c64", "c128", "bool"] | None = None,
+    dtype: _t.Literal["f16", "bf16", "f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "c64", "c128", "bool", "f8e4m3", "f8e5m2"] | None = None,
     shape: _t.Sequence[_b.int] = (),
     *,
     value: _b.str,
@@ -308,7 +309,8 @@ def const(
     when it is prepared, and copies it to whichever device needs it.
 
     Returns output: dtype, the sizes in shape.
-    dtype: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool.
+    dtype: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool, f8e4m3,
+        f8e5m2.
     shape: a list of integers.
     value: a string.
 
@@ -399,7 +401,7 @@ _op_placeholder: _t.Callable[..., _t.Any] = _native.bind("Placeholder", "dtype",
 
 
 def placeholder(
-    dtype: _t.Literal["f16", "bf16", "f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "c64", "c128", "bool"] | None = None,
+    dtype: _t.Literal["f16", "bf16", "f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "c64", "c128", "bool", "f8e4m3", "f8e5m2"] | None = None,
     shape: _t.Sequence[_b.int] = (-2,),
     *,
     out: _t.Any | None = None,
@@ -410,7 +412,8 @@ def placeholder(
     unknown rank.
 
     Returns output: dtype, the sizes in shape.
-    dtype: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool.
+    dtype: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool, f8e4m3,
+        f8e5m2.
     shape: a list of integers.
 
     Operands must be dense. An output may overlap no other operand.
@@ -489,7 +492,8 @@ def transpose(
     x: T, any shape.
     perm: Tperm, rank 1, in CPU memory.
     Returns y: T, the shape of x, permuted by perm.
-    T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool.
+    T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool, f8e4m3,
+        f8e5m2.
     Tperm: i32, i64.
 
     Operands must be dense. An output may overlap no other operand.

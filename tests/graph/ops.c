@@ -68,7 +68,7 @@ static void transpose_moves_each_element_to_its_place(void **state) {
         }
         check_transpose((opf_dtype)(1 + trial % OPF_BOOL), rank, shape, perm, &random);
     }
-    for (opf_dtype dtype = OPF_F16; dtype <= OPF_BOOL; dtype++)
+    for (opf_dtype dtype = OPF_F16; dtype <= OPF_F8E5M2; dtype++)
         check_transpose(dtype, 3, (int64_t[]){2, 37, 70}, (int64_t[]){0, 2, 1}, &random);
     check_transpose(OPF_F32, 2, (int64_t[]){0, 3}, (int64_t[]){1, 0}, &random);
 }
@@ -158,6 +158,10 @@ static void assert_shows_its_data(void **state) {
                                  TENSOR(((int8_t[]){-5, 6}), OPF_I8, 2), &condition};
     ASSERT_FAILS(opf_assert(NULL, &condition, data, 3, NULL, &error), OPF_INVALID_ARGUMENT,
                  "assertion failed: [0.1 2 3...] [-5 6] [false]");
+    uint8_t codes[] = {0x7E, 0xBC};
+    const opf_tensor *fp8[] = {TENSOR(codes, OPF_F8E4M3, 2), TENSOR(codes, OPF_F8E5M2, 2)};
+    ASSERT_FAILS(opf_assert(NULL, &condition, fp8, 2, NULL, &error), OPF_INVALID_ARGUMENT,
+                 "assertion failed: [448 -1.5] [nan -1]");
     holds = true;
     ASSERT_OK(opf_assert(NULL, &condition, NULL, 0, NULL, &error));
     ASSERT_FAILS(opf_assert(NULL, &condition, data, 4, NULL, &error), OPF_INVALID_ARGUMENT,

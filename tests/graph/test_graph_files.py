@@ -208,6 +208,8 @@ def test_printed_text_is_utf8(raw):
     "dtype, value, wanted",
     [
         ("f16", "[0.1,-inf,65504]", np.array([0.1, -np.inf, 65504], "f2")),
+        ("f8e4m3", "[300,-inf,nan]", np.array([0x79, 0xFE, 0x7F], "u1")),
+        ("f8e5m2", "[1.125,1.1250000001,1e9]", np.array([0x3C, 0x3D, 0x7B], "u1")),
         ("i8", "[-128,127,0]", np.array([-128, 127, 0], "i1")),
         ("u64", "18446744073709551615", np.full(3, 2**64 - 1, "u8")),
         ("c64", "[1,-2.5]", np.full(3, 1 - 2.5j, "c8")),

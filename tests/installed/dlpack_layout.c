@@ -52,10 +52,23 @@ SAME_FIELD(opf_dl_exchange, current_stream, DLPackExchangeAPI, current_work_stre
 
 int main(void) {
     static const int codes[] = {
-        [OPF_F16] = kDLFloat,   [OPF_BF16] = kDLBfloat,  [OPF_F32] = kDLFloat, [OPF_F64] = kDLFloat,
-        [OPF_I8] = kDLInt,      [OPF_I16] = kDLInt,      [OPF_I32] = kDLInt,   [OPF_I64] = kDLInt,
-        [OPF_U8] = kDLUInt,     [OPF_U16] = kDLUInt,     [OPF_U32] = kDLUInt,  [OPF_U64] = kDLUInt,
-        [OPF_C64] = kDLComplex, [OPF_C128] = kDLComplex, [OPF_BOOL] = kDLBool,
+        [OPF_F16] = kDLFloat,
+        [OPF_BF16] = kDLBfloat,
+        [OPF_F32] = kDLFloat,
+        [OPF_F64] = kDLFloat,
+        [OPF_I8] = kDLInt,
+        [OPF_I16] = kDLInt,
+        [OPF_I32] = kDLInt,
+        [OPF_I64] = kDLInt,
+        [OPF_U8] = kDLUInt,
+        [OPF_U16] = kDLUInt,
+        [OPF_U32] = kDLUInt,
+        [OPF_U64] = kDLUInt,
+        [OPF_C64] = kDLComplex,
+        [OPF_C128] = kDLComplex,
+        [OPF_BOOL] = kDLBool,
+        [OPF_F8E4M3] = kDLFloat8_e4m3fn,
+        [OPF_F8E5M2] = kDLFloat8_e5m2,
     };
     double data[2];
     for (opf_dtype dtype = OPF_NO_DTYPE + 1; dtype < sizeof codes / sizeof *codes; dtype++) {

@@ -31,7 +31,8 @@ typedef struct opf_collective_permute_attrs {
  * - input: T, any shape.
  * - source_target_pairs: i32, rank 2, in CPU memory.
  * - output: T, the shape of input.
- * T is one of f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool.
+ * T is one of f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool,
+ * f8e4m3, f8e5m2.
  * Operands must be dense. An output may be exactly the same memory as an input; any other
  * overlap with it is refused. Every rank of the context's group must make the call (see
  * opforge/group.h).

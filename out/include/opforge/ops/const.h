@@ -26,7 +26,8 @@ typedef struct opf_const_attrs {
  * bool is true or false, and a complex number takes two places. A function evaluates it once,
  * when it is prepared, and copies it to whichever device needs it.
  * - output: dtype, the sizes in shape.
- * dtype is one of f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool.
+ * dtype is one of f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool,
+ * f8e4m3, f8e5m2.
  * Operands must be dense. An output may overlap no other operand.
  * context and attrs may be NULL, for the defaults. Safe to call from several threads.
  * A refused call writes nothing and fills error, if that is not NULL. */

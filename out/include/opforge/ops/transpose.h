@@ -21,7 +21,8 @@ typedef struct opf_transpose_attrs {
  * - x: T, any shape.
  * - perm: Tperm, rank 1, in CPU memory.
  * - y: T, the shape of x, permuted by perm.
- * T is one of f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool.
+ * T is one of f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool,
+ * f8e4m3, f8e5m2.
  * Tperm is one of i32, i64.
  * Operands must be dense. An output may overlap no other operand.
  * context and attrs may be NULL, for the defaults. Safe to call from several threads.
