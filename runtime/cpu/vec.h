@@ -11,8 +11,8 @@
  * The float types have these too:
  * - vT_capped(x, most), vT_raised(x, least): x if it is a NaN, and either of two zeros
  * - vT_with_sign_of(size, sign)
- * - vT_bits(x), vT_of_bits(bits): as vu32 or vu64, which have and, or, and the shifts left and
- * right
+ * - vT_bits(x), vT_of_bits(bits): the lanes as a vu32 or a vu64, for which there are also the
+ *   bitwise vU_and and vU_or, and the shifts vU_left and vU_right
  *
  * vf32 also loads and stores f16 and bf16, and vec/conversions.h gives the float types the other
  * real ones. Other pairs of types use OPF_DEFINE_CONVERSION. */

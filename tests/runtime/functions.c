@@ -1,4 +1,4 @@
-/* exp, tanh and Gelu against the C library's, in a wider type.
+/* The vocabulary's functions, and Gelu, against the C library's in a wider type.
  * OPF_TEST_EVERY_F32=1 tries all 2^32 values of an f32 instead of a sample. */
 #define OPF_FOR_SCALAR
 #include "cpu/vec.h"
@@ -13,115 +13,197 @@
 
 enum { BATCH = 4096 };
 
-typedef struct worst_ulps {
-    double of_exp, of_tanh;
-} worst_ulps;
+typedef struct function {
+    const char *name;
+    double most_ulps;
+    double (*for_f32)(double);
+    long double (*for_f64)(long double);
+    float (*scalar_f32)(float);
+    double (*scalar_f64)(double);
+} function;
+
+#define FUNCTION(name, most_ulps, in_c) \
+    { #name, most_ulps, in_c, in_c##l, vf32_##name, vf64_##name }
+
+/* In the order of the outputs of ExpAndTanh and MoreFunctions. */
+static const function functions[] = {
+    FUNCTION(exp, 4, exp),     FUNCTION(tanh, 4, tanh),   FUNCTION(log, 4, log),
+    FUNCTION(log1p, 4, log1p), FUNCTION(expm1, 4, expm1), FUNCTION(erf, 4, erf),
+    FUNCTION(round, 0, rint),  FUNCTION(floor, 0, floor), FUNCTION(ceil, 0, ceil)};
+
+enum { FUNCTIONS = COUNT(functions) };
 
 /* A result that should be NaN, infinite or exactly zero must be just that. */
-static double ulps_off(opf_dtype dtype, double got, long double exact) {
-    const double nearest = dtype == OPF_F32 ? (float)exact : (double)exact;
-    if (isnan(exact) || isnan(got))
-        return isnan(exact) && isnan(got) ? 0 : INFINITY;
+static double ulps_off(opf_dtype dtype, double got, double nearest, double error) {
+    if (isnan(nearest) || isnan(got))
+        return isnan(nearest) && isnan(got) ? 0 : INFINITY;
     if (isinf(nearest) || nearest == 0 || isinf(got))
         return got == nearest && !signbit(got) == !signbit(nearest) ? 0 : INFINITY;
-    const int least = dtype == OPF_F32 ? FLT_MIN_EXP - 1 : DBL_MIN_EXP - 1;
-    const int exponent = ilogb(nearest) > least ? ilogb(nearest) : least;
-    return (double)ldexpl(fabsl(got - exact), (dtype == OPF_F32 ? 23 : 52) - exponent);
+    const double least = dtype == OPF_F32 ? FLT_MIN : DBL_MIN;
+    const double power = vf64_of_bits(vf64_bits(nearest) & vf64_bits(INFINITY));
+    return fabs(error) / (power > least ? power : least);
 }
 
-static void measure(opf_dtype dtype, void *x, int64_t count, worst_ulps *worst) {
-    static double exps[BATCH], tanhs[BATCH];
-    ASSERT_OK(opf_exp_and_tanh(NULL, TENSOR(x, dtype, count), NULL, TENSOR(exps, dtype, count),
-                               TENSOR(tanhs, dtype, count), &error));
-    for (size_t i = 0; i < (size_t)count; i++) {
-        const double at = element_get(dtype, x, i).real;
-        const double of_exp = ulps_off(dtype, element_get(dtype, exps, i).real,
-                                       dtype == OPF_F32 ? exp(at) : expl(at));
-        const double of_tanh = ulps_off(dtype, element_get(dtype, tanhs, i).real,
-                                        dtype == OPF_F32 ? tanh(at) : tanhl(at));
-        if (of_exp > 4 || of_tanh > 4)
-            FAIL("at %a in %s, exp is %g ulp off and tanh %g", at, opf_dtype_name(dtype), of_exp,
-                 of_tanh);
-        *worst = (worst_ulps){fmax(worst->of_exp, of_exp), fmax(worst->of_tanh, of_tanh)};
+/* The error is scaled while it is still wide, since an f64's may be below the least subnormal. */
+static double ulps_at(const function *f, opf_dtype dtype, const void *x, const void *y, size_t i) {
+    if (dtype == OPF_F32) {
+        const double got = ((const float *)y)[i], exact = f->for_f32(((const float *)x)[i]);
+        return ulps_off(dtype, got, (float)exact, (got - exact) * 0x1p23);
     }
+    const double got = ((const double *)y)[i];
+    const long double exact = f->for_f64(((const double *)x)[i]);
+    return ulps_off(dtype, got, (double)exact, (double)((got - exact) * 0x1p52));
+}
+
+static bool has_scalar_bits(const function *f, opf_dtype dtype, const void *x, const void *y,
+                            size_t i) {
+    if (dtype == OPF_F32)
+        return same_element(dtype, (const float *)y + i,
+                            &(float){f->scalar_f32(((const float *)x)[i])}, 0);
+    return same_element(dtype, (const double *)y + i,
+                        &(double){f->scalar_f64(((const double *)x)[i])}, 0);
+}
+
+/* Holds one result in every `interval` to the scalar form's bits too. */
+static void measure(opf_dtype dtype, void *x, int64_t count, size_t interval,
+                    double worst[FUNCTIONS]) {
+    static double y[FUNCTIONS][BATCH];
+#define Y(index) TENSOR(y[index], dtype, count)
+    ASSERT_OK(opf_exp_and_tanh(NULL, TENSOR(x, dtype, count), NULL, Y(0), Y(1), &error));
+    ASSERT_OK(opf_more_functions(NULL, TENSOR(x, dtype, count), NULL, Y(2), Y(3), Y(4), Y(5), Y(6),
+                                 Y(7), Y(8), &error));
+    for (size_t k = 0; k < FUNCTIONS; k++) {
+        const function *f = &functions[k];
+        for (size_t i = 0; i < (size_t)count; i++) {
+            const double ulps = ulps_at(f, dtype, x, y[k], i);
+            if (ulps > f->most_ulps)
+                FAIL("at %a in %s, %s is %g ulp off", element_get(dtype, x, i).real,
+                     opf_dtype_name(dtype), f->name, ulps);
+            worst[k] = ulps > worst[k] ? ulps : worst[k];
+        }
+        for (size_t i = 0; i < (size_t)count; i += interval)
+            if (!has_scalar_bits(f, dtype, x, y[k], i))
+                FAIL("at %a in %s, %s differs from its scalar form", element_get(dtype, x, i).real,
+                     opf_dtype_name(dtype), f->name);
+    }
+}
+
+static void print_worst(opf_dtype dtype, const double worst[FUNCTIONS]) {
+    for (size_t k = 0; k < FUNCTIONS; k++)
+        if (functions[k].most_ulps > 0)
+            print_message("%s %s: %.2f ulp\n", opf_dtype_name(dtype), functions[k].name, worst[k]);
 }
 
 static void f32_is_within_4_ulp(void **state) {
     (void)state;
-    const uint32_t step = getenv("OPF_TEST_EVERY_F32") ? 1 : 2039;
-    worst_ulps worst = {0, 0};
+    const uint32_t step = getenv("OPF_TEST_EVERY_F32") ? 1 : 8191;
+    double worst[FUNCTIONS] = {0};
     for (uint64_t bits = 0; bits <= UINT32_MAX;) {
         float x[BATCH];
         for (size_t i = 0; i < BATCH; i++, bits += step)
-            memcpy(&x[i], &(uint32_t){(uint32_t)bits}, sizeof *x);
-        measure(OPF_F32, x, BATCH, &worst);
+            x[i] = opf_float_of_bits((uint32_t)bits);
+        measure(OPF_F32, x, BATCH, step == 1 ? 509 : 3, worst);
     }
-    print_message("f32: exp %.2f ulp, tanh %.2f ulp\n", worst.of_exp, worst.of_tanh);
+    print_worst(OPF_F32, worst);
 }
 
+/* Of each size that matters, and as near as that to 1 and -1, where the logarithms are 0 or end. */
 static void f64_is_within_4_ulp(void **state) {
     (void)state;
     uint64_t random = 11;
-    worst_ulps worst = {0, 0};
-    for (int batch = 0; batch < 150; batch++) {
+    double worst[FUNCTIONS] = {0};
+    for (int batch = 0; batch < 48; batch++) {
         double x[BATCH];
         fill_with_fractions(OPF_F64, x, BATCH, &random);
-        for (size_t i = 0; i < BATCH; i++)
-            x[i] = ldexp(x[i], batch % 15 - 4);
-        if (batch % 50 == 0)
+        for (int i = 0; i < BATCH; i++)
+            x[i] = batch % 4 ? ldexp(x[i], i % 15 - 4) : ldexp(x[i], i % 128 - 70) + (i % 3 - 1);
+        if (batch % 16 == 1)
             fill_with_specials(OPF_F64, x, BATCH, &random);
-        measure(OPF_F64, x, BATCH, &worst);
+        measure(OPF_F64, x, BATCH, 3, worst);
     }
-    print_message("f64: exp %.2f ulp, tanh %.2f ulp\n", worst.of_exp, worst.of_tanh);
+    print_worst(OPF_F64, worst);
 }
 
-/* Both sides of where exp overflows, turns subnormal and vanishes. */
+/* Each with both signs and both neighbours, at the ends of the range and where a function changes
+ * its way: exp overflows, turns subnormal or vanishes, a value is tiny, or it is a tie. */
 static void the_extremes_are_right(void **state) {
     (void)state;
-    float singles[] = {0,          -0.0F,       INFINITY,     -INFINITY, NAN,
-                       FLT_MAX,    -FLT_MAX,    FLT_TRUE_MIN, 88.72283F, 88.72284F,
-                       -87.33654F, -103.97207F, -103.97209F};
-    double doubles[] = {0,
-                        -0.0,
-                        INFINITY,
-                        -INFINITY,
-                        NAN,
-                        DBL_MAX,
-                        -DBL_MAX,
-                        DBL_TRUE_MIN,
-                        709.782712893384,
-                        709.7827128933841,
-                        -708.4,
-                        -745.1332191019411,
-                        -745.1332191019412};
-    worst_ulps worst = {0, 0};
-    measure(OPF_F32, singles, COUNT(singles), &worst);
-    measure(OPF_F64, doubles, COUNT(doubles), &worst);
+    const double edges[] = {0,
+                            INFINITY,
+                            NAN,
+                            FLT_MIN,
+                            DBL_MIN,
+                            0x1p-63,
+                            0x1p-511,
+                            0x1p-60,
+                            0.5,
+                            1,
+                            1.5,
+                            2.5,
+                            M_SQRT2,
+                            M_SQRT1_2,
+                            4,
+                            6,
+                            40,
+                            87.33654,
+                            88.72283,
+                            89,
+                            103.97207,
+                            708.4,
+                            709.782712893384,
+                            710,
+                            745.1332191019411,
+                            0x1p23 - 0.5,
+                            0x1p24,
+                            0x1p52 - 0.5,
+                            0x1p53,
+                            0x1.8p126,
+                            0x1.8p1022};
+    enum { LENGTH = 6 * COUNT(edges) };
+    float singles[LENGTH];
+    double doubles[LENGTH], worst[FUNCTIONS] = {0};
+    for (size_t i = 0; i < LENGTH; i++) {
+        const double edge = i % 2 ? -edges[i / 6] : edges[i / 6];
+        const double towards = i % 3 == 0 ? edge : i % 3 == 1 ? INFINITY : -INFINITY;
+        singles[i] = nextafterf((float)edge, (float)towards);
+        doubles[i] = nextafter(edge, towards);
+    }
+    measure(OPF_F32, singles, LENGTH, 1, worst);
+    measure(OPF_F64, doubles, LENGTH, 1, worst);
 }
 
-static bool exp_underflows(opf_dtype dtype, double at) {
-    volatile float single = (float)at;
-    volatile double wide = at;
+/* Whether exp, or else MoreFunctions, underflows on whole vectors of that value. */
+static bool underflows(opf_dtype dtype, double at, bool in_exp) {
+    enum { LENGTH = 32 };
+    double x[LENGTH], y[FUNCTIONS][LENGTH];
+    const int64_t count = LENGTH;
+    for (size_t i = 0; i < LENGTH; i++)
+        element_set(dtype, x, i, (number){.real = at});
     feclearexcept(FE_UNDERFLOW);
-    if (dtype == OPF_F32)
-        single = vf32_exp(single);
+    if (in_exp)
+        ASSERT_OK(opf_bare_exp(NULL, TENSOR(x, dtype, count), NULL, Y(0), &error));
     else
-        wide = vf64_exp(wide);
+        ASSERT_OK(opf_more_functions(NULL, TENSOR(x, dtype, count), NULL, Y(2), Y(3), Y(4), Y(5),
+                                     Y(6), Y(7), Y(8), &error));
     return fetestexcept(FE_UNDERFLOW) != 0;
 }
 
-/* Underflow is what makes a CPU slow, and unlike time it can be tested for. Every instruction set
- * takes the same steps as these scalar functions. */
-static void exp_underflows_only_for_a_subnormal_result(void **state) {
+/* Underflow is what makes a CPU slow, and unlike time it can be tested for. */
+static void only_subnormals_underflow(void **state) {
     (void)state;
-    const double singles[] = {-1,       -87.33,    -103.972084, -104.5, -200,
-                              -FLT_MAX, -INFINITY, 1e-20,       -1e-30, FLT_TRUE_MIN};
-    const double doubles[] = {-1,     -708.39, -745.1332191019412, -749, -2000, -DBL_MAX, -INFINITY,
-                              1e-160, -1e-300, DBL_TRUE_MIN};
-    for (size_t i = 0; i < COUNT(singles); i++)
-        if (exp_underflows(OPF_F32, singles[i]) || exp_underflows(OPF_F64, doubles[i]))
-            FAIL("exp underflows at %g in f32, or at %g in f64", singles[i], doubles[i]);
-    assert_true(exp_underflows(OPF_F32, -95) && exp_underflows(OPF_F64, -720));
+    const double singles[] = {-1,      -87.33, -103.972084, -104.5, -200,  -FLT_MAX, -INFINITY,
+                              FLT_MAX, 1e-18,  0x1p-63,     1e-19,  1e-20, -1e-30,   FLT_MIN};
+    const double doubles[] = {
+        -1,      -708.39, -745.1332191019412, -749,   -2000,  -DBL_MAX, -INFINITY,
+        DBL_MAX, 1e-18,   0x1p-511,           1e-154, 1e-160, -1e-300,  DBL_MIN};
+    for (size_t i = 0; i < 2 * COUNT(singles); i++)
+        if (underflows(OPF_F32, singles[i / 2], i % 2) ||
+            underflows(OPF_F64, doubles[i / 2], i % 2))
+            FAIL("%s underflows at %g in f32, or at %g in f64", i % 2 ? "exp" : "MoreFunctions",
+                 singles[i / 2], doubles[i / 2]);
+    assert_false(underflows(OPF_F32, FLT_TRUE_MIN, true) ||
+                 underflows(OPF_F64, DBL_TRUE_MIN, true));
+    assert_true(underflows(OPF_F32, -95, true) && underflows(OPF_F64, -720, true));
 }
 
 /* pytorch/pytorch#192318: infinity times zero. */
@@ -169,7 +251,7 @@ int suite_functions(void) {
         cmocka_unit_test(f32_is_within_4_ulp),
         cmocka_unit_test(f64_is_within_4_ulp),
         cmocka_unit_test(the_extremes_are_right),
-        cmocka_unit_test(exp_underflows_only_for_a_subnormal_result),
+        cmocka_unit_test(only_subnormals_underflow),
         cmocka_unit_test(gelu_is_zero_at_minus_infinity),
         cmocka_unit_test(bias_add_gelu_is_the_tanh_form),
     };

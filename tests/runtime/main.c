@@ -8,6 +8,7 @@
 
 static const suite suites[] = {
     {"api", suite_api},
+    {"casts", suite_casts},
     {"collectives", suite_collectives},
     {"buffers", suite_thread_buffers},
     {"stack", suite_stack},

@@ -3,6 +3,7 @@
 #define TESTS_RUNTIME_SUITES_H
 
 int suite_api(void);
+int suite_casts(void);
 int suite_collectives(void);
 int suite_thread_buffers(void);
 int suite_stack(void);

@@ -56,7 +56,7 @@ def assert_same_sums_as_scalar(output):
 
 @pytest.mark.xdist_group("plain")
 @pytest.mark.parametrize("isa", ISAS)
-@pytest.mark.parametrize("suite", ["oracle", "dispatch", "functions", "large"])
+@pytest.mark.parametrize("suite", ["oracle", "dispatch", "functions", "casts", "large"])
 def test_kernels(suite, isa):
     run_suites("plain", isa, suite)
 
@@ -119,7 +119,7 @@ def test_kernels_under_asan_and_ubsan(isa):
 @pytest.mark.xdist_group("asan")
 def test_runtime_under_asan_and_ubsan():
     run_suites("asan", "", "api", "threads", "collectives", "buffers", "fuse", "large")
-    run_suites("asan", "", "tuning", "typed", "functions")
+    run_suites("asan", "", "tuning", "typed", "functions", "casts")
     run_suites("asan", "", "overlap", "views", "operand-kinds", "row-graphs")
     run_suites("asan", "", "nn-rules", "rows-on-threads")
     run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="8")
