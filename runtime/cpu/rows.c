@@ -101,7 +101,7 @@ static void copy_rows(char *to, size_t to_pitch, const char *from, size_t from_p
 
 static void run_padded(const plan *p, const opf_row_block *block, char *room) {
     const opf_call *call = p->call;
-    const size_t lanes = p->kernels->lanes, rows = block->rows;
+    const size_t lanes = p->kernels->lanes, rows = block->rows, outputs = call->op->output_count;
     opf_row_block padded = *block;
     for (size_t i = 0; i < call->op->input_count; i++) {
         const size_t size = call->input_views[i].element_size;
@@ -115,7 +115,7 @@ static void run_padded(const plan *p, const opf_row_block *block, char *room) {
         padded.input_stride[i] = block->input_stride[i] ? lanes : 0;
         room += rows * lanes * size;
     }
-    for (size_t i = 0; i < call->op->output_count; i++) {
+    for (size_t i = 0; i < outputs; i++) {
         if (!is_along_row(&call->op->outputs[i]))
             continue;
         padded.output[i] = room;
@@ -123,7 +123,7 @@ static void run_padded(const plan *p, const opf_row_block *block, char *room) {
         room += rows * lanes * call->output_views[i].element_size;
     }
     run_phases(p, &padded);
-    for (size_t i = 0; i < call->op->output_count; i++) {
+    for (size_t i = 0; i < outputs; i++) {
         const size_t size = call->output_views[i].element_size;
         if (is_along_row(&call->op->outputs[i]))
             copy_rows(block->output[i], block->output_stride[i] * size, padded.output[i],

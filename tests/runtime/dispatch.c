@@ -78,9 +78,9 @@ static void run_blocks(trial t, const size_t (*shapes)[3], size_t count, uint64_
 
 /* One row that is just long enough for threads to share, and whose last stretch is short. */
 static void run_shared_row(const opf_op *op, const trace *variant, uint64_t *random) {
-    size_t column_bytes = 0;
+    size_t column_bytes = opf_dtype_size(variant->inputs[op->primary]);
     for (size_t i = 0; i < op->input_count; i++)
-        if (!op->inputs[i].per_row && !op->inputs[i].single)
+        if (i != op->primary && !op->inputs[i].per_row && !op->inputs[i].single)
             column_bytes += opf_dtype_size(variant->inputs[i]);
     for (size_t i = 0; i < op->output_count; i++)
         if (!op->outputs[i].per_row)

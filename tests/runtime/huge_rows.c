@@ -27,7 +27,7 @@ static void *map_zeros(size_t bytes) {
     return all;
 }
 
-/* linkedin/Liger-Kernel#1483: a row's offset overflowed. */
+/* The case for Liger-Kernel#1483. */
 static void rms_norm_reaches_a_row_past_two_billion_elements(void **state) {
     (void)state;
     enum { ROWS = (1 << 24) + 1, COLUMNS = 128 };

@@ -61,14 +61,14 @@ static void assert_casts(const float *values, opf_dtype to, const uint8_t *wante
     }
 }
 
-/* sonos/tract#2850: the body and the tail rounded differently. */
+/* The case for tract#2850. */
 static void cast_to_i8_rounds_to_even_and_saturates(void **state) {
     (void)state;
     assert_casts((float[]){0.5F, 1.5F, 2.5F, -0.5F, -2.5F, 160, -160, 3e9F}, OPF_I8,
                  (const uint8_t *)(int8_t[]){0, 2, 2, 0, -2, 127, -128, 127});
 }
 
-/* jax-ml/ml_dtypes#260: large values became NaN. */
+/* The case for ml_dtypes#260. */
 static void cast_to_fp8_saturates(void **state) {
     (void)state;
     assert_casts((float[]){300, 448, 470, 1e4F, -INFINITY, NAN, 0x1p-10F, 0x3p-10F}, OPF_F8E4M3,
@@ -213,7 +213,7 @@ static void quantize_rows_leaves_a_row_of_zeros(void **state) {
     assert_true(scales[0] == 0 && scales[1] == 2);
 }
 
-/* huggingface/candle#1722 met this in the gradient: exp overflows, and the result must not. */
+/* exp overflows here, and the result must not. */
 static void swi_glu_of_a_large_gate_is_finite(void **state) {
     (void)state;
     float gate[] = {-200, -20, 0, 100}, up[] = {3, 3, 3, 3}, y[4];

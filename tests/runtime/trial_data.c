@@ -63,7 +63,7 @@ static void fill_row(opf_dtype dtype, char *row, size_t length, uint64_t *random
             value = (number){1 + fabs(value.real), value.imaginary, small};
         element_set(dtype, row, i, value);
     }
-    if (kind == ONE_SPECIAL)
+    if (kind == ONE_SPECIAL && length > 0)
         fill_with_specials(dtype, row + random_next(random) % length * opf_dtype_size(dtype), 1,
                            random);
 }

@@ -63,7 +63,9 @@ static void choose_strides(const trial_state *s, operand *o, const extents *own,
         order[other] = axis;
     }
     size_t stride = 1;
-    for (int place = own->end - 1; place >= own->first; place--) {
+    for (int place = MAX_TRIAL_AXES - 1; place >= own->first; place--) {
+        if (place >= own->end)
+            continue;
         const int axis = order[place];
         if (is_view && place < outer_end)
             stride += gaps[random_next(random) % COUNT(gaps)];

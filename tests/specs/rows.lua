@@ -29,7 +29,7 @@ on_rows("ComplexRows", "Complex operands of every role.", of("c64", "c128"),
     return { y = v.x * total + v.shift, total = total }
   end)
 
-on_rows("KeptAndNested", "Three loops of reductions, with values kept for the next and for the last.", of("bf16", "f64"),
+on_rows("KeptAndNested", "Three loops of reductions, with values kept for later ones.", of("bf16", "f64"),
   { x }, { like "y", like "z" },
   function(v)
     local root, power = sqrt(abs(v.x)), exp(v.x)
@@ -60,7 +60,8 @@ on_rows("UnvaryingTerms", "Reductions of a constant, of a per-column input and o
     return { tenths = row_sum(0.1), weights = row_sum(v.weight), levels = row_sum(v.level) + row_max(v.level) }
   end)
 
-on_rows("PhasesByMode", "Its variants have one, two and three loops.", { { "mode", enum = { "Copy", "Centre", "Soften" } } },
+on_rows("PhasesByMode", "Its variants have one, two and three loops.",
+  { { "mode", enum = { "Copy", "Centre", "Soften" } } },
   { { "x", "f32" } }, { like("y", "f32") },
   function(v)
     if v.mode == "Copy" then return v.x end

@@ -159,8 +159,10 @@ bool has_node(const stage *code, node_op op) {
 
 enum { LEAF = 512, LANES = 64 };
 
+static const bindings unbound;
+
 static number apply_to_pair(node_op op, opf_dtype compute, number a, number b) {
-    return evaluate(&(node){.op = op, .args = {0, 1}}, compute, NULL, (number[]){a, b});
+    return evaluate(&(node){.op = op, .args = {0, 1}}, compute, &unbound, (number[]){a, b});
 }
 
 static number sum_of_leaf(opf_dtype compute, row_values terms, size_t begin, size_t end) {
@@ -232,7 +234,7 @@ static row_values apply_along_row(const node *current, int index, opf_dtype comp
     for (size_t column = 0; column < (varies ? length : 1); column++) {
         for (int k = 0; k < current->arity; k++)
             arguments[args[k]] = value_at(earlier[args[k]], column);
-        made.items[column] = evaluate(current, compute, NULL, arguments);
+        made.items[column] = evaluate(current, compute, &unbound, arguments);
     }
     return made;
 }
