@@ -38,10 +38,11 @@ void opf_cuda_plan_operands(opf_cuda_map_plan *plan, opf_cuda_walk *walk, const 
                             size_t lanes) {
     const opf_op *op = call->op;
     opf_cuda_describe_call(plan, call);
-    const bool is_whole = opf_cuda_walk_elements(walk, call) <= OPF_CUDA_MAX_GAPS;
+    /* Only kernels that take no walk get here with too many terms for one. */
+    const bool may_pack = opf_cuda_walk_elements(walk, call) <= OPF_CUDA_MAX_GAPS &&
+                          opf_cuda_walk_keeps_packs(walk, lanes);
     bool has_channels = false;
-    bool in_packs[2] = {is_whole && opf_cuda_walk_keeps_packs(walk, lanes),
-                        true}; /* by per_channel */
+    bool in_packs[2] = {may_pack, true}; /* by per_channel */
     for (size_t i = 0; i < op->input_count; i++) {
         in_packs[op->inputs[i].per_channel] &=
             starts_a_pack(&op->inputs[i], &call->input_views[i], lanes);

@@ -27,6 +27,10 @@ static int suite_dispatch_with_test_ops(void) {
 static int suite_ops_with_test_ops(void) {
     return with_test_ops(suite_cuda_ops);
 }
+
+static int suite_slices_with_test_ops(void) {
+    return with_test_ops(suite_cuda_slices);
+}
 #endif
 
 /* Only makes a context on the GPU, which is when a driver or a sanitizer may refuse it. */
@@ -54,9 +58,11 @@ static const suite suites[] = {
     {"oracle", suite_oracle},
     {"own-ops", suite_cuda_own_ops},
     {"peers", suite_cuda_peers},
+    {"released-views", suite_cuda_released_views},
     {"rows", suite_cuda_rows},
 #ifdef WITH_TRACES
     {"dispatch", suite_dispatch_with_test_ops},
+    {"slices", suite_slices_with_test_ops},
     {"test-ops", suite_ops_with_test_ops},
 #endif
 };

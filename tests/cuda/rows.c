@@ -242,6 +242,28 @@ static void rows_may_lie_more_than_2_to_the_32_elements_apart(void **state) {
     free_all();
 }
 
+/* For a plug-in whose BiasAdd has the first release's kernels. */
+static void released_kernels_follow_one_gap_and_refuse_two(void **state) {
+    (void)state;
+    const int64_t shape[] = {3, 5, 8};
+    twins *bias = vector(OPF_F32, 8), *y = view_of(OPF_F32, shape, (int64_t[]){44, 8, 1}, 0);
+    for (int64_t pitch = 12; pitch <= 13; pitch++)
+        compare("BiasAdd", LIST(view_of(OPF_F32, shape, (int64_t[]){5 * pitch, pitch, 1}, 0), bias),
+                LIST(y));
+    const opf_tensor *x = &view_of(OPF_F32, shape, (int64_t[]){64, 12, 1}, 0)->view[ON_GPU];
+    opf_error error;
+    assert_int_equal(opf_bias_add(NULL, x, &bias->view[ON_GPU], NULL, &y->view[ON_GPU], &error),
+                     OPF_FAILED_PRECONDITION);
+    assert_non_null(strstr(error.message, "built against opforge 0.1"));
+    free_all();
+}
+
+int suite_cuda_released_views(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(released_kernels_follow_one_gap_and_refuse_two)};
+    return RUN_TESTS(tests, COUNT(tests));
+}
+
 /* Many rows and one, each of more than 2^32 elements. */
 static void large_rows_are_right(void **state) {
     (void)state;

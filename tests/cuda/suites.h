@@ -12,6 +12,8 @@ int suite_cuda_nccl_process(void);
 int suite_cuda_ops(void);
 int suite_cuda_own_ops(void);
 int suite_cuda_peers(void);
+int suite_cuda_released_views(void);
 int suite_cuda_rows(void);
+int suite_cuda_slices(void);
 
 #endif

@@ -26,8 +26,13 @@ def test_suite_in_descending_order(suite):
 
 @pytest.mark.parametrize(("order", "one_in"), [("ascending", 7), ("descending", 8)])
 def test_the_tests_own_ops_against_their_specs_and_the_cpus_bits(order, one_in):
-    run_suite("dispatch", order, OPF_TEST_ONE_IN="8")
+    run_suite("dispatch", order, OPF_TEST_ONE_IN=str(2 * one_in + 1))
     run_suite("test-ops", order, OPF_TEST_ONE_IN=str(one_in))
+
+
+def test_slices_of_an_all_reduce_find_their_broadcast_inputs():
+    emulation.need_nccl()
+    run_suite("slices", "ascending")
 
 
 def test_the_command_lists_gpus_and_runs_ranks_on_one(tmp_path):

@@ -74,7 +74,7 @@ def test_every_transpose_has_four_loads_in_flight(kernels, loads_of):
     assert min(max(map(len, loads_of(kernel))) for kernel in kernels("transpose")) >= 4
 
 
-@pytest.mark.parametrize(("file", "pattern"), PACKED)
+@pytest.mark.parametrize(("file", "pattern"), [*PACKED, ("add_v2", "views_kernel")])
 def test_f32_and_bf16_move_16_bytes_at_a_time(kernels, file, pattern):
     assert len(kernels(file, pattern)) >= 2
     for kernel in kernels(file, pattern):

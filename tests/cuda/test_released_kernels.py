@@ -12,7 +12,7 @@ pytestmark = pytest.mark.xdist_group("asan")
 RELEASE = "21c5cea"
 
 
-def test_they_give_the_oracles_results(tmp_path):
+def test_they_give_the_oracles_results_and_take_views(tmp_path):
     emulation.program("emulated/cuda-tests")
     archive = subprocess.run(
         ["git", "archive", RELEASE, "runtime", "out/cuda"],
@@ -30,8 +30,10 @@ def test_they_give_the_oracles_results(tmp_path):
         replaced[built] = str(tmp_path / f"{op}.o")
         command = command_for(built).replace(built, replaced[built])
         command = command.replace("out/cuda/", f"{tmp_path}/out/cuda/")
-        subprocess.run(f"{command} -iquote {tmp_path}/runtime", shell=True, cwd=ROOT, check=True)
+        # In today's namespace, the linker would take today's inline functions for theirs.
+        command += f" -iquote {tmp_path}/runtime -Dopf=released"
+        subprocess.run(command, shell=True, cwd=ROOT, check=True)
     tests = emulation.with_objects_replaced(replaced, tmp_path)
     assert b"planes_kernel" in (tmp_path / "libopforge-cuda.so").read_bytes()
-    done = emulation.run_file(tests, "oracle")
+    done = emulation.run_file(tests, "oracle", "released-views")
     assert done.returncode == 0 and "  OK ]" in done.stdout, done.stdout[-4000:]

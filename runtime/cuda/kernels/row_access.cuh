@@ -55,6 +55,27 @@ OPF_DEVICE void copy_among(unsigned thread, unsigned threads, char *to, const ch
     }
 }
 
+/* ---- Storing words */
+
+template <class Word> OPF_DEVICE void store_word(Word *to, Word bits) {
+    *to = bits;
+}
+
+/* Left to itself, the compiler parts these to share code with the stores of single elements. */
+#ifdef __CUDA_ARCH__
+OPF_DEVICE void store_word(uint2 *to, uint2 bits) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(to)),
+                 "r"(bits.x), "r"(bits.y)
+                 : "memory");
+}
+
+OPF_DEVICE void store_word(uint4 *to, uint4 bits) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)),
+                 "r"(bits.x), "r"(bits.y), "r"(bits.z), "r"(bits.w)
+                 : "memory");
+}
+#endif
+
 /* ---- Places */
 
 /* All that does not depend on a kernel's types. Threads beyond the tile's rows have a row of no
@@ -108,7 +129,7 @@ template <int N> struct row_place {
             words<T> bits;
             memcpy(&bits, &values, sizeof bits);
             OPF_EACH(i, (int)OPF_COUNT(bits.lane)) {
-                (*reinterpret_cast<words<T> *>(round + offset))[i] = bits[i];
+                store_word(&(*reinterpret_cast<words<T> *>(round + offset))[i], bits[i]);
             }
         } else {
             OPF_EACH(i, N) {
