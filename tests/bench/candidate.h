@@ -7,7 +7,20 @@
 
 #include <stdbool.h>
 
-typedef enum bench_op { BIAS_ADD, BIAS_ADD_GRAD, BIAS_ADD_RELU, BIAS_ADD_GELU } bench_op;
+/* In the order of OPS in kernels.py. */
+typedef enum bench_op {
+    BIAS_ADD,
+    BIAS_ADD_GRAD,
+    BIAS_ADD_RELU,
+    BIAS_ADD_GELU,
+    RMS_NORM, /* from here on the shape is [outer, channels], and the ops are those of rows.py */
+    LAYER_NORM,
+    ADD_RMS_NORM,
+    SOFTMAX,
+    CROSS_ENTROPY,
+    SWI_GLU,
+    DOT
+} bench_op;
 
 typedef struct bench_case {
     bench_op op;
@@ -17,7 +30,10 @@ typedef struct bench_case {
     int64_t outer, channels, plane; /* the same shape, around its channel axis */
     void *value, *bias, *output;
     int way; /* which of the limit's, from 0 up */
+    void *inputs[3], *outputs[2]; /* of a row op, in its order; value and output are the first */
 } bench_case;
+
+#define BENCH_EPSILON 1e-5
 
 /* Does all that a careful user would do ahead of time. NULL if the candidate lacks the case. */
 OPF_API void *candidate_prepare(const bench_case *wanted);

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from unittest import mock
 
 import numpy as np
@@ -32,6 +32,7 @@ if HELD_TO_AVX2:
 ROOT = Path(__file__).resolve().parents[2]
 BUILT = ROOT / "build/tests"
 OPS = ["BiasAdd", "BiasAddGrad", "BiasAddRelu", "BiasAddGelu"]
+OPS += ["RMSNorm", "LayerNorm", "AddRMSNorm", "Softmax", "CrossEntropy", "SwiGLU", "Dot"]
 DTYPE_NUMBERS = {"f16": 1, "bf16": 2, "f32": 3}
 STORED = {"f16": np.float16, "bf16": np.uint16, "f32": np.float32}
 EPSILON = {"f16": 2.0**-10, "bf16": 2.0**-7, "f32": 2.0**-20}
@@ -70,6 +71,8 @@ class CaseStruct(ctypes.Structure):
         *((name, ctypes.c_int64) for name in ("outer", "channels", "plane")),
         *((name, ctypes.c_void_p) for name in ("value", "bias", "output")),
         ("way", ctypes.c_int),
+        ("inputs", ctypes.c_void_p * 3),
+        ("outputs", ctypes.c_void_p * 2),
     ]
 
 
@@ -137,9 +140,10 @@ class Candidates:
             self.absent["pytorch"] = str(reason)
         beside_python = [f"-I{sys.prefix}/include", f"-L{sys.prefix}/lib"]
         self._build_peer("loop", "-O3", "-march=native", *["-mno-avx512f"] * HELD_TO_AVX2)
-        self._build_peer(
-            "onednn", *beside_python, f"-Wl,-rpath,{sys.prefix}/lib", "-ldnnl", "-lgomp"
-        )
+        for name in ("onednn", "onednn-rows"):
+            self._build_peer(
+                name, *beside_python, f"-Wl,-rpath,{sys.prefix}/lib", "-ldnnl", "-lgomp"
+            )
         self._build_peer("xnnpack-2022", "-lXNNPACK", "-lpthreadpool")
         if self.torch:
             home = Path(self.torch.__file__).parent
@@ -188,32 +192,32 @@ class Candidates:
             len(case.shape), case.shape, *case.split,
             *(array.ctypes.data for array in (buffers.value, buffers.bias, buffers.output)),
         )  # fmt: skip
-        cleanup.callback(lambda: struct)  # the candidates point into it
-        for name, library in self.libraries.items():
-            if prepared := library.candidate_prepare(ctypes.byref(struct)):
-                cleanup.callback(library.candidate_release, prepared)
-                yield name.split("-")[0], self._native_timer(library, prepared)
-        for way in itertools.count(1):
-            struct.way, limit = way, self.libraries["limit"]
-            if not (prepared := limit.candidate_prepare(ctypes.byref(struct))):
-                break
-            cleanup.callback(limit.candidate_release, prepared)
-            yield "limit", self._native_timer(limit, prepared)
+        for name in self.libraries:
+            for timer in self.native_timers(name, struct, cleanup) if name != "onednn-rows" else []:
+                yield name.split("-")[0], timer
         if case.op == "BiasAddRelu":
-            alone, ours = CaseStruct.from_buffer_copy(struct), self.libraries["opforge"]
-            alone.op = OPS.index("BiasAdd")
-            cleanup.callback(lambda: alone)
-            prepared = ours.candidate_prepare(ctypes.byref(alone))
-            cleanup.callback(ours.candidate_release, prepared)
-            yield "biasadd", self._native_timer(ours, prepared)
+            struct.op = OPS.index("BiasAdd")
+            yield "biasadd", next(self.native_timers("opforge", struct, cleanup))
         for call in self._torch_calls(buffers) if self.torch else []:
-            yield "pytorch", self._python_timer(call)
+            yield "pytorch", self.python_timer(call)
+
+    def native_timers(self, name: str, case: CaseStruct, cleanup: ExitStack) -> Iterator[Timer]:
+        """One for each way in which a library can do the case."""
+        library = self.libraries[name]
+        for way in itertools.count() if name in ("limit", "onednn-rows") else [0]:
+            struct = CaseStruct.from_buffer_copy(case)
+            struct.way = way
+            cleanup.callback(id, struct)  # the candidate points into it
+            if not (prepared := library.candidate_prepare(ctypes.byref(struct))):
+                return
+            cleanup.callback(library.candidate_release, prepared)
+            yield self._native_timer(library, prepared)
 
     def _native_timer(self, library: ctypes.CDLL, prepared: int) -> Timer:
         return lambda calls: float(self._time(library.candidate_run, prepared, calls))
 
     @staticmethod
-    def _python_timer(call: Callable[[], object]) -> Timer:
+    def python_timer(call: Callable[[], object]) -> Timer:
         def timer(calls: int) -> float:
             start = time.perf_counter_ns()
             for _ in range(calls):
@@ -271,12 +275,27 @@ def let_workers_settle() -> None:
         time.sleep(0.001)
 
 
-def measure(candidates: Candidates, case: Case, batches: int, batch_ns: float) -> list[Row]:
-    buffers = Buffers(case)
+class Contest(Protocol):
+    """One case's buffers, and the ways to compute it. Ours comes first."""
+
+    def timers(self, cleanup: ExitStack) -> Iterator[tuple[str, Timer]]: ...
+    def is_right_after(self, timer: Timer) -> bool: ...
+
+
+class BiasContest(Buffers):
+    def __init__(self, candidates: Candidates, case: Case) -> None:
+        super().__init__(case)
+        self.candidates = candidates
+
+    def timers(self, cleanup: ExitStack) -> Iterator[tuple[str, Timer]]:
+        return self.candidates.timers(self, cleanup)
+
+
+def measure(contest: Contest, case: Case, batches: int, batch_ns: float) -> list[Row]:
     with ExitStack() as cleanup:
         timed: list[tuple[str, Timer, list[float]]] = []
-        for name, timer in candidates.timers(buffers, cleanup):
-            if name in ("limit", *YARDSTICKS) or buffers.is_right_after(timer):
+        for name, timer in contest.timers(cleanup):
+            if name in ("limit", *YARDSTICKS) or contest.is_right_after(timer):
                 timed.append((name, timer, []))
             elif name == "opforge":
                 raise SystemExit(f"opforge gives a wrong result for {case}")

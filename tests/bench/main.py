@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import report
+import rows as row_ops
 from collectives import AllReduce
-from kernels import ROOT, Candidates, Case, measure
+from kernels import ROOT, BiasContest, Candidates, Case, measure
 
 SHAPES = [
     *(("NHWC", shape) for shape in [(32, 56, 56, 64), (8, 224, 224, 3), (1, 7, 7, 512)]),
@@ -31,6 +32,7 @@ def standard_cases(quick: bool) -> Iterator[Case]:
         [] if quick else ["BiasAddRelu", "BiasAddGelu"], ["f32", "bf16"], SHAPES
     ):
         yield Case(op, dtype, layout, shape)
+    yield from row_ops.cases(["f32", "bf16"], threads)
 
 
 def sweep_cases() -> Iterator[Case]:
@@ -88,7 +90,10 @@ def main() -> None:
     for run in range(options.runs or (5 if is_full else 1)):
         print(f"run {run + 1}: {len(chosen)} cases", flush=True)
         for case in chosen:
-            rows += measure(candidates, case, 5, 1e6 if options.form == "sweep" else 3e6)
+            contest = (row_ops.RowContest if case.layout == "rows" else BiasContest)(
+                candidates, case
+            )
+            rows += measure(contest, case, 5, 1e6 if options.form == "sweep" else 3e6)
         if all_reduce:
             rows += all_reduce.measure(quick=not is_full)
 

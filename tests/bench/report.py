@@ -87,10 +87,10 @@ def mean_ratios(times: Times) -> dict[tuple[str, str, int], dict[str, float]]:
         lambda: defaultdict(list)
     )
     for key, impls in times.items():
-        if key.layout not in ("NHWC", "NCHW"):
+        if key.layout not in ("NHWC", "NCHW", "rows"):
             continue
         others = {name: impls.get(name) for name in ("limit", "xnnpack", "loop")}
-        others["library"] = impls.get(best_peer(impls, ("onednn", "pytorch")) or "")
+        others["library"] = impls.get(best_peer(impls, ("onednn", "pytorch", "inductor")) or "")
         for name, ns in others.items():
             if ns:
                 ratios[key.op, key.dtype, key.threads][name].append(ns / impls["opforge"])
@@ -102,13 +102,14 @@ def mean_ratios(times: Times) -> dict[tuple[str, str, int], dict[str, float]]:
 
 def summary_lines(times: Times) -> Iterable[str]:
     yield (
-        "| Op | Type | Threads | Better of oneDNN and PyTorch ÷ ours | XNNPACK ÷ ours"
+        "| Op | Type | Threads | Best of oneDNN and PyTorch ÷ ours | XNNPACK ÷ ours"
         " | Loop ÷ ours | Ours ÷ limit |"
     )
     yield "|---" * 7 + "|"
     for (op, dtype, threads), means in mean_ratios(times).items():
         peers = [f"{means[n]:.2f}" if n in means else "" for n in ("library", "xnnpack", "loop")]
-        yield f"| {op} | {dtype} | {threads} | {' | '.join(peers)} | {1 / means['limit']:.2f} |"
+        limit = f"{1 / means['limit']:.2f}" if "limit" in means else ""
+        yield f"| {op} | {dtype} | {threads} | {' | '.join(peers)} | {limit} |"
 
 
 def losses(times: Times) -> Iterable[str]:
@@ -138,7 +139,7 @@ def write_chart(times: Times, caption: str, path: Path) -> None:
         ' font-family="sans-serif" font-size="13" fill="#222">',
         '<rect width="100%" height="100%" fill="#fff"/>',
         '<text x="10" y="20" font-weight="bold">'
-        "Times faster than the better of oneDNN and PyTorch</text>",
+        "Times faster than the best of oneDNN and PyTorch</text>",
         f'<text x="10" y="38" fill="#555">{caption}</text>',
     ]
     for index, (label, ratio) in enumerate(bars):
