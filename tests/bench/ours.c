@@ -1,7 +1,7 @@
 /* opforge, through its typed functions. */
 #include "candidate.h"
 #include "opforge.h"
-#include "opfnn/ops.h"
+#include "opforge/nn/ops.h"
 
 #include <stdlib.h>
 
