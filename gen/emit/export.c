@@ -262,12 +262,19 @@ static void push_reduction(lua_State *L, const Op *op, const Reduction *reductio
     }
 }
 
+static void set_output(lua_State *L, const Op *op, const Kernel *kernel, int index) {
+    const Node *value = &kernel->nodes.items[kernel->outputs[index]];
+    set_shared(L, "output", &op->outputs[index]);
+    if (value->op == NODE_CAST && !value->is_left_to_store)
+        set_string(L, "cast_to", dtypes[value->index - 1].name);
+}
+
 /* Appends to the lists of targets and of reductions, which are on top of the stack. */
 static void append_target(lua_State *L, const Op *op, const Kernel *kernel, Target target) {
     const int targets = lua_gettop(L) - 1, reductions = targets + 1;
     lua_newtable(L);
     if (target.kind == TO_OUTPUT)
-        set_shared(L, "output", &op->outputs[target.index]);
+        set_output(L, op, kernel, target.index);
     else
         set_integer(L, target.kind == TO_KEPT ? "kept" : "param", target.index);
     if (target.kind == TO_REDUCTION) {
@@ -279,6 +286,14 @@ static void append_target(lua_State *L, const Op *op, const Kernel *kernel, Targ
     lua_rawseti(L, targets, (lua_Integer)lua_rawlen(L, targets) + 1);
 }
 
+static bool is_costly(const Expression *expression) {
+    for (int i = 0; i < expression->node_count; i++)
+        if (operations[expression->nodes[i].op].flags & IS_COSTLY &&
+            expression->nodes[i].op != NODE_CAST)
+            return true;
+    return false;
+}
+
 static Phases set_phases(lua_State *L, const char *key, const Op *op, const Kernel *kernel,
                          Cut cut) {
     const Phases phases = cut_into_phases(op, kernel, cut);
@@ -287,6 +302,7 @@ static Phases set_phases(lua_State *L, const char *key, const Op *op, const Kern
         lua_newtable(L);
         set_string(L, "name", phase->name);
         set_boolean(L, "is_per_row", phase->is_per_row);
+        set_boolean(L, "is_costly", is_costly(&phase->expression));
         push_expression(L, op, &phase->expression);
         share(L, &phase->expression);
         lua_setfield(L, -2, "expression");

@@ -96,7 +96,10 @@ typedef struct opf_row_block {
     void *output[OPF_MAX_OUTPUTS];
     size_t input_stride[OPF_MAX_INPUTS], output_stride[OPF_MAX_OUTPUTS];
     size_t ahead[OPF_MAX_INPUTS]; /* how many bytes on to prefetch */
-    bool stream;                  /* as for a map */
+    bool prefetches;
+    /* If not 0, the bytes of an element of the first output, whose lines a loop then asks for. */
+    size_t output_ahead;
+    bool stream; /* as for a map */
     char *params;
     char *merged;                   /* where reductions go, laid out as the params are */
     void *kept;                     /* of the compute type */
@@ -110,7 +113,8 @@ typedef struct opf_row_phase {
     /* Merges the results of block->rows adjacent stretches of one row into that row's params. NULL
      * if the phase has no reductions. */
     opf_row_kernel *join;
-    bool is_loop; /* along the row */
+    bool is_loop;   /* along the row */
+    bool is_costly; /* a loop that waits for arithmetic, not for memory */
 } opf_row_phase;
 
 typedef struct opf_row_kernels {

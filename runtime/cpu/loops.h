@@ -45,11 +45,11 @@
     .on_rows = {name##_phases, OPF_COUNT(name##_phases), params, kept}
 
 /* The entries of name_phases, by their loops. */
-#define OPF_ROW_MERGES(phase) \
-    { phase, phase##_join, true }
-#define OPF_ROW_STORES(phase) \
-    { phase, NULL, true }
-#define OPF_ROW_VALUES(phase) \
-    { phase, NULL, false }
+// clang-format off
+#define OPF_ROW_MERGES(phase) {phase, phase##_join, true, false}
+#define OPF_COSTLY_ROW_MERGES(phase) {phase, phase##_join, true, true}
+#define OPF_ROW_STORES(phase) {phase, NULL, true, false}
+#define OPF_ROW_VALUES(phase) {phase, NULL, false, false}
+// clang-format on
 
 #endif

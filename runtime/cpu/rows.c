@@ -7,6 +7,10 @@
 
 enum {
     STACK_SCRATCH_BYTES = 32768,
+    /* One stream from memory needs this much on its way to fill the bus. */
+    FAR_AHEAD_BYTES = 8192,
+    /* The next row, this one and what is kept of it should fit the L2 cache together. */
+    LONGEST_PREFETCHED_ROW = 256 << 10,
     /* The least that a thread takes of a long row. */
     LEAST_STRETCH = 4 * OPF_LEAF_COLUMNS
 };
@@ -67,14 +71,22 @@ static void aim_block(const plan *p, size_t row, size_t end, opf_row_block *bloc
     }
 }
 
-/* The first loop asks for what it is about to read. The later ones find their rows in the cache,
- * and ask for the next batch's. */
-static void set_ahead(const plan *p, bool is_first_loop, opf_row_block *block) {
-    const size_t near = opf_ahead_for(p->bytes);
-    for (size_t i = 0; i < p->call->op->input_count; i++) {
+/* The first loop asks for what it is about to read. The later ones find their rows in the cache. The
+ * second asks for the next batch if that must come from memory, or if it has time to spare; then it
+ * also asks for the lines that the last will store to. */
+static void set_ahead(const plan *p, const opf_row_phase *phase, size_t loop, opf_row_block *block) {
+    const bool is_large = opf_outgrows_cache(p->bytes);
+    const bool fits_twice = p->walk.columns * p->kernels->sum_size <= LONGEST_PREFETCHED_ROW;
+    const bool has_time = fits_twice && phase->is_costly && p->bytes >= 4 * LONGEST_PREFETCHED_ROW;
+    const bool asks_for_next = has_time || (is_large && fits_twice && p->loops > 1);
+    const size_t near = is_large && !asks_for_next ? FAR_AHEAD_BYTES : opf_ahead_for(p->bytes);
+    block->prefetches = loop == 0 ? near > 0 : loop == 1 && asks_for_next;
+    block->output_ahead = has_time && !p->stream && is_along_row(&p->call->op->outputs[0])
+                              ? p->call->output_views[0].element_size
+                              : 0;
+    for (size_t i = 0; block->prefetches && i < p->call->op->input_count; i++) {
         const size_t stride = block->input_stride[i] * p->call->input_views[i].element_size;
-        const bool fits_cache = p->walk.columns * p->kernels->sum_size <= OPF_BYTES_PER_THREAD;
-        block->ahead[i] = is_first_loop || !near || !fits_cache ? near : block->rows * stride;
+        block->ahead[i] = loop == 0 ? near : block->rows * stride;
     }
 }
 
@@ -86,8 +98,8 @@ static void run_phases(const plan *p, opf_row_block *block) {
     const opf_row_kernels *kernels = &p->kernels->on_rows;
     for (size_t i = 0, loops = 0; i < kernels->phase_count; i++) {
         const opf_row_phase *phase = &kernels->phases[i];
-        if (phase->is_loop && loops < 2)
-            set_ahead(p, loops++ == 0, block);
+        if (phase->is_loop)
+            set_ahead(p, phase, loops++, block);
         if (!is_idle(phase, block))
             phase->run(block);
     }
@@ -183,6 +195,7 @@ static void run_stretches(const void *job, size_t begin, size_t end) {
 
 static void share_loop(const plan *p, const opf_row_phase *phase, opf_row_block *block,
                        size_t work) {
+    set_ahead(p, phase, 0, block);
     shared_loop loop = {p, phase, block, LEAST_STRETCH, 0};
     while (opf_divide_up(block->columns, loop.stretch) * p->kernels->sum_size > OPF_PARAM_BYTES)
         loop.stretch *= 2;
@@ -204,7 +217,6 @@ static void share_each_row(const plan *p, size_t work) {
     begin_block(p, p->scratch, &block);
     for (size_t row = 0; row < p->walk.rows; row++) {
         aim_block(p, row, row + 1, &block);
-        set_ahead(p, true, &block);
         for (size_t i = 0; i < kernels->phase_count; i++) {
             if (kernels->phases[i].is_loop)
                 share_loop(p, &kernels->phases[i], &block, work);
@@ -253,7 +265,7 @@ static void plan_batches(plan *p, int level) {
     const size_t held_bytes = own_bytes + (p->loops > 1 ? columns * read_bytes : 0);
     p->batch = opf_lesser(p->walk.rows, OPF_PARAM_BYTES / p->kernels->sum_size);
     p->batch = opf_lesser(p->batch, OPF_BATCH_ROWS);
-    while (p->batch > 1 && p->batch * held_bytes > opf_settled_tuning.small_bytes / 4)
+    while (p->batch > 1 && p->batch * held_bytes > opf_settled_tuning.small_bytes / 2)
         p->batch /= 2;
     p->scratch_bytes = (size_t)kernels->param_count * OPF_PARAM_BYTES +
                        opf_divide_up(p->batch * own_bytes, OPF_CACHE_LINE) * OPF_CACHE_LINE;

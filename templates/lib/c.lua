@@ -10,7 +10,7 @@ local COLUMNS = 100
 
 local STORED = {
   f16 = "uint16_t", bf16 = "uint16_t", f32 = "float", f64 = "double",
-  c64 = "opf_c64", c128 = "opf_c128", bool = "uint8_t",
+  c64 = "opf_c64", c128 = "opf_c128", bool = "uint8_t", f8e4m3 = "uint8_t", f8e5m2 = "uint8_t",
 }
 
 -- The C type of one element in memory.

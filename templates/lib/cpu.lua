@@ -76,13 +76,17 @@ local function targets_of(k, stage)
   return tuple(list.map(stage.targets, function(target, index)
     local field = #fields > 1 and ", ." .. fields[index] or ""
     if target.output then
-      return ("OUTPUT(%d, %s%s)"):format(target.output.index, type_word(k, target.output, stage), field)
+      local word = type_word(k, target.output, stage)
+      local needs_no_rounding = word == "bf16_split" and target.cast_to == "bf16"
+      return ("OUTPUT(%d, %s%s)"):format(target.output.index, needs_no_rounding and "bf16_split_exact" or word, field)
     end
     if not target.reduction then
       return ("%s(%d%s)"):format(target.kept and "KEEP" or "SET", target.kept or target.param, field)
     end
     local init = c.constant(target.reduction.init.value, k.variant.compute)
-    return ("MERGE(%d, %s, %s%s)"):format(target.param, target.reduction.merge.results[1].op, init, field)
+    local merge = target.reduction.merge.results[1].op
+    local word = merge ~= "add" and dtypes[k.variant.compute].kind == "float" and "EXTREME" or "MERGE"
+    return ("%s(%d, %s, %s%s)"):format(word, target.param, merge, init, field)
   end))
 end
 
@@ -104,8 +108,9 @@ local function row_bindings(k)
     local items = { k.variant.compute, order, stage_of(k, phase), targets_of(k, phase) }
     local loop, name = loop_of_phase(phase), k.name .. "_" .. phase.name
     local first = k.first_named(loop .. table.concat(items), name)
+    local is_costly = phase.is_costly and #phase.reductions > 0
     bindings[#bindings + 1] = first == name and { loop = loop, text = definition(list.join({ name }, items)) } or nil
-    entries[#entries + 1] = ("OPF_%s(%s)"):format(loop:upper(), first)
+    entries[#entries + 1] = ("OPF_%s%s(%s)"):format(is_costly and "COSTLY_" or "", loop:upper(), first)
   end
   return bindings, entries
 end

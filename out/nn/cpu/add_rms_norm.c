@@ -60,7 +60,7 @@ OPF_INLINE add_rms_norm_term1_vf32_bf16_results add_rms_norm_term1_vf32_bf16(vf3
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL add_rms_norm_bf16_map, f32, split, \
     (add_rms_norm_vf32, PARAM(1), KEPT(0), CHANNEL(2, bf16_split)), \
-    (OUTPUT(0, bf16_split, .sum), OUTPUT(1, bf16_split, .y))
+    (OUTPUT(0, bf16_split_exact, .sum), OUTPUT(1, bf16_split, .y))
 #include "cpu/loops/row_stores.h"
 static const opf_row_phase add_rms_norm_bf16_phases[] = {OPF_ROW_MERGES(add_rms_norm_bf16_term1),
                                                          OPF_ROW_VALUES(add_rms_norm_f16_row1),

@@ -16,11 +16,11 @@ OPF_INLINE vf32 arg_max_row1_vf32(vf32 r2) {
 }
 
 #define OPF_KERNEL arg_max_f16_term1, f32, in_order, (OPF_JUST, ELEMENT(0, f16)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL arg_max_f16_term2, f32, in_order, \
     (arg_max_term2_vf32, PARAM(0), ELEMENT(0, f16), COLUMN()), \
-    (MERGE(1, min, (float)__builtin_inf()))
+    (EXTREME(1, min, (float)__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL arg_max_f16_row1, f32, in_order, (arg_max_row1_vf32, PARAM(1)), \
     (OUTPUT(0, i64))
@@ -30,22 +30,22 @@ static const opf_row_phase arg_max_f16_phases[] = {OPF_ROW_MERGES(arg_max_f16_te
                                                    OPF_ROW_VALUES(arg_max_f16_row1)};
 
 #define OPF_KERNEL arg_max_bf16_term1, f32, split, (OPF_JUST, ELEMENT(0, bf16_split)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL arg_max_bf16_term2, f32, split, \
     (arg_max_term2_vf32, PARAM(0), ELEMENT(0, bf16_split), COLUMN()), \
-    (MERGE(1, min, (float)__builtin_inf()))
+    (EXTREME(1, min, (float)__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 static const opf_row_phase arg_max_bf16_phases[] = {OPF_ROW_MERGES(arg_max_bf16_term1),
                                                     OPF_ROW_MERGES(arg_max_bf16_term2),
                                                     OPF_ROW_VALUES(arg_max_f16_row1)};
 
 #define OPF_KERNEL arg_max_f32_term1, f32, in_order, (OPF_JUST, ELEMENT(0, f32)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL arg_max_f32_term2, f32, in_order, \
     (arg_max_term2_vf32, PARAM(0), ELEMENT(0, f32), COLUMN()), \
-    (MERGE(1, min, (float)__builtin_inf()))
+    (EXTREME(1, min, (float)__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 static const opf_row_phase arg_max_f32_phases[] = {OPF_ROW_MERGES(arg_max_f32_term1),
                                                    OPF_ROW_MERGES(arg_max_f32_term2),
@@ -62,10 +62,10 @@ OPF_INLINE vf64 arg_max_row1_vf64(vf64 r2) {
 }
 
 #define OPF_KERNEL arg_max_f64_term1, f64, in_order, (OPF_JUST, ELEMENT(0, f64)), \
-    (MERGE(0, max, -__builtin_inf()))
+    (EXTREME(0, max, -__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL arg_max_f64_term2, f64, in_order, \
-    (arg_max_term2_vf64, PARAM(0), ELEMENT(0, f64), COLUMN()), (MERGE(1, min, __builtin_inf()))
+    (arg_max_term2_vf64, PARAM(0), ELEMENT(0, f64), COLUMN()), (EXTREME(1, min, __builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL arg_max_f64_row1, f64, in_order, (arg_max_row1_vf64, PARAM(1)), \
     (OUTPUT(0, i64))

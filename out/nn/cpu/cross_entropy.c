@@ -25,7 +25,7 @@ OPF_INLINE vf32 cross_entropy_row1_vf32(vf32 r2, vf32 r3, vf32 label, vf32 ignor
 }
 
 #define OPF_KERNEL cross_entropy_f16_i32_term1, f32, in_order, (OPF_JUST, ELEMENT(0, f16)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL cross_entropy_f16_i32_term2, f32, in_order, \
     (cross_entropy_term2_vf32, PARAM(0), ELEMENT(0, f16), ROW(1, i32), COLUMN()), \
@@ -36,7 +36,7 @@ OPF_INLINE vf32 cross_entropy_row1_vf32(vf32 r2, vf32 r3, vf32 label, vf32 ignor
     (OUTPUT(0, f32))
 #include "cpu/loops/row_values.h"
 static const opf_row_phase cross_entropy_f16_i32_phases[] = {
-    OPF_ROW_MERGES(cross_entropy_f16_i32_term1), OPF_ROW_MERGES(cross_entropy_f16_i32_term2),
+    OPF_ROW_MERGES(cross_entropy_f16_i32_term1), OPF_COSTLY_ROW_MERGES(cross_entropy_f16_i32_term2),
     OPF_ROW_VALUES(cross_entropy_f16_i32_row1)};
 
 #define OPF_KERNEL cross_entropy_f16_i64_term2, f32, in_order, \
@@ -48,18 +48,19 @@ static const opf_row_phase cross_entropy_f16_i32_phases[] = {
     (OUTPUT(0, f32))
 #include "cpu/loops/row_values.h"
 static const opf_row_phase cross_entropy_f16_i64_phases[] = {
-    OPF_ROW_MERGES(cross_entropy_f16_i32_term1), OPF_ROW_MERGES(cross_entropy_f16_i64_term2),
+    OPF_ROW_MERGES(cross_entropy_f16_i32_term1), OPF_COSTLY_ROW_MERGES(cross_entropy_f16_i64_term2),
     OPF_ROW_VALUES(cross_entropy_f16_i64_row1)};
 
 #define OPF_KERNEL cross_entropy_bf16_i32_term1, f32, split, (OPF_JUST, ELEMENT(0, bf16_split)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL cross_entropy_bf16_i32_term2, f32, split, \
     (cross_entropy_term2_vf32, PARAM(0), ELEMENT(0, bf16_split), ROW(1, i32), COLUMN()), \
     (MERGE(1, add, 0.0, .r2), MERGE(2, add, 0.0, .r3))
 #include "cpu/loops/row_merges.h"
 static const opf_row_phase cross_entropy_bf16_i32_phases[] = {
-    OPF_ROW_MERGES(cross_entropy_bf16_i32_term1), OPF_ROW_MERGES(cross_entropy_bf16_i32_term2),
+    OPF_ROW_MERGES(cross_entropy_bf16_i32_term1),
+    OPF_COSTLY_ROW_MERGES(cross_entropy_bf16_i32_term2),
     OPF_ROW_VALUES(cross_entropy_f16_i32_row1)};
 
 #define OPF_KERNEL cross_entropy_bf16_i64_term2, f32, split, \
@@ -67,18 +68,19 @@ static const opf_row_phase cross_entropy_bf16_i32_phases[] = {
     (MERGE(1, add, 0.0, .r2), MERGE(2, add, 0.0, .r3))
 #include "cpu/loops/row_merges.h"
 static const opf_row_phase cross_entropy_bf16_i64_phases[] = {
-    OPF_ROW_MERGES(cross_entropy_bf16_i32_term1), OPF_ROW_MERGES(cross_entropy_bf16_i64_term2),
+    OPF_ROW_MERGES(cross_entropy_bf16_i32_term1),
+    OPF_COSTLY_ROW_MERGES(cross_entropy_bf16_i64_term2),
     OPF_ROW_VALUES(cross_entropy_f16_i64_row1)};
 
 #define OPF_KERNEL cross_entropy_f32_i32_term1, f32, in_order, (OPF_JUST, ELEMENT(0, f32)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL cross_entropy_f32_i32_term2, f32, in_order, \
     (cross_entropy_term2_vf32, PARAM(0), ELEMENT(0, f32), ROW(1, i32), COLUMN()), \
     (MERGE(1, add, 0.0, .r2), MERGE(2, add, 0.0, .r3))
 #include "cpu/loops/row_merges.h"
 static const opf_row_phase cross_entropy_f32_i32_phases[] = {
-    OPF_ROW_MERGES(cross_entropy_f32_i32_term1), OPF_ROW_MERGES(cross_entropy_f32_i32_term2),
+    OPF_ROW_MERGES(cross_entropy_f32_i32_term1), OPF_COSTLY_ROW_MERGES(cross_entropy_f32_i32_term2),
     OPF_ROW_VALUES(cross_entropy_f16_i32_row1)};
 
 #define OPF_KERNEL cross_entropy_f32_i64_term2, f32, in_order, \
@@ -86,7 +88,7 @@ static const opf_row_phase cross_entropy_f32_i32_phases[] = {
     (MERGE(1, add, 0.0, .r2), MERGE(2, add, 0.0, .r3))
 #include "cpu/loops/row_merges.h"
 static const opf_row_phase cross_entropy_f32_i64_phases[] = {
-    OPF_ROW_MERGES(cross_entropy_f32_i32_term1), OPF_ROW_MERGES(cross_entropy_f32_i64_term2),
+    OPF_ROW_MERGES(cross_entropy_f32_i32_term1), OPF_COSTLY_ROW_MERGES(cross_entropy_f32_i64_term2),
     OPF_ROW_VALUES(cross_entropy_f16_i64_row1)};
 
 const opf_cpu_kernels OPF_ISA(opfnn_cross_entropy_kernels)[] = {

@@ -19,7 +19,7 @@ OPF_INLINE vf32 log_softmax_vf32(vf32 r1, vf32 r3, vf32 x) {
 }
 
 #define OPF_KERNEL log_softmax_f16_term1, f32, in_order, (OPF_JUST, ELEMENT(0, f16)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL log_softmax_f16_term2, f32, in_order, \
     (log_softmax_term2_vf32, PARAM(0), ELEMENT(0, f16)), (MERGE(1, add, 0.0))
@@ -31,12 +31,12 @@ OPF_INLINE vf32 log_softmax_vf32(vf32 r1, vf32 r3, vf32 x) {
     (log_softmax_vf32, PARAM(0), PARAM(2), ELEMENT(0, f16)), (OUTPUT(0, f16))
 #include "cpu/loops/row_stores.h"
 static const opf_row_phase log_softmax_f16_phases[] = {OPF_ROW_MERGES(log_softmax_f16_term1),
-                                                       OPF_ROW_MERGES(log_softmax_f16_term2),
+                                                       OPF_COSTLY_ROW_MERGES(log_softmax_f16_term2),
                                                        OPF_ROW_VALUES(log_softmax_f16_row1),
                                                        OPF_ROW_STORES(log_softmax_f16_map)};
 
 #define OPF_KERNEL log_softmax_bf16_term1, f32, split, (OPF_JUST, ELEMENT(0, bf16_split)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL log_softmax_bf16_term2, f32, split, \
     (log_softmax_term2_vf32, PARAM(0), ELEMENT(0, bf16_split)), (MERGE(1, add, 0.0))
@@ -44,13 +44,12 @@ static const opf_row_phase log_softmax_f16_phases[] = {OPF_ROW_MERGES(log_softma
 #define OPF_KERNEL log_softmax_bf16_map, f32, split, \
     (log_softmax_vf32, PARAM(0), PARAM(2), ELEMENT(0, bf16_split)), (OUTPUT(0, bf16_split))
 #include "cpu/loops/row_stores.h"
-static const opf_row_phase log_softmax_bf16_phases[] = {OPF_ROW_MERGES(log_softmax_bf16_term1),
-                                                        OPF_ROW_MERGES(log_softmax_bf16_term2),
-                                                        OPF_ROW_VALUES(log_softmax_f16_row1),
-                                                        OPF_ROW_STORES(log_softmax_bf16_map)};
+static const opf_row_phase log_softmax_bf16_phases[] = {
+    OPF_ROW_MERGES(log_softmax_bf16_term1), OPF_COSTLY_ROW_MERGES(log_softmax_bf16_term2),
+    OPF_ROW_VALUES(log_softmax_f16_row1), OPF_ROW_STORES(log_softmax_bf16_map)};
 
 #define OPF_KERNEL log_softmax_f32_term1, f32, in_order, (OPF_JUST, ELEMENT(0, f32)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL log_softmax_f32_term2, f32, in_order, \
     (log_softmax_term2_vf32, PARAM(0), ELEMENT(0, f32)), (MERGE(1, add, 0.0))
@@ -59,7 +58,7 @@ static const opf_row_phase log_softmax_bf16_phases[] = {OPF_ROW_MERGES(log_softm
     (log_softmax_vf32, PARAM(0), PARAM(2), ELEMENT(0, f32)), (OUTPUT(0, f32))
 #include "cpu/loops/row_stores.h"
 static const opf_row_phase log_softmax_f32_phases[] = {OPF_ROW_MERGES(log_softmax_f32_term1),
-                                                       OPF_ROW_MERGES(log_softmax_f32_term2),
+                                                       OPF_COSTLY_ROW_MERGES(log_softmax_f32_term2),
                                                        OPF_ROW_VALUES(log_softmax_f16_row1),
                                                        OPF_ROW_STORES(log_softmax_f32_map)};
 
@@ -76,7 +75,7 @@ OPF_INLINE vf64 log_softmax_vf64(vf64 r1, vf64 r3, vf64 x) {
 }
 
 #define OPF_KERNEL log_softmax_f64_term1, f64, in_order, (OPF_JUST, ELEMENT(0, f64)), \
-    (MERGE(0, max, -__builtin_inf()))
+    (EXTREME(0, max, -__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL log_softmax_f64_term2, f64, in_order, \
     (log_softmax_term2_vf64, PARAM(0), ELEMENT(0, f64)), (MERGE(1, add, 0.0))
@@ -88,7 +87,7 @@ OPF_INLINE vf64 log_softmax_vf64(vf64 r1, vf64 r3, vf64 x) {
     (log_softmax_vf64, PARAM(0), PARAM(2), ELEMENT(0, f64)), (OUTPUT(0, f64))
 #include "cpu/loops/row_stores.h"
 static const opf_row_phase log_softmax_f64_phases[] = {OPF_ROW_MERGES(log_softmax_f64_term1),
-                                                       OPF_ROW_MERGES(log_softmax_f64_term2),
+                                                       OPF_COSTLY_ROW_MERGES(log_softmax_f64_term2),
                                                        OPF_ROW_VALUES(log_softmax_f64_row1),
                                                        OPF_ROW_STORES(log_softmax_f64_map)};
 

@@ -32,7 +32,7 @@ OPF_INLINE vf32 masked_softmax_vf32(vf32 r3, vf32 k1, vf32 length, vf32 column) 
 
 #define OPF_KERNEL masked_softmax_f16_term1, f32, in_order, \
     (masked_softmax_term1_vf32, ELEMENT(0, f16), ROW(1, i32), SCALAR(1, real), COLUMN()), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL masked_softmax_f16_term2, f32, in_order, \
     (masked_softmax_term2_vf32, PARAM(0), ELEMENT(0, f16), ROW(1, i32), SCALAR(1, real), COLUMN()), \
@@ -44,14 +44,13 @@ OPF_INLINE vf32 masked_softmax_vf32(vf32 r3, vf32 k1, vf32 length, vf32 column) 
 #define OPF_KERNEL masked_softmax_f16_map, f32, in_order, \
     (masked_softmax_vf32, PARAM(2), KEPT(0), ROW(1, i32), COLUMN()), (OUTPUT(0, f16))
 #include "cpu/loops/row_stores.h"
-static const opf_row_phase masked_softmax_f16_phases[] = {OPF_ROW_MERGES(masked_softmax_f16_term1),
-                                                          OPF_ROW_MERGES(masked_softmax_f16_term2),
-                                                          OPF_ROW_VALUES(masked_softmax_f16_row1),
-                                                          OPF_ROW_STORES(masked_softmax_f16_map)};
+static const opf_row_phase masked_softmax_f16_phases[] = {
+    OPF_ROW_MERGES(masked_softmax_f16_term1), OPF_COSTLY_ROW_MERGES(masked_softmax_f16_term2),
+    OPF_ROW_VALUES(masked_softmax_f16_row1), OPF_ROW_STORES(masked_softmax_f16_map)};
 
 #define OPF_KERNEL masked_softmax_bf16_term1, f32, split, \
     (masked_softmax_term1_vf32, ELEMENT(0, bf16_split), ROW(1, i32), SCALAR(1, real), COLUMN()), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL masked_softmax_bf16_term2, f32, split, \
     (masked_softmax_term2_vf32, PARAM(0), ELEMENT(0, bf16_split), ROW(1, i32), SCALAR(1, real), COLUMN()), \
@@ -61,12 +60,12 @@ static const opf_row_phase masked_softmax_f16_phases[] = {OPF_ROW_MERGES(masked_
     (masked_softmax_vf32, PARAM(2), KEPT(0), ROW(1, i32), COLUMN()), (OUTPUT(0, bf16_split))
 #include "cpu/loops/row_stores.h"
 static const opf_row_phase masked_softmax_bf16_phases[] = {
-    OPF_ROW_MERGES(masked_softmax_bf16_term1), OPF_ROW_MERGES(masked_softmax_bf16_term2),
+    OPF_ROW_MERGES(masked_softmax_bf16_term1), OPF_COSTLY_ROW_MERGES(masked_softmax_bf16_term2),
     OPF_ROW_VALUES(masked_softmax_f16_row1), OPF_ROW_STORES(masked_softmax_bf16_map)};
 
 #define OPF_KERNEL masked_softmax_f32_term1, f32, in_order, \
     (masked_softmax_term1_vf32, ELEMENT(0, f32), ROW(1, i32), SCALAR(1, real), COLUMN()), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL masked_softmax_f32_term2, f32, in_order, \
     (masked_softmax_term2_vf32, PARAM(0), ELEMENT(0, f32), ROW(1, i32), SCALAR(1, real), COLUMN()), \
@@ -75,10 +74,9 @@ static const opf_row_phase masked_softmax_bf16_phases[] = {
 #define OPF_KERNEL masked_softmax_f32_map, f32, in_order, \
     (masked_softmax_vf32, PARAM(2), KEPT(0), ROW(1, i32), COLUMN()), (OUTPUT(0, f32))
 #include "cpu/loops/row_stores.h"
-static const opf_row_phase masked_softmax_f32_phases[] = {OPF_ROW_MERGES(masked_softmax_f32_term1),
-                                                          OPF_ROW_MERGES(masked_softmax_f32_term2),
-                                                          OPF_ROW_VALUES(masked_softmax_f16_row1),
-                                                          OPF_ROW_STORES(masked_softmax_f32_map)};
+static const opf_row_phase masked_softmax_f32_phases[] = {
+    OPF_ROW_MERGES(masked_softmax_f32_term1), OPF_COSTLY_ROW_MERGES(masked_softmax_f32_term2),
+    OPF_ROW_VALUES(masked_softmax_f16_row1), OPF_ROW_STORES(masked_softmax_f32_map)};
 
 OPF_INLINE vf64 masked_softmax_term1_vf64(vf64 x, vf64 length, vf64 scale, vf64 column) {
     return vf64_where(vf64_lt(column, length), vf64_mul(scale, x), vf64_splat(-__builtin_inf()));
@@ -105,7 +103,7 @@ OPF_INLINE vf64 masked_softmax_vf64(vf64 r3, vf64 k1, vf64 length, vf64 column) 
 
 #define OPF_KERNEL masked_softmax_f64_term1, f64, in_order, \
     (masked_softmax_term1_vf64, ELEMENT(0, f64), ROW(1, i32), SCALAR(1, real), COLUMN()), \
-    (MERGE(0, max, -__builtin_inf()))
+    (EXTREME(0, max, -__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL masked_softmax_f64_term2, f64, in_order, \
     (masked_softmax_term2_vf64, PARAM(0), ELEMENT(0, f64), ROW(1, i32), SCALAR(1, real), COLUMN()), \
@@ -117,10 +115,9 @@ OPF_INLINE vf64 masked_softmax_vf64(vf64 r3, vf64 k1, vf64 length, vf64 column) 
 #define OPF_KERNEL masked_softmax_f64_map, f64, in_order, \
     (masked_softmax_vf64, PARAM(2), KEPT(0), ROW(1, i32), COLUMN()), (OUTPUT(0, f64))
 #include "cpu/loops/row_stores.h"
-static const opf_row_phase masked_softmax_f64_phases[] = {OPF_ROW_MERGES(masked_softmax_f64_term1),
-                                                          OPF_ROW_MERGES(masked_softmax_f64_term2),
-                                                          OPF_ROW_VALUES(masked_softmax_f64_row1),
-                                                          OPF_ROW_STORES(masked_softmax_f64_map)};
+static const opf_row_phase masked_softmax_f64_phases[] = {
+    OPF_ROW_MERGES(masked_softmax_f64_term1), OPF_COSTLY_ROW_MERGES(masked_softmax_f64_term2),
+    OPF_ROW_VALUES(masked_softmax_f64_row1), OPF_ROW_STORES(masked_softmax_f64_map)};
 
 const opf_cpu_kernels OPF_ISA(opfnn_masked_softmax_kernels)[] = {
     {OPF_ROWS_KERNELS(masked_softmax_f16, f32, 3, 1)},

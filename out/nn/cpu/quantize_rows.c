@@ -26,7 +26,7 @@ OPF_INLINE vf32 quantize_rows_vf32_i8(vf32 r2, vf32 r3, vf32 x) {
 }
 
 #define OPF_KERNEL quantize_rows_f16_i8_term1, f32, in_order, \
-    (quantize_rows_term1_vf32, ELEMENT(0, f16)), (MERGE(0, max, (float)-__builtin_inf()))
+    (quantize_rows_term1_vf32, ELEMENT(0, f16)), (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL quantize_rows_f16_i8_row1, f32, in_order, \
     (quantize_rows_row1_vf32_i8, PARAM(0)), (SET(1, .r2), SET(2, .r3))
@@ -69,7 +69,7 @@ static const opf_row_phase quantize_rows_f16_f8e4m3_phases[] = {
     OPF_ROW_STORES(quantize_rows_f16_f8e4m3_map), OPF_ROW_VALUES(quantize_rows_f16_i8_row2)};
 
 #define OPF_KERNEL quantize_rows_bf16_i8_term1, f32, in_order, \
-    (quantize_rows_term1_vf32, ELEMENT(0, bf16)), (MERGE(0, max, (float)-__builtin_inf()))
+    (quantize_rows_term1_vf32, ELEMENT(0, bf16)), (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL quantize_rows_bf16_i8_map, f32, in_order, \
     (quantize_rows_vf32_i8, PARAM(1), PARAM(2), ELEMENT(0, bf16)), (OUTPUT(0, i8))
@@ -86,7 +86,7 @@ static const opf_row_phase quantize_rows_bf16_f8e4m3_phases[] = {
     OPF_ROW_STORES(quantize_rows_bf16_f8e4m3_map), OPF_ROW_VALUES(quantize_rows_f16_i8_row2)};
 
 #define OPF_KERNEL quantize_rows_f32_i8_term1, f32, in_order, \
-    (quantize_rows_term1_vf32, ELEMENT(0, f32)), (MERGE(0, max, (float)-__builtin_inf()))
+    (quantize_rows_term1_vf32, ELEMENT(0, f32)), (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL quantize_rows_f32_i8_map, f32, in_order, \
     (quantize_rows_vf32_i8, PARAM(1), PARAM(2), ELEMENT(0, f32)), (OUTPUT(0, i8))

@@ -24,7 +24,7 @@ OPF_INLINE vf32 softmax_vf32(vf32 r3, vf32 k1) {
 }
 
 #define OPF_KERNEL softmax_f16_term1, f32, in_order, (OPF_JUST, ELEMENT(0, f16)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL softmax_f16_term2, f32, in_order, \
     (softmax_term2_vf32, PARAM(0), ELEMENT(0, f16)), (MERGE(1, add, 0.0, .r2), KEEP(0, .k1))
@@ -35,12 +35,12 @@ OPF_INLINE vf32 softmax_vf32(vf32 r3, vf32 k1) {
     (OUTPUT(0, f16))
 #include "cpu/loops/row_stores.h"
 static const opf_row_phase softmax_f16_phases[] = {OPF_ROW_MERGES(softmax_f16_term1),
-                                                   OPF_ROW_MERGES(softmax_f16_term2),
+                                                   OPF_COSTLY_ROW_MERGES(softmax_f16_term2),
                                                    OPF_ROW_VALUES(softmax_f16_row1),
                                                    OPF_ROW_STORES(softmax_f16_map)};
 
 #define OPF_KERNEL softmax_bf16_term1, f32, split, (OPF_JUST, ELEMENT(0, bf16_split)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL softmax_bf16_term2, f32, split, \
     (softmax_term2_vf32, PARAM(0), ELEMENT(0, bf16_split)), \
@@ -50,12 +50,12 @@ static const opf_row_phase softmax_f16_phases[] = {OPF_ROW_MERGES(softmax_f16_te
     (OUTPUT(0, bf16_split))
 #include "cpu/loops/row_stores.h"
 static const opf_row_phase softmax_bf16_phases[] = {OPF_ROW_MERGES(softmax_bf16_term1),
-                                                    OPF_ROW_MERGES(softmax_bf16_term2),
+                                                    OPF_COSTLY_ROW_MERGES(softmax_bf16_term2),
                                                     OPF_ROW_VALUES(softmax_f16_row1),
                                                     OPF_ROW_STORES(softmax_bf16_map)};
 
 #define OPF_KERNEL softmax_f32_term1, f32, in_order, (OPF_JUST, ELEMENT(0, f32)), \
-    (MERGE(0, max, (float)-__builtin_inf()))
+    (EXTREME(0, max, (float)-__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL softmax_f32_term2, f32, in_order, \
     (softmax_term2_vf32, PARAM(0), ELEMENT(0, f32)), (MERGE(1, add, 0.0, .r2), KEEP(0, .k1))
@@ -64,7 +64,7 @@ static const opf_row_phase softmax_bf16_phases[] = {OPF_ROW_MERGES(softmax_bf16_
     (OUTPUT(0, f32))
 #include "cpu/loops/row_stores.h"
 static const opf_row_phase softmax_f32_phases[] = {OPF_ROW_MERGES(softmax_f32_term1),
-                                                   OPF_ROW_MERGES(softmax_f32_term2),
+                                                   OPF_COSTLY_ROW_MERGES(softmax_f32_term2),
                                                    OPF_ROW_VALUES(softmax_f16_row1),
                                                    OPF_ROW_STORES(softmax_f32_map)};
 
@@ -86,7 +86,7 @@ OPF_INLINE vf64 softmax_vf64(vf64 r3, vf64 k1) {
 }
 
 #define OPF_KERNEL softmax_f64_term1, f64, in_order, (OPF_JUST, ELEMENT(0, f64)), \
-    (MERGE(0, max, -__builtin_inf()))
+    (EXTREME(0, max, -__builtin_inf()))
 #include "cpu/loops/row_merges.h"
 #define OPF_KERNEL softmax_f64_term2, f64, in_order, \
     (softmax_term2_vf64, PARAM(0), ELEMENT(0, f64)), (MERGE(1, add, 0.0, .r2), KEEP(0, .k1))
@@ -97,7 +97,7 @@ OPF_INLINE vf64 softmax_vf64(vf64 r3, vf64 k1) {
     (OUTPUT(0, f64))
 #include "cpu/loops/row_stores.h"
 static const opf_row_phase softmax_f64_phases[] = {OPF_ROW_MERGES(softmax_f64_term1),
-                                                   OPF_ROW_MERGES(softmax_f64_term2),
+                                                   OPF_COSTLY_ROW_MERGES(softmax_f64_term2),
                                                    OPF_ROW_VALUES(softmax_f64_row1),
                                                    OPF_ROW_STORES(softmax_f64_map)};
 

@@ -11,6 +11,7 @@
  * A target takes a result. If there are several, each ends in a .field:
  *
  *   MERGE(param, function, init)    in row_merges.h
+ *   EXTREME(param, function, init)  the same, for the max or min of floats
  *   KEEP(index)                     in row_merges.h
  *   SET(param)                      in row_values.h
  *   OUTPUT(index, type)             in row_stores.h and row_values.h */
@@ -39,6 +40,14 @@
 
 /* Where the row's last vector starts. It overlaps the one before it. */
 #define OPF_LAST_VECTOR (block->columns > OPF_LANES ? block->columns - OPF_LANES : 0)
+
+#ifdef OPF_ISA
+OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size_t i, size_t count) {
+    const size_t size = block->output_ahead;
+    if (size)
+        opf_prefetch(block->output[0], count * size, (row * block->output_stride[0] + i) * size);
+}
+#endif
 
 // clang-format off
 /* Before the first row. */
@@ -80,7 +89,8 @@
 /* Before the elements from i up to i + span are used. */
 #define OPF_ROW_AHEAD_
 #define OPF_ROW_AHEAD_ELEMENT(n, type)                                                             \
-    opf_prefetch(input_##n + i, span * sizeof *input_##n, block->ahead[n]);
+    if (block->prefetches)                                                                         \
+        opf_prefetch(input_##n + i, span * sizeof *input_##n, block->ahead[n]);
 #define OPF_ROW_AHEAD_CHANNEL(n, type)
 #define OPF_ROW_AHEAD_ROW(n, type)
 #define OPF_ROW_AHEAD_SINGLE(n, type)
@@ -177,6 +187,24 @@
     OPF_PARAM_AT(block->params, n)[left] =                                                         \
         OPF_MERGE_LANES(merge, OPF_PARAM_AT(block->params, n)[left],                               \
                         OPF_PARAM_AT(block->params, n)[left + apart]);
+
+/* An EXTREME is a MERGE that looks out for NaNs on the side. */
+#define OPF_ROW_BEGIN_EXTREME(n, ...) OPF_ROW_BEGIN_MERGE(n, ) unsigned nans_##n = 0;
+#define OPF_LEAF_BEGIN_EXTREME OPF_LEAF_BEGIN_MERGE
+#define OPF_LEAF_TAKE_EXTREME(n, merge, init, ...)                                                 \
+    nans_##n |= OPF_V(dropped_nans)(result __VA_ARGS__);                                           \
+    OPF_LEAF_TAKE_MERGE(n, merge##_of_numbers, init, __VA_ARGS__)
+#define OPF_REST_BEGIN_EXTREME OPF_REST_BEGIN_MERGE
+#define OPF_REST_TAKE_EXTREME OPF_REST_TAKE_MERGE
+#define OPF_REST_END_EXTREME(n, merge, ...)                                                        \
+    OPF_EACH_STEP nans_##n |= OPF_V(dropped_nans)(OPF_V(load)(rest_##n + (step + 1) * OPF_LANES)); \
+    OPF_REST_END_MERGE(n, merge##_of_numbers, )
+#define OPF_NO_REST_EXTREME(n, merge, ...) OPF_NO_REST_MERGE(n, merge##_of_numbers, )
+#define OPF_LEAF_END_EXTREME(n, merge, ...)                                                        \
+    OPF_LEAF_END_MERGE(n, merge##_of_numbers, )                                                    \
+    if (is_last && nans_##n)                                                                       \
+        OPF_PARAM_AT(block->merged, n)[row] = NAN;
+#define OPF_JOIN_PAIR_EXTREME OPF_JOIN_PAIR_MERGE
 
 /* ---- For row_values.h, whose lanes are the `count` rows from `row` on */
 

@@ -16,12 +16,19 @@ OPF_FUNCTION void OPF_NAMED()(const opf_row_block *given) {
         for (size_t leaf = 0, i = block->begin; !is_last; leaf++) {
             is_last = block->end - i <= OPF_LEAF_COLUMNS;
             const size_t end = is_last ? block->end : i + OPF_LEAF_COLUMNS;
+            opf_prefetch_output(block, row, i, end - i);
             OPF_EACH_OUTPUT(OPF_LEAF_BEGIN, OPF_PHASE_TARGETS)
             for (; end - i >= span; i += span) {
                 OPF_EACH(OPF_ROW_AHEAD, OPF_PHASE_STAGE)
+                OPF_MAY_BE_UNUSED size_t place = i, at = i;
+                __typeof__(OPF_PHASE_RESULT(OPF_ALONG)) results[STEPS];
                 OPF_EACH_STEP {
-                    OPF_MAY_BE_UNUSED const size_t place = i + step * OPF_LANES, at = place;
-                    const __auto_type result = OPF_PHASE_RESULT(OPF_ALONG);
+                    at = place = i + step * OPF_LANES;
+                    results[step] = OPF_PHASE_RESULT(OPF_ALONG);
+                }
+                OPF_EACH_STEP {
+                    place = i + step * OPF_LANES;
+                    const __auto_type result = results[step];
                     OPF_EACH_OUTPUT(OPF_LEAF_TAKE, OPF_PHASE_TARGETS)
                 }
             }

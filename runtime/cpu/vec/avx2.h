@@ -22,17 +22,23 @@ OPF_INLINE reg_u8 reg_shift_down(reg_u8 x, size_t bytes) {
 
 /* The instructions return their second operand for two zeros or a NaN. Taking both orders and
  * combining the bits settles the sign of zero. */
-#define OPF_AVX2_EXTREME(name, reg, pick, combine, s)                                     \
-    OPF_INLINE reg name(reg a, reg b) {                                                   \
-        const reg ordered =                                                               \
-            _mm256_##combine##_##s(_mm256_##pick##_##s(a, b), _mm256_##pick##_##s(b, a)); \
-        return _mm256_blendv_##s(ordered, _mm256_set1_##s(NAN),                           \
-                                 _mm256_cmp_##s(a, b, _CMP_UNORD_Q));                     \
+#define OPF_AVX2_EXTREME(name, reg, pick, combine, s)                                        \
+    OPF_INLINE reg name##_of_numbers(reg a, reg b) {                                         \
+        return _mm256_##combine##_##s(_mm256_##pick##_##s(a, b), _mm256_##pick##_##s(b, a)); \
+    }                                                                                        \
+    OPF_INLINE reg name(reg a, reg b) {                                                      \
+        return _mm256_blendv_##s(name##_of_numbers(a, b), _mm256_set1_##s(NAN),              \
+                                 _mm256_cmp_##s(a, b, _CMP_UNORD_Q));                        \
     }
 OPF_AVX2_EXTREME(reg_f32_min, reg_f32, min, or, ps)
 OPF_AVX2_EXTREME(reg_f32_max, reg_f32, max, and, ps)
 OPF_AVX2_EXTREME(reg_f64_min, reg_f64, min, or, pd)
 OPF_AVX2_EXTREME(reg_f64_max, reg_f64, max, and, pd)
+
+/* For extremes.h. */
+#define OPF_MAX_DROPS_NANS
+#define reg_f32_unordered(a, b) (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_UNORD_Q))
+#define reg_f64_unordered(a, b) (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_UNORD_Q))
 
 #define reg_f32_sqrt _mm256_sqrt_ps
 #define reg_f64_sqrt _mm256_sqrt_pd

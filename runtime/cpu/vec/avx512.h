@@ -34,6 +34,15 @@ OPF_AVX512_EXTREME(reg_f32_max, reg_f32, max, and, ps)
 OPF_AVX512_EXTREME(reg_f64_min, reg_f64, min, or, pd)
 OPF_AVX512_EXTREME(reg_f64_max, reg_f64, max, and, pd)
 
+/* For extremes.h. The range instruction orders -0 below +0. */
+#define OPF_MAX_DROPS_NANS
+#define reg_f32_min_of_numbers(a, b) _mm512_range_ps(a, b, 4)
+#define reg_f32_max_of_numbers(a, b) _mm512_range_ps(a, b, 5)
+#define reg_f64_min_of_numbers(a, b) _mm512_range_pd(a, b, 4)
+#define reg_f64_max_of_numbers(a, b) _mm512_range_pd(a, b, 5)
+#define reg_f32_unordered(a, b) _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q)
+#define reg_f64_unordered(a, b) _mm512_cmp_pd_mask(a, b, _CMP_UNORD_Q)
+
 /* A float's condition stays in a mask register. From C's operators, gcc often makes where() two
  * masked steps. */
 #define reg_f32_compare _mm512_cmp_ps_mask
@@ -62,27 +71,21 @@ typedef __mmask8 reg_f64_mask;
                    reg##_blend(condition.high, b.high, a.high)};                                   \
     }
 
-/* The first and last steps of exp, for an x that gives 0 if it is below `least`:
- * - reg_T_exp_argument is x capped, or 0 if it is below `least` or its square would underflow.
- *   The latter is when the top two bits of its exponent are clear.
- * - reg_T_exp_result is fraction times 2^n, or 0. */
+/* Steps of exp that keep masks, which are slow to come, out of its long chain:
+ * - reg_T_at_least_in_size(x, least) is x, unless that is nearer to 0.
+ * - reg_T_exp_result is fraction times 2^n, or 0 if x is below `least`. */
 #define OPF_SCALES_BY_POWERS
-#define OPF_AVX512_EXP_STEPS(reg, type, s, bits)                                                   \
-    OPF_INLINE reg##_mask reg##_is_kept(reg x, type least) {                                       \
-        return reg##_compare(x, _mm512_set1_##s(least), _CMP_NLT_UQ);                              \
-    }                                                                                              \
-    OPF_INLINE reg reg##_exp_argument(reg x, type least, type most) {                              \
-        const __m512i top_two = _mm512_set1_epi##bits((int##bits##_t)3 << ((bits) - 3));           \
-        return _mm512_maskz_min_##s(                                                               \
-            _mm512_mask_test_epi##bits##_mask(reg##_is_kept(x, least), (__m512i)x, top_two),       \
-            _mm512_set1_##s(most), x);                                                             \
+#define OPF_AVX512_EXP_STEPS(reg, type, s)                                                         \
+    OPF_INLINE reg reg##_at_least_in_size(reg x, type least) {                                     \
+        return _mm512_range_##s(x, _mm512_set1_##s(least), 3);                                     \
     }                                                                                              \
     OPF_INLINE reg reg##_exp_result(reg x, type least, reg fraction, reg n) {                      \
-        return _mm512_maskz_scalef_##s(reg##_is_kept(x, least), fraction, n);                      \
+        return _mm512_maskz_scalef_##s(reg##_compare(x, _mm512_set1_##s(least), _CMP_NLT_UQ),      \
+                                       fraction, n);                                               \
     }
 // clang-format on
-OPF_AVX512_EXP_STEPS(reg_f32, float, ps, 32)
-OPF_AVX512_EXP_STEPS(reg_f64, double, pd, 64)
+OPF_AVX512_EXP_STEPS(reg_f32, float, ps)
+OPF_AVX512_EXP_STEPS(reg_f64, double, pd)
 
 #define reg_f32_sqrt _mm512_sqrt_ps
 #define reg_f64_sqrt _mm512_sqrt_pd

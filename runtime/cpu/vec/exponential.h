@@ -70,12 +70,16 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
 /* Above `overflows` exp is infinite, and below `vanishes` it is zero. */
 // clang-format off
 #ifdef OPF_SCALES_BY_POWERS
+/* Adding 2^-100 changes only an x whose exp is 1, and leaves no subnormal. */
 #define OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                             \
     OPF_INLINE v v##_exp(v x) {                                                                    \
-        const v bounded = {reg##_exp_argument(x.low, vanishes, overflows),                         \
-                           reg##_exp_argument(x.high, vanishes, overflows)};                       \
+        const v bounded = v##_capped(v##_add(x, v##_splat(0x1p-100F)), v##_splat(overflows));      \
         const v##_reduced parts = v##_reduce(bounded, 0);                                          \
-        const v fraction = v##_add(parts.expm1_r, v##_splat(1)), n = parts.n;                      \
+        const v r = parts.r, n = parts.n;                                                          \
+        const v size = {reg##_at_least_in_size(r.low, 0x1p-60F),                                   \
+                        reg##_at_least_in_size(r.high, 0x1p-60F)};                                 \
+        const v fraction =                                                                         \
+            v##_add(v##_fma(v##_mul(size, size), v##_exp_series(r), r), v##_splat(1));             \
         return (v){reg##_exp_result(x.low, vanishes, fraction.low, n.low),                         \
                    reg##_exp_result(x.high, vanishes, fraction.high, n.high)};                     \
     }
@@ -97,7 +101,7 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
 
 /* Past their limits, tanh and erf are 1. */
 #define OPF_DEFINE_EXPONENTIALS(v, u, reg, type, overflows, vanishes, tanh_limit, erf_limit)       \
-    typedef struct v##_reduced { v expm1_r, n, power; } v##_reduced;                               \
+    typedef struct v##_reduced { v r, expm1_r, n, power; } v##_reduced;                            \
     /* power is 2^(n + more), if that is normal. Adding `rounder` makes n whole, and leaves that   \
      * power's exponent field in the sum's low bits. */                                            \
     OPF_INLINE v##_reduced v##_reduce(v x, int more) {                                             \
@@ -105,7 +109,7 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
         const v rounded = v##_fma(x, v##_splat((type)1.4426950408889634), rounder);                \
         const v n = v##_sub(rounded, rounder);                                                     \
         const v r = v##_fma(n, v##_splat(-v##_LN2_REST), v##_fma(n, v##_splat(-v##_LN2), x));      \
-        return (v##_reduced){v##_fma(v##_mul(r, r), v##_exp_series(r), r), n,                      \
+        return (v##_reduced){r, v##_fma(v##_mul(r, r), v##_exp_series(r), r), n,                   \
                              v##_of_bits(u##_left(v##_bits(rounded), v##_FRACTION))};              \
     }                                                                                              \
     OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                                 \
