@@ -9,8 +9,11 @@ enum {
     STACK_SCRATCH_BYTES = 32768,
     /* One stream from memory needs this much on its way to fill the bus. */
     FAR_AHEAD_BYTES = 8192,
-    /* The next row, this one and what is kept of it should fit the L2 cache together. */
-    LONGEST_PREFETCHED_ROW = 256 << 10,
+    /* From an L2 cache the hardware's own prefetchers do best, and no L2 is much larger than this.
+     */
+    NEAR_BYTES = 1 << 20,
+    /* The next row, this one and what is kept of it should fit there together. */
+    LONGEST_PREFETCHED_ROW = NEAR_BYTES / 4,
     /* The least that a thread takes of a long row. */
     LEAST_STRETCH = 4 * OPF_LEAF_COLUMNS
 };
@@ -71,16 +74,18 @@ static void aim_block(const plan *p, size_t row, size_t end, opf_row_block *bloc
     }
 }
 
-/* The first loop asks for what it is about to read. The later ones find their rows in the cache. The
- * second asks for the next batch if that must come from memory, or if it has time to spare; then it
- * also asks for the lines that the last will store to. */
-static void set_ahead(const plan *p, const opf_row_phase *phase, size_t loop, opf_row_block *block) {
+/* The first loop asks for what it is about to read. The later ones find their rows in the cache.
+ * The second asks for the next batch if that must come from memory, or if it has time to spare;
+ * then it also asks for the lines that the last will store to. */
+static void set_ahead(const plan *p, const opf_row_phase *phase, size_t loop,
+                      opf_row_block *block) {
     const bool is_large = opf_outgrows_cache(p->bytes);
     const bool fits_twice = p->walk.columns * p->kernels->sum_size <= LONGEST_PREFETCHED_ROW;
-    const bool has_time = fits_twice && phase->is_costly && p->bytes >= 4 * LONGEST_PREFETCHED_ROW;
+    const bool has_time = fits_twice && phase->is_costly && p->bytes >= NEAR_BYTES;
     const bool asks_for_next = has_time || (is_large && fits_twice && p->loops > 1);
     const size_t near = is_large && !asks_for_next ? FAR_AHEAD_BYTES : opf_ahead_for(p->bytes);
-    block->prefetches = loop == 0 ? near > 0 : loop == 1 && asks_for_next;
+    block->prefetches =
+        loop == 0 ? near > 0 && (is_large || p->bytes >= NEAR_BYTES) : loop == 1 && asks_for_next;
     block->output_ahead = has_time && !p->stream && is_along_row(&p->call->op->outputs[0])
                               ? p->call->output_views[0].element_size
                               : 0;

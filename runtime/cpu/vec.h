@@ -42,8 +42,8 @@
 
 #ifdef OPF_ISA
 #include "cpu/vec/bounds.h"
-#include "cpu/vec/extremes.h"
 #include "cpu/vec/casts.h"
+#include "cpu/vec/extremes.h"
 #include "cpu/vec/transcendental.h"
 #endif
 

@@ -29,7 +29,7 @@ typedef struct bench_case {
     int64_t shape[4];
     int64_t outer, channels, plane; /* the same shape, around its channel axis */
     void *value, *bias, *output;
-    int way; /* which of the limit's, from 0 up */
+    int way;                      /* which of the limit's, from 0 up */
     void *inputs[3], *outputs[2]; /* of a row op, in its order; value and output are the first */
 } bench_case;
 

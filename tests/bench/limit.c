@@ -1,4 +1,5 @@
-/* The limit: a copy of the same bytes, or a read of them if the result is small, in each of its ways. */
+/* The limit: a copy of the same bytes, or a read of them if the result is small, in each of its
+ * ways. */
 #include "candidate.h"
 #include "cli/timing.h"
 
@@ -22,10 +23,10 @@ void *candidate_prepare(const bench_case *wanted) {
         opf_context_set_threads(context, wanted->threads, NULL) != OPF_OK)
         abort();
     const size_t elements = (size_t)(wanted->outer * wanted->channels * wanted->plane);
-    const bool reads = wanted->op == BIAS_ADD_GRAD || wanted->op == CROSS_ENTROPY || wanted->op == DOT;
-    *limit =
-        (memory_limit){context, wanted->value, reads ? NULL : wanted->output,
-                       elements * opf_dtype_size(wanted->dtype), (size_t)wanted->way};
+    const bool reads =
+        wanted->op == BIAS_ADD_GRAD || wanted->op == CROSS_ENTROPY || wanted->op == DOT;
+    *limit = (memory_limit){context, wanted->value, reads ? NULL : wanted->output,
+                            elements * opf_dtype_size(wanted->dtype), (size_t)wanted->way};
     if (limit_name(limit) && wanted->op != ADD_RMS_NORM && wanted->op != SWI_GLU)
         return limit;
     candidate_release(limit);

@@ -42,7 +42,8 @@
 #define OPF_LAST_VECTOR (block->columns > OPF_LANES ? block->columns - OPF_LANES : 0)
 
 #ifdef OPF_ISA
-OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size_t i, size_t count) {
+OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size_t i,
+                                    size_t count) {
     const size_t size = block->output_ahead;
     if (size)
         opf_prefetch(block->output[0], count * size, (row * block->output_stride[0] + i) * size);
@@ -117,6 +118,8 @@ OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size
 
 /* ---- For row_merges.h, in the steps of core/row_order.h */
 
+/* Only a vector of bytes has more lanes than a leaf, and to integers the order is nothing. */
+#define OPF_LEAF_SPAN (OPF_LANES > OPF_LEAF_LANES ? OPF_LANES : OPF_LEAF_LANES)
 #define OPF_EACH_STEP OPF_UNROLLED for (size_t step = 0; step < STEPS; step++)
 #define OPF_MERGE_LANES(merge, a, b) OPF_V(lane0)(OPF_V(merge)(OPF_V(spread)(a), OPF_V(spread)(b)))
 

@@ -1,10 +1,6 @@
 /* A loop along each row that ends in reductions. row_leaves.h has its words. */
-OPF_FUNCTION void OPF_NAMED()(const opf_row_block *given) {
-    /* Only a vector of bytes has more lanes than a leaf, and to integers the order is nothing. */
-    enum {
-        span = OPF_LANES > OPF_LEAF_LANES ? OPF_LANES : OPF_LEAF_LANES,
-        STEPS = span / OPF_LANES
-    };
+OPF_INLINE void OPF_NAMED(_loop)(const opf_row_block *given, bool is_short) {
+    enum { span = OPF_LEAF_SPAN, STEPS = span / OPF_LANES };
     const opf_row_block *block = OPF_PRIVATE_COPY(given);
     OPF_MAY_BE_UNUSED const opf_attr_value *attrs = block->attrs;
     const size_t last = OPF_LAST_VECTOR;
@@ -13,10 +9,11 @@ OPF_FUNCTION void OPF_NAMED()(const opf_row_block *given) {
         OPF_EACH(OPF_ROW_BEGIN, OPF_PHASE_STAGE)
         OPF_EACH_OUTPUT(OPF_ROW_BEGIN, OPF_PHASE_TARGETS)
         bool is_last = false;
-        for (size_t leaf = 0, i = block->begin; !is_last; leaf++) {
-            is_last = block->end - i <= OPF_LEAF_COLUMNS;
+        for (size_t leaf = 0, i = is_short ? 0 : block->begin; !is_last; leaf++) {
+            is_last = is_short || block->end - i <= OPF_LEAF_COLUMNS;
             const size_t end = is_last ? block->end : i + OPF_LEAF_COLUMNS;
-            opf_prefetch_output(block, row, i, end - i);
+            if (!is_short)
+                opf_prefetch_output(block, row, i, end - i);
             OPF_EACH_OUTPUT(OPF_LEAF_BEGIN, OPF_PHASE_TARGETS)
             for (; end - i >= span; i += span) {
                 OPF_EACH(OPF_ROW_AHEAD, OPF_PHASE_STAGE)
@@ -32,7 +29,7 @@ OPF_FUNCTION void OPF_NAMED()(const opf_row_block *given) {
                     OPF_EACH_OUTPUT(OPF_LEAF_TAKE, OPF_PHASE_TARGETS)
                 }
             }
-            if (i < end) {
+            if (!is_short && i < end) {
                 OPF_EACH_OUTPUT(OPF_REST_BEGIN, OPF_PHASE_TARGETS)
                 for (size_t first = i, place = i; place < end; place += OPF_LANES) {
                     const size_t at = place < last ? place : last;
@@ -47,6 +44,15 @@ OPF_FUNCTION void OPF_NAMED()(const opf_row_block *given) {
             OPF_EACH_OUTPUT(OPF_LEAF_END, OPF_PHASE_TARGETS)
         }
     }
+}
+
+/* Rows of one leaf with nothing left over, as heads are, get a copy of the loop with little else in
+ * it. */
+OPF_FUNCTION void OPF_NAMED()(const opf_row_block *block) {
+    if (OPF_LANES > 1 && block->columns <= OPF_LEAF_COLUMNS && block->columns % OPF_LEAF_SPAN == 0)
+        OPF_NAMED(_loop)(block, true);
+    else
+        OPF_NAMED(_loop)(block, false);
 }
 
 OPF_FUNCTION void OPF_NAMED(_join)(const opf_row_block *block) {

@@ -37,8 +37,8 @@ const char *candidate_version(void) {
 static dnnl_memory_desc_t describe(program *p, dnnl_data_type_t type, dnnl_format_tag_t tag,
                                    int64_t first, int64_t second) {
     dnnl_memory_desc_t *made = &p->layouts[p->layout_count++];
-    dnnl_memory_desc_create_with_tag(made, tag == dnnl_a ? 1 : 2, (dnnl_dims_t){first, second}, type,
-                                     tag);
+    dnnl_memory_desc_create_with_tag(made, tag == dnnl_a ? 1 : 2, (dnnl_dims_t){first, second},
+                                     type, tag);
     return *made;
 }
 
@@ -102,7 +102,8 @@ static bool add_softmax(program *p) {
     return end_step(p, plan);
 }
 
-/* Only the binary primitive takes post-ops at full speed, so the chain starts with max(gate, gate). */
+/* Only the binary primitive takes post-ops at full speed, so the chain starts with max(gate, gate).
+ */
 static bool add_gated_swish(program *p) {
     add_arg(p, DNNL_ARG_SRC_0, p->full, p->c->inputs[0]);
     add_arg(p, DNNL_ARG_SRC_1, p->full, p->c->inputs[0]);
