@@ -110,9 +110,9 @@ typedef void opf_row_kernel(const opf_row_block *block);
 
 typedef struct opf_row_phase {
     opf_row_kernel *run;
-    /* Merges the results of block->rows adjacent stretches of one row into that row's params. NULL
-     * if the phase has no reductions. */
-    opf_row_kernel *join;
+    /* For a loop that was run on that many stretches of the rows, each of which left its results
+     * behind those of the one before. Merges them into the first's. NULL if it has no reductions. */
+    void (*join)(const opf_row_block *block, size_t stretches);
     bool is_loop;   /* along the row */
     bool is_costly; /* a loop that waits for arithmetic, not for memory */
 } opf_row_phase;

@@ -55,11 +55,13 @@ OPF_FUNCTION void OPF_NAMED()(const opf_row_block *block) {
         OPF_NAMED(_loop)(block, false);
 }
 
-OPF_FUNCTION void OPF_NAMED(_join)(const opf_row_block *block) {
-    for (size_t apart = 1; apart < block->rows; apart *= 2)
-        for (size_t left = 0; left + apart < block->rows; left += 2 * apart) {
-            OPF_EACH_OUTPUT(OPF_JOIN_PAIR, OPF_PHASE_TARGETS)
-        }
+OPF_FUNCTION void OPF_NAMED(_join)(const opf_row_block *block, size_t stretches) {
+    const size_t count = stretches * block->rows;
+    for (size_t apart = block->rows; apart < count; apart *= 2)
+        for (size_t row = 0; row < block->rows; row++)
+            for (size_t left = row; left + apart < count; left += 2 * apart) {
+                OPF_EACH_OUTPUT(OPF_JOIN_PAIR, OPF_PHASE_TARGETS)
+            }
 }
 
 #undef OPF_KERNEL

@@ -1,0 +1,38 @@
+/* How a call of a kernel on rows is run. None of it changes a result's bits. */
+#ifndef OPF_CPU_ROWS_H
+#define OPF_CPU_ROWS_H
+
+#include "core/walk.h"
+#include "cpu/race.h"
+
+typedef struct opf_rows_plan {
+    const opf_call *call;
+    const opf_cpu_kernels *kernels;
+    size_t loops;         /* how many phases go along the row */
+    size_t bytes;         /* all that is read and written */
+    size_t work;          /* the bytes of a map that would take about as long */
+    size_t batch;         /* rows */
+    size_t kept_pitch;    /* elements */
+    size_t scratch_bytes; /* for a batch: its params, what it keeps, and its padded rows */
+    bool pads;            /* rows are shorter than a vector, and so are worked on in a copy */
+    bool pairs;           /* two rows that lie far apart take turns, a stretch at a time */
+    bool stream;
+    char *scratch; /* for each share of the rows; NULL if the stack will do */
+    size_t shares;
+    opf_walk walk;
+} opf_rows_plan;
+
+static inline bool opf_is_along_row(const opf_operand_info *operand) {
+    return !operand->per_row && !operand->single;
+}
+
+/* Given the call and a walk that has rows, plans all but the stores and the threads. */
+void opf_plan_batches(opf_rows_plan *p, int level);
+
+opf_lap opf_plan_row_stores(opf_rows_plan *p);
+
+/* What the phase, which is that loop counted from 0, prefetches for the block's rows. */
+void opf_plan_prefetches(const opf_rows_plan *p, const opf_row_phase *phase, size_t loop,
+                         opf_row_block *block);
+
+#endif
