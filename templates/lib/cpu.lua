@@ -76,7 +76,8 @@ end
 function cpu.row(k)
   local has_channels = #list.filter(k.op.inputs, function(input) return input.role == "channel" end) > 0
   local has_planes = has_channels and k.op.layout and k.loop ~= "reduce"
-  return ("OPF_%s_KERNELS(%s)"):format(k.loop:upper(), k.name) .. (has_planes and (", .by_row = %s_by_row"):format(k.name) or "")
+  return ("OPF_%s_KERNELS(%s)"):format(k.loop:upper(), k.name)
+    .. (has_planes and (", .by_row = %s_by_row"):format(k.name) or "")
 end
 
 return cpu
