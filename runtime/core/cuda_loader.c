@@ -25,11 +25,14 @@ static opf_status try_to_load(opf_error *error) {
     const void *found = NULL;
     OPF_TRY(opf_plugin_load("CUDA", "libopforge-cuda.so", "opf_cuda_plugin", &found, error));
     const opf_cuda_entries *entries = found;
-    OPF_TRY(opf_check_abi(entries->abi, "libopforge-cuda.so", error));
+    if (entries->abi != OPF_CUDA_PLUGIN_ABI)
+        return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
+                        "libopforge-cuda.so has the plug-in interface %d, but opforge %s has %d: "
+                        "use the library and the plug-in of one release",
+                        entries->abi, OPF_VERSION, OPF_CUDA_PLUGIN_ABI);
     OPF_TRY(opf_kernel_table_add(entries->library, error));
-    /* The first release's plug-in lacks these. */
-    if (opf_plugin_load("CUDA", "libopforge-cuda.so", "opfnn_library_cuda", &found, NULL) == OPF_OK)
-        OPF_TRY(opf_kernel_table_add(found, error));
+    OPF_TRY(opf_plugin_load("CUDA", "libopforge-cuda.so", "opfnn_library_cuda", &found, error));
+    OPF_TRY(opf_kernel_table_add(found, error));
     device_ops = entries->device;
     device_ops.launch = launch;
     plugin = entries;

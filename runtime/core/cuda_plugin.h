@@ -6,6 +6,10 @@
 #include "core/call.h"
 #include "opforge/cuda.h"
 
+/* The two share the layouts of groups and of their calls, which op libraries do not see. So this
+ * changes more often than OPF_LIBRARY_ABI. */
+#define OPF_CUDA_PLUGIN_ABI 3
+
 struct opf_cuda_op;
 
 typedef struct opf_cuda_entries {

@@ -127,7 +127,7 @@ static opf_status launch(const opf_call *call, const opf_cuda_op *kernels, opf_e
 }
 
 const opf_cuda_entries opf_cuda_plugin = {
-    .abi = OPF_LIBRARY_ABI,
+    .abi = OPF_CUDA_PLUGIN_ABI,
     .library = &opf_library_opforge_cuda,
     .device = {.count = opf_cuda_count,
                .describe = opf_cuda_describe,
