@@ -28,6 +28,8 @@ class Flavour:
     standalone: bool = False  # static, and without the cmocka library
     launcher: tuple[str, ...] = ()
     kernels_from: str | None = None  # a folder whose runtime-tests is built, to save building again
+    scalar_flags: str = ""  # for generated kernels, after cflags
+    vector_flags: str = ""
 
     def missing_tool(self) -> str | None:
         return next(
@@ -49,6 +51,13 @@ HAS_AVX512 = "avx512bw" in Path("/proc/cpuinfo").read_text()
 # Kernels that cannot run here are not worth building under a sanitizer.
 _RUNNABLE = "" if HAS_AVX512 else " -DOPF_WITHOUT_AVX512"
 
+# With all checks inline, the kernels take five times as long to compile. The vector ones have the
+# scalar ones' loops, so only those check the arithmetic on pointers.
+_SMALL_CHECKS = (
+    "-fsanitize-trap=undefined -fno-sanitize-address-use-after-scope"
+    " -mllvm -asan-instrumentation-with-call-threshold=0"
+)
+
 FLAVOURS = {
     "plain": Flavour("build"),
     "asan": Flavour(
@@ -56,6 +65,8 @@ FLAVOURS = {
         "clang",
         "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all" + _RUNNABLE,
         launcher=FIXED_ADDRESSES,
+        scalar_flags=_SMALL_CHECKS,
+        vector_flags=f"{_SMALL_CHECKS} -fno-sanitize=object-size,pointer-overflow",
     ),
     "tsan": Flavour(
         "build/tsan",
@@ -119,7 +130,11 @@ def _manifest(flavour: Flavour) -> str:
         ]
     else:
         lines += ["cmocka_libs = -lcmocka"]
-    lines += ["include runtime/ninja/rules.ninja", "include runtime/ninja/library.ninja"]
+    lines += ["include runtime/ninja/rules.ninja"]
+    if flavour.scalar_flags:
+        lines += [f"scalar = $scalar {flavour.scalar_flags}"]
+        lines += [f"{isa} = ${isa} {flavour.vector_flags}" for isa in ("avx2", "avx512", "neon")]
+    lines += ["include runtime/ninja/library.ninja"]
     # In a scope of its own, the tests' $includes leave the library's commands as they are.
     return "\n".join([*lines, "subninja tests/tests.ninja", ""])
 

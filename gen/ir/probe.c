@@ -108,7 +108,7 @@ static void blame_branch(Call *call, const Leaf *leaf, double value) {
     else
         call->failure.message = format("the kernel branches on data: %s, %s gives another result "
                                        "than the one traced",
-                                       when, stage_names[call->stage]);
+                                       when, stage_name(call->op, call->stage));
     call->failure.hint = "'if', 'and', 'or' and '==' cannot see data: use where(eq(x, 0), a, b)";
 }
 

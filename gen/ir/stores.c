@@ -1,15 +1,27 @@
 #include "ir/stores.h"
 
-/* Whether the type holds the node's value by the spec's own doing. */
-static bool is_cast_to(const Kernel *kernel, int result, const Dtype *dtype) {
+#include <math.h>
+
+/* Whether the constant comes through the compute type and the store unchanged. */
+static bool survives(Constant constant, const Dtype *compute, const Dtype *dtype) {
+    const double stored = dtype_cast(dtype, dtype_cast(compute, constant.number));
+    if (constant.is_integer && stored == constant.number)
+        return (stored < 0x1p63 ? (int64_t)stored : INT64_MAX) == constant.integer;
+    return stored == constant.number || isnan(stored);
+}
+
+/* Whether the type holds the result by the spec's own doing. */
+static bool is_cast_to(const Variant *variant, int result, const Dtype *dtype) {
+    const Kernel *kernel = &variant->kernel;
     bool *fits = arena_alloc(kernel->nodes.count);
     for (int i = 0; i <= result; i++) {
         const Node *node = &kernel->nodes.items[i];
-        const double number = node->constant.number;
-        fits[i] = node->op == NODE_CAST ? node->index == dtype->number
-                  : node->op == NODE_WHERE
-                      ? fits[node->args[1]] && fits[node->args[2]]
-                      : node->op == NODE_CONST && dtype_cast(dtype, number) == number;
+        if (node->op == NODE_CAST)
+            fits[i] = node->index == dtype->number;
+        else if (node->op == NODE_WHERE)
+            fits[i] = fits[node->args[1]] && fits[node->args[2]];
+        else if (node->op == NODE_CONST)
+            fits[i] = survives(node->constant, variant->compute, dtype);
     }
     return fits[result];
 }
@@ -23,9 +35,10 @@ const char *store_problem(const Variant *variant, const Operand *output) {
                       "along the row: reduce it with row_sum, row_mean, row_max or row_min",
                       output->name);
     if (variant->compute->kind == KIND_FLOAT && dtype_needs_cast(dtype) &&
-        !is_cast_to(kernel, result, dtype))
+        !is_cast_to(variant, result, dtype))
         return format("'%s' is %s in a kernel that computes in %s: a float result cannot be stored "
-                      "in %s output without a cast, so return cast(%s, ...)",
+                      "in %s output without a cast, so return cast(%s, ...) or a constant that "
+                      "both types hold",
                       output->name, dtype->name, variant->compute->name,
                       dtype_is_integer(dtype) ? "an integer" : "an fp8",
                       output->type_attr ? format("v.%s", output->type_attr->name)

@@ -29,6 +29,10 @@ bool stage_sees_scalars(const Op *op, Stage stage) {
     return stage != STAGE_MERGE || op->over == OVER_RANKS;
 }
 
+const char *stage_name(const Op *op, Stage stage) {
+    return stage == STAGE_MAP ? op->pattern->name : stage_names[stage];
+}
+
 int stage_param_count(Stage stage) {
     return stage == STAGE_MERGE ? 2 : stage == STAGE_FINISH;
 }
@@ -229,16 +233,16 @@ static void call_function(lua_State *L, const Op *op, Stage stage) {
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     if (returned == 0)
         sandbox_error(L, NULL, "the %s function returns nothing: is 'return' missing?",
-                      stage_names[stage]);
+                      stage_name(op, stage));
     if (gives_outputs(stage) && returned == 1 && lua_istable(L, 1))
         unpack_outputs(L, op);
     else if (gives_outputs(stage) && op->output_count > 1)
         sandbox_error(L, NULL, "with several outputs, %s must return a table by name: { %s = ... }",
-                      stage_names[stage],
+                      stage_name(op, stage),
                       strings_join(operand_names(op->outputs, op->output_count), " = ..., "));
     else if (returned > 1)
         sandbox_error(L, NULL, "the %s function returns %d values, but must return one",
-                      stage_names[stage], returned);
+                      stage_name(op, stage), returned);
 }
 
 static int run_protected(lua_State *L) {

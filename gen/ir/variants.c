@@ -53,7 +53,7 @@ static const Dtype *compute_type(Op *op, const Variant *variant) {
 }
 
 static const char *mixing_problem(const Dtype *dtype, const Dtype *compute) {
-    if (dtype->kind == KIND_BOOL || dtype == compute)
+    if (dtype == compute)
         return NULL;
     if (compute->kind == KIND_COMPLEX)
         return "a complex type mixes with no other";

@@ -91,7 +91,14 @@ static int cast_plain_number(lua_State *L, const Dtype *target) {
     if (lua_type(L, 2) != LUA_TNUMBER)
         sandbox_error(L, "cast", "argument 2 of 'cast' must be a number, not a %s",
                       luaL_typename(L, 2));
-    const double number = lua_tonumber(L, 2), held = dtype_cast(target, number);
+    const lua_Integer bits = lua_isinteger(L, 2) ? lua_tointeger(L, 2) : 0;
+    const bool is_wrapped = bits < 0 && is_written_unsigned(sandbox_caller(L).source, bits);
+    const double number = lua_tonumber(L, 2);
+    /* A 64-bit integer type takes the bits of a hexadecimal numeral, as a kernel of that type does.
+     */
+    const double held = is_wrapped && dtype_is_integer(target) && target->bytes == 8
+                            ? number
+                            : dtype_cast(target, is_wrapped ? (double)(uint64_t)bits : number);
     /* Beyond 2^53 an integer is exact only if it stays one. */
     if (!lua_isinteger(L, 2) || !dtype_is_integer(target) || held != number ||
         arithmetic_call().sample)

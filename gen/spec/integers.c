@@ -21,7 +21,7 @@ static const WideNumeral *numeral_at(Place place, Constant constant) {
 
 static const WideNumeral *numeral_of(const Source *spec, Constant constant) {
     const WideNumeral *found = numeral_at((Place){.source = spec}, constant);
-    for (size_t i = 0; !found && i < spec->required.count; i++)
+    for (size_t i = 0; spec && !found && i < spec->required.count; i++)
         found = numeral_at((Place){.source = spec->required.items[i]}, constant);
     return found;
 }

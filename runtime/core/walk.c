@@ -84,7 +84,7 @@ size_t opf_walk_locate(const opf_walk *walk, size_t row, opf_distances *start) {
     size_t left = 0;
     for (int axis = 0; axis < walk->axes; axis++) {
         const size_t size = walk->sizes[axis];
-        const size_t outer = row < size ? 0 : row / size, index = row - outer * size;
+        const size_t outer = row < size || !size ? 0 : row / size, index = row - outer * size;
         const opf_distances *step = &walk->steps[axis];
         for (size_t i = 0; i < walk->op->input_count; i++)
             start->input[i] = (axis ? start->input[i] : 0) + index * step->input[i];

@@ -111,7 +111,8 @@ typedef void opf_row_kernel(const opf_row_block *block);
 typedef struct opf_row_phase {
     opf_row_kernel *run;
     /* For a loop that was run on that many stretches of the rows, each of which left its results
-     * behind those of the one before. Merges them into the first's. NULL if it has no reductions. */
+     * behind those of the one before. Merges them into the first's. NULL if it has no reductions.
+     */
     void (*join)(const opf_row_block *block, size_t stretches);
     bool is_loop;   /* along the row */
     bool is_costly; /* a loop that waits for arithmetic, not for memory */

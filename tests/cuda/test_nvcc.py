@@ -79,7 +79,7 @@ def test_the_plug_in_stands_alone_and_knows_no_stand_in():
     emulation.nvcc()
     plugin = ROOT / "build/lib/libopforge-cuda.so"
     exported = run("nm", "-D", "--defined-only", plugin).stdout.split()[2::3]
-    assert exported and all(name.startswith("opf_") for name in exported)
+    assert exported and all(name.startswith(("opf_", "opfnn_")) for name in exported)
     assert not re.search("libcud|libnccl|libopforge", run("readelf", "-d", plugin).stdout)
     assert b"emulator" not in plugin.read_bytes()
 

@@ -121,6 +121,17 @@ def test_plain_numbers_give_plain_numbers(project, call, value):
     assert float(project.render(constant)) == value
 
 
+@pytest.mark.parametrize(("dtype", "constant"), [("i32", "0x7FFFFFFF"), ("f8e4m3", "0 / 0")])
+def test_a_constant_that_survives_the_store_needs_no_cast(project, dtype, constant):
+    assert project.model(spec(outputs=into(dtype), kernel=mapping(f"return {constant}")))
+
+
+def test_a_cast_keeps_a_u64_numeral(project):
+    kernel = mapping("return v.x * cast(v.T, 0x9E3779B97F4A7C15)")
+    op = project.model(spec(attrs=attrs(types='{ "u64" }'), kernel=kernel))
+    assert op["variants"][0]["map"] == [f"mul(x,{0x9E3779B97F4A7C15 - 2**64})"]
+
+
 def test_a_specs_own_names_win_over_the_new_words(project):
     own = "rows, log = 3, function(x) return x + 1 end\n"
     attribute = '{ { "f8e4m3", type = { "f32" } } }'
@@ -144,7 +155,7 @@ MISTAKES = [
         "'row_mean' does not",
     ),
     (on_rows("return column() == 3 and 0 or v.x"), KERNEL, "branches on data: when column() is 3"),
-    (on_rows("return row_sum(v.x) == 0 and 1 or v.x"), KERNEL, "branches on data"),
+    (on_rows("return row_sum(v.x) == 0 and 1 or v.x"), KERNEL, "branches on data|rows gives"),
     (
         on_rows("return v.x - row_max(v.x)", outputs=PER_ROW),
         OUTPUTS,
@@ -211,6 +222,21 @@ MISTAKES = [
         spec(outputs=into("i8"), kernel=mapping('return cast("i8", v.x) + 1')),
         OUTPUTS,
         "without a cast",
+    ),
+    (spec(outputs=into("i32"), kernel=mapping("return 16777217")), OUTPUTS, "both types hold"),
+    (
+        spec(
+            outputs=into("i64"),
+            attrs=attrs(types='{ "f64" }'),
+            kernel=mapping("return (1 << 53) + 1"),
+        ),
+        OUTPUTS,
+        "in f64",
+    ),
+    (
+        beside('{ "b", "bool", shape = same_as "x" }', attrs=attrs(types='{ "c64" }')),
+        INPUTS,
+        "a complex type mixes with no other",
     ),
     (spec(attrs=attrs(types='{ "f8e5m2" }')), OUTPUTS, "an fp8 output|cast(v.T, ...)"),
     (

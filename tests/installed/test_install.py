@@ -223,7 +223,7 @@ def test_the_compile_commands_need_no_shell():
 
 def test_the_editor_definitions_have_every_word(tmp_path):
     sources = "".join(path.read_text() for path in (ROOT / "gen").rglob("*.c"))
-    candidates = ", ".join(set(re.findall(r'"[a-z_]+"', sources)))
+    candidates = ", ".join(set(re.findall(r'"[a-z][a-z0-9_]*"', sources)))
     (tmp_path / "words.lua").write_text(f"""for _, word in ipairs({{ {candidates} }}) do
       if pcall(function() return _ENV[word] end) then print(word) end
     end return true""")

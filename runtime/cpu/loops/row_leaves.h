@@ -67,6 +67,9 @@ OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size
     const OPF_VECTOR first_columns = OPF_V(load)(lane_columns);
 #define OPF_PHASE_BEGIN_COLUMN_COUNT()
 #define OPF_PHASE_BEGIN_ROW_LENGTH()
+#define OPF_PHASE_BEGIN_MERGE(n, ...) OPF_LANE tree_##n[64]; tree_##n[0] = (OPF_LANE){0};
+#define OPF_PHASE_BEGIN_EXTREME OPF_PHASE_BEGIN_MERGE
+#define OPF_PHASE_BEGIN_KEEP(n, ...)
 
 /* At the start of a row. */
 #define OPF_ROW_BEGIN_
@@ -83,7 +86,7 @@ OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size
 #define OPF_ROW_BEGIN_COLUMN()
 #define OPF_ROW_BEGIN_COLUMN_COUNT()
 #define OPF_ROW_BEGIN_ROW_LENGTH()
-#define OPF_ROW_BEGIN_MERGE(n, ...) OPF_LANE tree_##n[64];
+#define OPF_ROW_BEGIN_MERGE(n, ...)
 #define OPF_ROW_BEGIN_KEEP(n, ...) OPF_LANE *kept_##n = OPF_KEPT_ROW(n);
 #define OPF_ROW_BEGIN_OUTPUT OPF_AT_ROW_OUTPUT
 
@@ -192,7 +195,7 @@ OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size
                         OPF_PARAM_AT(block->params, n)[left + apart]);
 
 /* An EXTREME is a MERGE that looks out for NaNs on the side. */
-#define OPF_ROW_BEGIN_EXTREME(n, ...) OPF_ROW_BEGIN_MERGE(n, ) unsigned nans_##n = 0;
+#define OPF_ROW_BEGIN_EXTREME(n, ...) unsigned nans_##n = 0;
 #define OPF_LEAF_BEGIN_EXTREME OPF_LEAF_BEGIN_MERGE
 #define OPF_LEAF_TAKE_EXTREME(n, merge, init, ...)                                                 \
     nans_##n |= OPF_V(dropped_nans)(result __VA_ARGS__);                                           \

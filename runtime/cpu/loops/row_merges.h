@@ -5,6 +5,7 @@ OPF_INLINE void OPF_NAMED(_loop)(const opf_row_block *given, bool is_short) {
     OPF_MAY_BE_UNUSED const opf_attr_value *attrs = block->attrs;
     const size_t last = OPF_LAST_VECTOR;
     OPF_EACH(OPF_PHASE_BEGIN, OPF_PHASE_STAGE)
+    OPF_EACH_OUTPUT(OPF_PHASE_BEGIN, OPF_PHASE_TARGETS)
     for (size_t row = 0; row < block->rows; row++) {
         OPF_EACH(OPF_ROW_BEGIN, OPF_PHASE_STAGE)
         OPF_EACH_OUTPUT(OPF_ROW_BEGIN, OPF_PHASE_TARGETS)
@@ -18,7 +19,9 @@ OPF_INLINE void OPF_NAMED(_loop)(const opf_row_block *given, bool is_short) {
             for (; end - i >= span; i += span) {
                 OPF_EACH(OPF_ROW_AHEAD, OPF_PHASE_STAGE)
                 OPF_MAY_BE_UNUSED size_t place = i, at = i;
-                __typeof__(OPF_PHASE_RESULT(OPF_ALONG)) results[STEPS];
+                /* All are computed before any is kept, so that their chains can overlap. The comma
+                 * drops a const. */
+                __typeof__((void)0, OPF_PHASE_RESULT(OPF_ALONG)) results[STEPS];
                 OPF_EACH_STEP {
                     at = place = i + step * OPF_LANES;
                     results[step] = OPF_PHASE_RESULT(OPF_ALONG);
