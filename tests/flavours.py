@@ -48,8 +48,8 @@ FIXED_ADDRESSES = (
 )
 
 HAS_AVX512 = "avx512bw" in Path("/proc/cpuinfo").read_text()
-# Kernels that cannot run here are not worth building under a sanitizer.
-_RUNNABLE = "" if HAS_AVX512 else " -DOPF_WITHOUT_AVX512"
+# The AVX-512 kernels have the AVX2 ones' loops, and guard pages watch their loads and stores.
+_SANITIZED = "-O1 -gline-tables-only -DOPF_WITHOUT_AVX512 -fsanitize="
 
 # With all checks inline, the kernels take five times as long to compile. The vector ones have the
 # scalar ones' loops, so only those check the arithmetic on pointers.
@@ -63,7 +63,7 @@ FLAVOURS = {
     "asan": Flavour(
         "build/asan",
         "clang",
-        "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all" + _RUNNABLE,
+        f"{_SANITIZED}address,undefined -fno-sanitize-recover=all",
         launcher=FIXED_ADDRESSES,
         scalar_flags=_SMALL_CHECKS,
         vector_flags=f"{_SMALL_CHECKS} -fno-sanitize=object-size,pointer-overflow",
@@ -71,7 +71,7 @@ FLAVOURS = {
     "tsan": Flavour(
         "build/tsan",
         "clang",
-        "-O1 -gline-tables-only -fsanitize=thread -DOPF_WITHOUT_AVX512",
+        f"{_SANITIZED}thread",
         launcher=FIXED_ADDRESSES,
     ),
     "arm": Flavour(

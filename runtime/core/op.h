@@ -78,6 +78,9 @@ typedef struct opf_op_checks {
 
 /* For code that is compiled into each op, whose constant description then folds away. */
 #define OPF_PER_OP static inline __attribute__((always_inline))
+#ifdef __clang__ /* a loop that stays a loop is only slower */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
 #define OPF_FOR_ALL(index, count) \
     _Pragma("GCC unroll 16") for (size_t index = 0; (index) < (count); (index)++)
 

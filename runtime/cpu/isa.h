@@ -8,7 +8,11 @@
 #include <stdint.h>
 
 /* This architecture's instruction sets, from level 0 up. A CPU that has one has all before it. */
-#if defined(__x86_64__) && defined(OPF_WITHOUT_AVX512) /* which saves a third of the build */
+#if defined(__x86_64__) && defined(OPF_WITHOUT_SIMD) /* for tests of the build, which it shortens \
+                                                      */
+#define OPF_FOR_EACH_ISA(apply, argument) apply(scalar, argument)
+#define OPF_ISA_LEVELS 1
+#elif defined(__x86_64__) && defined(OPF_WITHOUT_AVX512) /* which saves a third of the build */
 #define OPF_FOR_EACH_ISA(apply, argument) apply(scalar, argument) apply(avx2, argument)
 #define OPF_ISA_LEVELS 2
 #elif defined(__x86_64__)

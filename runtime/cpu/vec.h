@@ -25,7 +25,7 @@
 #if defined(OPF_FOR_SCALAR)
 #define OPF_ISA(name) name##_scalar
 #include "cpu/vec/scalar.h"
-#elif defined(OPF_FOR_AVX2) && defined(__x86_64__)
+#elif defined(OPF_FOR_AVX2) && defined(__x86_64__) && OPF_ISA_LEVELS > 1
 #define OPF_ISA(name) name##_avx2
 #include "cpu/vec/avx2.h"
 #elif defined(OPF_FOR_AVX512) && OPF_ISA_LEVELS == 3

@@ -12,6 +12,7 @@ from manual import quoted, sample
 
 pytestmark = pytest.mark.xdist_group("build")
 
+ONLY = ".* NHWC (1x|512x)"  # a few small cases of each form of the benchmark
 HELPED = """op "Twice" {
   summary = "Doubles.",
   attrs = { { "T", type = { "f32" } } },
@@ -24,9 +25,11 @@ HELPED = """op "Twice" {
 
 
 def shell(tree, script, succeeds=True):
-    # No optimiser and no CUDA: this is about what gets rebuilt, and a full build is slow.
+    # No optimiser, vectors or CUDA: this is about what gets rebuilt, and a full build is slow.
     # The other flags must change no result.
-    flags = "-Ofast -ffast-math -funsafe-math-optimizations -ffinite-math-only -O0"
+    flags = (
+        "-Ofast -ffast-math -funsafe-math-optimizations -ffinite-math-only -O0 -DOPF_WITHOUT_SIMD"
+    )
     variables = os.environ | {"CFLAGS": flags, "OPF_CUDA": "0", "OPF_MPI": "0"}
     done = subprocess.run(
         ["bash", "-ec", script],
@@ -165,7 +168,9 @@ def test_damage_to_out_is_repaired(tree):
     ],
 )
 def test_the_benchmark_writes_its_table(tree, command, op, stem):
-    said = shell(tree, f"OPF_BENCH_PYTHON='{sys.executable}' {command} --only {op} --runs 1")
+    said = shell(
+        tree, f"OPF_BENCH_PYTHON='{sys.executable}' {command} --only '{op} {ONLY}' --runs 1"
+    )
     assert "onednn: " in said and "pytorch: " in said  # each with a version, or why it is missing
     table = (tree / f"build/{stem}.tsv").read_text()
     columns, *rows = (line.split("\t") for line in table.splitlines())

@@ -5,7 +5,7 @@ from gen_project import ROOT, Project, attrs, mapping, spec
 
 
 def test_the_repository_specs(project: Project) -> None:
-    folders = ("specs", "tests/specs", "docs/examples")
+    folders = ("specs", "specs/nn", "tests/specs", "docs/examples")
     project.generate(*(f"--specs={ROOT / folder}" for folder in folders))
 
     bias_add = project.exported("bias_add")

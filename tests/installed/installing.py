@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from flavours import ROOT
 
-# One worker builds everything once. Optimising, and the plug-ins, would only add time.
+# One worker builds everything once. Optimising, vectors and the plug-ins would only add time.
 SHARED = pytest.mark.xdist_group("installed")
-QUICK = {"CFLAGS": "-O0", "OPF_CUDA": "0", "OPF_MPI": "0"}
+QUICK = {"CFLAGS": "-O0 -DOPF_WITHOUT_SIMD", "OPF_CUDA": "0", "OPF_MPI": "0"}
 TORCH_PYTHON = Path(os.environ.get("OPF_TORCH_PYTHON", ROOT / "build/peers/bin/python"))
 
 

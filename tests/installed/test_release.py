@@ -177,7 +177,13 @@ def test_its_specs_and_templates_build_with_todays_install(release, shipped, tmp
     (tmp_path / "specs/reverse.lua").write_text(NATIVE_SPEC)
     (tmp_path / "reverse.c").write_text(NATIVE_KERNEL)
     native = ("native = reverse.o\n", "build reverse.o: cc reverse.c\n")
-    command = build_library(tmp_path, shipped.prefix, *native)
+    if (
+        templates == "its own"
+    ):  # its loops use today's vectors, which only the checkout's build runs
+        _, *load = build_library(tmp_path, shipped.prefix, *native, CFLAGS="-O0")
+        command = [ROOT / "build/bin/opforge", *load]
+    else:
+        command = build_library(tmp_path, shipped.prefix, *native)
     assert len(ops) >= 10 and not changed(op_hashes(command, ops, "Old"), release.record)
     x = np.arange(100000, dtype="i4")
     np.save(tmp_path / "x.npy", x)

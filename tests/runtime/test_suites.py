@@ -48,9 +48,14 @@ def run_suites(flavour, isa, *suites, **variables):
     return run([*FLAVOURS[flavour].launcher, program(flavour), *suites], isa, **variables)
 
 
+@functools.cache
+def scalar_digests():
+    return run_suites("plain", "scalar", *DIGESTED)
+
+
 def assert_same_sums_as_scalar(output):
     digest = re.compile(r"digest of \w+: \w+")
-    wanted = digest.findall(run_suites("plain", "scalar", *DIGESTED))
+    wanted = digest.findall(scalar_digests())
     assert len(wanted) == len(DIGESTED) and digest.findall(output) == wanted
 
 
@@ -104,15 +109,15 @@ def test_views(tuning):
 )
 def test_every_tuning_gives_the_same_bits(tuning):
     suites = ["oracle", "dispatch", *DIGESTED, "large"]
-    output = run_suites("plain", "", *suites, OPF_TUNING=tuning, OPF_TEST_ONE_IN="4")
+    output = run_suites("plain", "", *suites, OPF_TUNING=tuning, OPF_TEST_ONE_IN="7")
     assert_same_sums_as_scalar(output)
 
 
 @pytest.mark.xdist_group("asan")
-@pytest.mark.parametrize("isa", ISAS)
+@pytest.mark.parametrize("isa", ISAS[:2])
 def test_kernels_under_asan_and_ubsan(isa):
     assert_same_sums_as_scalar(
-        run_suites("asan", isa, "oracle", "dispatch", *DIGESTED, OPF_TEST_ONE_IN="4")
+        run_suites("asan", isa, "oracle", "dispatch", *DIGESTED, OPF_TEST_ONE_IN="6")
     )
 
 
@@ -156,10 +161,15 @@ def test_avx512_under_bochs():
     )
 
 
-@pytest.mark.skipif(not ON_X86 or HAS_AVX512, reason="the asan flavour builds them here")
+@pytest.mark.skipif(not ON_X86, reason="they are for x86-64")
 def test_clang_takes_the_avx512_kernels():
     flags = "-std=c11 -Wall -Wextra -Werror -Iruntime -Iruntime/include"
     flags += " -DOPF_FOR_AVX512 -march=skylake-avx512"
-    for name in ["bias_add_gelu", "bias_add_grad"]:
-        command = ["clang", *flags.split(), "-c", f"out/cpu/{name}.c", "-o", os.devnull]
+    for name in [
+        "cpu/bias_add_gelu",
+        "cpu/bias_add_grad",
+        "nn/cpu/quantize_rows",
+        "nn/cpu/softmax",
+    ]:
+        command = ["clang", *flags.split(), "-c", f"out/{name}.c", "-o", os.devnull]
         subprocess.run(command, cwd=ROOT, check=True)

@@ -42,7 +42,6 @@ op "BareExp" {
   inputs = { { "x", "T" } },
   outputs = operands { "y" },
   effects = {},
-  devices = { "cpu" },
   kernel = map(function(v) return exp(v.x) end),
 }
 

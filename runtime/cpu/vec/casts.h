@@ -21,7 +21,7 @@
     /* The power of two whose last digit is worth as much as size's, in a narrower format. */      \
     OPF_INLINE v v##_rounder_for(v size, int fraction, type least_normal) {                        \
         const v power = v##_raised(v##_of_bits(v##_exponent_bits(size)), v##_splat(least_normal)); \
-        return v##_mul(power, v##_splat(v##_WHOLE / (type)(1 << fraction)));                       \
+        return v##_mul(power, v##_splat(OPF_##v##_WHOLE / (type)(1 << fraction)));                 \
     }                                                                                              \
     OPF_INLINE v v##_narrowed_size(v x, int fraction, type least_normal, type most) {              \
         const v size = v##_capped(v##_abs(x), v##_splat(most));                                    \

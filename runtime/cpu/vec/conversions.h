@@ -81,7 +81,8 @@ OPF_INLINE void vf32_store_low_bits(void *to, size_t size, vf32 x, bool stream) 
     }                                                                                              \
     OPF_INLINE void vf32_store_##name(stored *to, vf32 x, bool stream) {                           \
         x = vf32_within(x, OPF_LOWEST(stored), OPF_HIGHEST(stored));                               \
-        vf32_store_low_bits(to, sizeof *to, vf32_add(x, vf32_splat(1.5F * vf32_WHOLE)), stream);   \
+        vf32_store_low_bits(to, sizeof *to, vf32_add(x, vf32_splat(1.5F * OPF_vf32_WHOLE)),        \
+            stream);                                                                               \
     }
 // clang-format on
 

@@ -88,10 +88,10 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
  * moved to where both have all bits zero. */
 #define OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                             \
     OPF_INLINE v v##_exp(v x) {                                                                    \
-        const v zero_at = v##_splat(-2 * v##_BIAS * v##_LN2);                                      \
+        const v zero_at = v##_splat(-2 * OPF_##v##_BIAS * OPF_##v##_LN2);                          \
         x = v##_where(v##_is_tiny(x), v##_splat(0), v##_capped(x, v##_splat(overflows)));          \
         x = v##_where(v##_lt(x, v##_splat(vanishes)), zero_at, x);                                 \
-        const v##_reduced parts = v##_reduce(x, v##_BIAS);                                         \
+        const v##_reduced parts = v##_reduce(x, OPF_##v##_BIAS);                                   \
         const u both = v##_bits(parts.power);                                                      \
         const u second = v##_exponent_bits(v##_of_bits(u##_right(both, 1)));                       \
         const v first = v##_of_bits(u##_sub(both, second));                                        \
@@ -105,12 +105,13 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
     /* power is 2^(n + more), if that is normal. Adding `rounder` makes n whole, and leaves that   \
      * power's exponent field in the sum's low bits. */                                            \
     OPF_INLINE v##_reduced v##_reduce(v x, int more) {                                             \
-        const v rounder = v##_splat((type)1.5 * v##_WHOLE + (type)(v##_BIAS + more));              \
+        const v rounder = v##_splat((type)1.5 * OPF_##v##_WHOLE + (type)(OPF_##v##_BIAS + more));  \
         const v rounded = v##_fma(x, v##_splat((type)1.4426950408889634), rounder);                \
         const v n = v##_sub(rounded, rounder);                                                     \
-        const v r = v##_fma(n, v##_splat(-v##_LN2_REST), v##_fma(n, v##_splat(-v##_LN2), x));      \
+        const v r = v##_fma(n, v##_splat(-OPF_##v##_LN2_REST),                                     \
+            v##_fma(n, v##_splat(-OPF_##v##_LN2), x));                                             \
         return (v##_reduced){r, v##_fma(v##_mul(r, r), v##_exp_series(r), r), n,                   \
-                             v##_of_bits(u##_left(v##_bits(rounded), v##_FRACTION))};              \
+                             v##_of_bits(u##_left(v##_bits(rounded), OPF_##v##_FRACTION))};        \
     }                                                                                              \
     OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                                 \
     /* e^x - 1, where 2^n is a normal number. */                                                   \

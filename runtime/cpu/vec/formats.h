@@ -5,19 +5,19 @@
 
 /* FRACTION is that field's width, and every number from WHOLE on is whole. LN2_REST is what the
  * type's own ln 2 falls short by. */
-#define vf32_FRACTION 23
-#define vf32_BIAS 127
-#define vf32_WHOLE 0x1p23F
-#define vf32_LEAST_NORMAL 0x1p-126F
-#define vf32_LN2 0.6931472F
-#define vf32_LN2_REST (-1.9046542e-9F)
+#define OPF_vf32_FRACTION 23
+#define OPF_vf32_BIAS 127
+#define OPF_vf32_WHOLE 0x1p23F
+#define OPF_vf32_LEAST_NORMAL 0x1p-126F
+#define OPF_vf32_LN2 0.6931472F
+#define OPF_vf32_LN2_REST (-1.9046542e-9F)
 
-#define vf64_FRACTION 52
-#define vf64_BIAS 1023
-#define vf64_WHOLE 0x1p52
-#define vf64_LEAST_NORMAL 0x1p-1022
-#define vf64_LN2 0.6931471805599453
-#define vf64_LN2_REST 2.3190468138462996e-17
+#define OPF_vf64_FRACTION 52
+#define OPF_vf64_BIAS 1023
+#define OPF_vf64_WHOLE 0x1p52
+#define OPF_vf64_LEAST_NORMAL 0x1p-1022
+#define OPF_vf64_LN2 0.6931471805599453
+#define OPF_vf64_LN2_REST 2.3190468138462996e-17
 
 /* A tiny number's square could underflow, and is less than half of the number's last digit. */
 // clang-format off

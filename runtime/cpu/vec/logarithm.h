@@ -31,14 +31,16 @@ OPF_INLINE vf64 vf64_log_series(vf64 z) {
         return v##_exponent_bits(v##_of_bits(u##_add(v##_bits(x), gap)));                          \
     }                                                                                              \
     OPF_INLINE v v##_exponent_of(u power) {                                                        \
-        const u whole = u##_or(u##_right(power, v##_FRACTION), v##_bits(v##_splat(v##_WHOLE)));    \
-        return v##_sub(v##_of_bits(whole), v##_splat(v##_WHOLE + v##_BIAS));                       \
+        const u whole = u##_or(u##_right(power, OPF_##v##_FRACTION),                               \
+            v##_bits(v##_splat(OPF_##v##_WHOLE)));                                                 \
+        return v##_sub(v##_of_bits(whole), v##_splat(OPF_##v##_WHOLE + OPF_##v##_BIAS));           \
     }                                                                                              \
     /* 2 s is f - s f, in which the rounding of s counts for little. */                            \
     OPF_INLINE v v##_reduced_log(v n, v f) {                                                       \
         const v s = v##_div(f, v##_add(f, v##_splat(2))), z = v##_mul(s, s);                       \
         const v of_fraction = v##_fma(s, v##_fma(z, v##_log_series(z), v##_neg(f)), f);            \
-        return v##_fma(n, v##_splat(v##_LN2), v##_fma(n, v##_splat(v##_LN2_REST), of_fraction));   \
+        return v##_fma(n, v##_splat(OPF_##v##_LN2),                                                \
+            v##_fma(n, v##_splat(OPF_##v##_LN2_REST), of_fraction));                               \
     }                                                                                              \
     /* The logarithm of x, given what it is if x is positive and finite. */                        \
     OPF_INLINE v v##_log_or_special(v x, v usual) {                                                \
@@ -49,13 +51,13 @@ OPF_INLINE vf64 vf64_log_series(vf64 z) {
     /* A subnormal is scaled up without a product, by making it the fraction of a 1. */            \
     OPF_INLINE v v##_log(v x) {                                                                    \
         const v one = v##_splat(1);                                                                \
-        const m is_subnormal = v##_lt(x, v##_splat(v##_LEAST_NORMAL));                             \
+        const m is_subnormal = v##_lt(x, v##_splat(OPF_##v##_LEAST_NORMAL));                       \
         const v scaled = v##_sub(v##_of_bits(u##_or(v##_bits(x), v##_bits(one))), one);            \
         const v normal = v##_where(is_subnormal, scaled, x);                                       \
         const u power = v##_nearest_power(normal);                                                 \
         const v near_one = v##_of_bits(u##_add(u##_sub(v##_bits(normal), power), v##_bits(one)));  \
         v n = v##_exponent_of(power);                                                              \
-        n = v##_where(is_subnormal, v##_sub(n, v##_splat(v##_BIAS - 1)), n);                       \
+        n = v##_where(is_subnormal, v##_sub(n, v##_splat(OPF_##v##_BIAS - 1)), n);                 \
         return v##_log_or_special(x, v##_reduced_log(n, v##_sub(near_one, one)));                  \
     }                                                                                              \
     /* f is x 2^-n + (2^-n - 1), which keeps the digits that 1 + x loses. 2^-n may be subnormal,   \
@@ -66,7 +68,8 @@ OPF_INLINE vf64 vf64_log_series(vf64 z) {
         const u power = v##_nearest_power(sum);                                                    \
         const v scale =                                                                            \
             v##_of_bits(u##_sub(u##_add(v##_bits(v##_splat(4)), v##_bits(v##_splat(1))), power));  \
-        const v f = v##_fma(v##_mul(usual, quarter), scale, v##_fma(scale, quarter, v##_splat(-1)));\
+        const v f = v##_fma(v##_mul(usual, quarter), scale,                                        \
+            v##_fma(scale, quarter, v##_splat(-1)));                                               \
         const v result = v##_log_or_special(sum, v##_reduced_log(v##_exponent_of(power), f));      \
         return v##_where(v##_is_tiny(x), x, result);                                               \
     }
