@@ -12,9 +12,11 @@
                                                       */
 #define OPF_FOR_EACH_ISA(apply, argument) apply(scalar, argument)
 #define OPF_ISA_LEVELS 1
+#define OPF_FOR_EACH_STAND_IN(apply, argument) apply(scalar, argument) apply(scalar, argument)
 #elif defined(__x86_64__) && defined(OPF_WITHOUT_AVX512) /* which saves a third of the build */
 #define OPF_FOR_EACH_ISA(apply, argument) apply(scalar, argument) apply(avx2, argument)
 #define OPF_ISA_LEVELS 2
+#define OPF_FOR_EACH_STAND_IN(apply, argument) apply(avx2, argument)
 #elif defined(__x86_64__)
 #define OPF_FOR_EACH_ISA(apply, argument) \
     apply(scalar, argument) apply(avx2, argument) apply(avx512, argument)
@@ -25,6 +27,14 @@
 #else
 #define OPF_FOR_EACH_ISA(apply, argument) apply(scalar, argument)
 #define OPF_ISA_LEVELS 1
+#endif
+
+/* An op library that leaves levels out still has a table for each, since its runtime may not. */
+#ifdef OPF_FOR_EACH_STAND_IN
+#define OPF_ISA_TABLES 3
+#else
+#define OPF_FOR_EACH_STAND_IN(apply, argument)
+#define OPF_ISA_TABLES OPF_ISA_LEVELS
 #endif
 
 extern int opf_settled_isa_level; /* or -1 */

@@ -142,7 +142,7 @@ typedef struct opf_cpu_kernels {
 
 typedef struct opf_cpu_op {
     opf_status (*run)(const opf_call *call, opf_error *error);
-    const opf_cpu_kernels *tables[OPF_ISA_LEVELS];
+    const opf_cpu_kernels *tables[OPF_ISA_TABLES];
 } opf_cpu_op;
 
 OPF_API opf_status opf_cpu_map(const opf_call *call, opf_error *error);
@@ -155,7 +155,8 @@ OPF_API opf_status opf_cpu_rows(const opf_call *call, opf_error *error);
 /* Defines the opf_cpu_op called name, from the tables stem_scalar, stem_avx2 and so on. */
 #define OPF_DEFINE_CPU_OP(name, run, stem)    \
     OPF_FOR_EACH_ISA(OPF_DECLARE_TABLE, stem) \
-    static const opf_cpu_op name = {run, {OPF_FOR_EACH_ISA(OPF_NAME_TABLE, stem)}}
+    static const opf_cpu_op name = {          \
+        run, {OPF_FOR_EACH_ISA(OPF_NAME_TABLE, stem) OPF_FOR_EACH_STAND_IN(OPF_NAME_TABLE, stem)}}
 
 /* The widest kernels, up to level, whose vectors fit in a row. All levels give the same bits. */
 static inline const opf_cpu_kernels *opf_kernels_for(const opf_cpu_op *op, size_t variant,
