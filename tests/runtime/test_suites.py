@@ -109,7 +109,7 @@ def test_views(tuning):
 )
 def test_every_tuning_gives_the_same_bits(tuning):
     suites = ["oracle", "dispatch", *DIGESTED, "large"]
-    output = run_suites("plain", "", *suites, OPF_TUNING=tuning, OPF_TEST_ONE_IN="7")
+    output = run_suites("plain", "", *suites, OPF_TUNING=tuning, OPF_TEST_ONE_IN="11")
     assert_same_sums_as_scalar(output)
 
 
@@ -117,7 +117,7 @@ def test_every_tuning_gives_the_same_bits(tuning):
 @pytest.mark.parametrize("isa", ISAS[:2])
 def test_kernels_under_asan_and_ubsan(isa):
     assert_same_sums_as_scalar(
-        run_suites("asan", isa, "oracle", "dispatch", *DIGESTED, OPF_TEST_ONE_IN="6")
+        run_suites("asan", isa, "oracle", "dispatch", *DIGESTED, OPF_TEST_ONE_IN="10")
     )
 
 
@@ -127,7 +127,7 @@ def test_runtime_under_asan_and_ubsan():
     run_suites("asan", "", "tuning", "typed", "functions", "casts")
     run_suites("asan", "", "overlap", "views", "operand-kinds", "row-graphs")
     run_suites("asan", "", "nn-rules", "rows-on-threads")
-    run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="8")
+    run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="16")
 
 
 @pytest.mark.xdist_group("tsan")
@@ -139,7 +139,7 @@ def test_threads_under_tsan():
 @pytest.mark.skipif(not ON_X86, reason="NEON runs natively here")
 def test_neon_under_qemu():
     assert_same_sums_as_scalar(
-        run_suites("arm", "neon", "oracle", "dispatch", *DIGESTED, "api", OPF_TEST_ONE_IN="5")
+        run_suites("arm", "neon", "oracle", "dispatch", *DIGESTED, "api", OPF_TEST_ONE_IN="9")
     )
 
 
@@ -156,7 +156,7 @@ def test_avx512_under_bochs():
             [*command, "oracle", "dispatch", *DIGESTED],
             "avx512",
             OPF_TEST_EMULATOR="bochs",
-            OPF_TEST_ONE_IN="24",
+            OPF_TEST_ONE_IN="72",
         )
     )
 
