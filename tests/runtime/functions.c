@@ -206,6 +206,20 @@ static void only_subnormals_underflow(void **state) {
     assert_true(underflows(OPF_F32, -95, true) && underflows(OPF_F64, -720, true));
 }
 
+/* 1 + x is a tie there, which the least change to x would break. These are the release's results.
+ */
+static void exp_of_half_an_ulp_is_one(void **state) {
+    (void)state;
+    enum { LENGTH = 32 };
+    double x[LENGTH], y[LENGTH];
+    for (size_t i = 0; i < LENGTH; i++)
+        x[i] = 0x1p-53;
+    ASSERT_OK(
+        opf_bare_exp(NULL, TENSOR(x, OPF_F64, LENGTH), NULL, TENSOR(y, OPF_F64, LENGTH), &error));
+    for (size_t i = 0; i < LENGTH; i++)
+        assert_true(y[i] == 1);
+}
+
 /* pytorch/pytorch#192318: infinity times zero. */
 static void gelu_is_zero_at_minus_infinity(void **state) {
     (void)state;
@@ -252,6 +266,7 @@ int suite_functions(void) {
         cmocka_unit_test(f64_is_within_4_ulp),
         cmocka_unit_test(the_extremes_are_right),
         cmocka_unit_test(only_subnormals_underflow),
+        cmocka_unit_test(exp_of_half_an_ulp_is_one),
         cmocka_unit_test(gelu_is_zero_at_minus_infinity),
         cmocka_unit_test(bias_add_gelu_is_the_tanh_form),
     };

@@ -70,10 +70,11 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
 /* Above `overflows` exp is infinite, and below `vanishes` it is zero. */
 // clang-format off
 #ifdef OPF_SCALES_BY_POWERS
-/* Adding 2^-100 changes only an x whose exp is 1, and leaves no subnormal. */
+/* Adding the nudge changes only an x whose exp is 1, and leaves no subnormal. */
 #define OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                             \
     OPF_INLINE v v##_exp(v x) {                                                                    \
-        const v bounded = v##_capped(v##_add(x, v##_splat(0x1p-100F)), v##_splat(overflows));      \
+        const v nudge = v##_splat(OPF_##v##_LEAST_NORMAL * OPF_##v##_WHOLE * 8);                   \
+        const v bounded = v##_capped(v##_add(x, nudge), v##_splat(overflows));                     \
         const v##_reduced parts = v##_reduce(bounded, 0);                                          \
         const v r = parts.r, n = parts.n;                                                          \
         const v size = {reg##_at_least_in_size(r.low, 0x1p-60F),                                   \
