@@ -108,7 +108,7 @@ opf_status opf_infer_listed(const opf_call *call, opf_values sizes, opf_result_s
     return OPF_OK;
 }
 
-static opf_status require_outer_axes(const opf_call *call, size_t input, opf_error *error) {
+opf_status opf_require_outer_axes(const opf_call *call, size_t input, opf_error *error) {
     const opf_operand_info *info = opf_input_info(call->op, input);
     const opf_tensor *tensor = call->inputs[input], *primary = opf_primary_of(call);
     if (tensor->rank == OPF_UNKNOWN || primary->rank == OPF_UNKNOWN)
@@ -131,14 +131,6 @@ static opf_status require_outer_axes(const opf_call *call, size_t input, opf_err
                       !info->broadcast ? ""
                       : info->per_row  ? "; axes may be 1 or missing"
                                        : "; axes before the last may be 1 or missing");
-}
-
-opf_status opf_require_per_row(const opf_call *call, size_t input, opf_error *error) {
-    return require_outer_axes(call, input, error);
-}
-
-opf_status opf_require_broadcast(const opf_call *call, size_t input, opf_error *error) {
-    return require_outer_axes(call, input, error);
 }
 
 opf_status opf_require_exact_columns(const opf_call *call, opf_dtype type, opf_error *error) {

@@ -12,12 +12,9 @@ OPF_REFUSAL opf_refuse_rank(const opf_call *call, size_t input, int rank, const 
 OPF_REFUSAL opf_refuse_other_shape(const opf_call *call, size_t input, opf_error *error);
 OPF_REFUSAL opf_refuse_channels(const opf_call *call, size_t input, opf_error *error);
 
-/* The input must have the primary input's shape without its last axis. */
-OPF_API opf_status opf_require_per_row(const opf_call *call, size_t input, opf_error *error);
-
-/* The input must have the shape that its rule gives, but for axes before the row, which may be 1 or
- * missing. */
-OPF_API opf_status opf_require_broadcast(const opf_call *call, size_t input, opf_error *error);
+/* The input must have the primary input's shape, less its last axis if it is per row. If it is
+ * broadcast, axes before the row may be 1 or missing. */
+OPF_API opf_status opf_require_outer_axes(const opf_call *call, size_t input, opf_error *error);
 
 /* The type, unless it is OPF_NO_DTYPE, must hold every whole number up to a row's length. */
 OPF_API opf_status opf_require_exact_columns(const opf_call *call, opf_dtype type,

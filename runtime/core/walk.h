@@ -20,6 +20,10 @@ typedef struct opf_walk {
     opf_distances steps[OPF_MAX_RANK]; /* 0 where an operand repeats */
 } opf_walk;
 
+static inline bool opf_is_along_row(const opf_operand_info *operand) {
+    return !operand->per_row && !operand->single;
+}
+
 /* Whether a kernel cannot simply count through each operand that has a value for each element:
  * some are strided, or broadcast. Not for kernels on rows, which always walk. */
 static inline bool opf_needs_walk(const opf_call *call) {

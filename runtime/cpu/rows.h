@@ -22,10 +22,6 @@ typedef struct opf_rows_plan {
     opf_walk walk;
 } opf_rows_plan;
 
-static inline bool opf_is_along_row(const opf_operand_info *operand) {
-    return !operand->per_row && !operand->single;
-}
-
 /* Given the call and a walk that has rows, plans all but the stores and the threads. */
 void opf_plan_batches(opf_rows_plan *p, int level);
 

@@ -25,7 +25,7 @@ static void sort_inputs(planner *p, const opf_walk *axes) {
         bool varies = i == p->call->op->primary;
         for (int axis = 0; axis < axes->axes; axis++)
             varies |= axes->steps[axis].input[i] != 0;
-        if (!input->per_row && !input->single)
+        if (opf_is_along_row(input))
             *(varies ? &p->varying : &p->repeated) |= 1U << i;
     }
 }

@@ -24,7 +24,7 @@ static const opf_operand_info the_outputs[] = {
 
 OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_a, 1, error));
-    OPF_TRY(opf_require_broadcast(call, input_b, error));
+    OPF_TRY(opf_require_outer_axes(call, input_b, error));
     opf_infer_per_row(call, &results[0]);
     return OPF_OK;
 }

@@ -28,7 +28,7 @@ static const opf_dtype column_types[] = {OPF_F32, OPF_F32, OPF_F32, OPF_F64};
 
 OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_min_rank(call, input_x, 1, error));
-    OPF_TRY(opf_require_broadcast(call, input_length, error));
+    OPF_TRY(opf_require_outer_axes(call, input_length, error));
     OPF_TRY(opf_require_exact_columns(call, column_types[call->variant], error));
     opf_infer_same_shape(call, &results[0]);
     return OPF_OK;

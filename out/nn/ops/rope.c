@@ -27,8 +27,8 @@ static const opf_operand_info the_outputs[] = {
 
 OPF_PER_OP opf_status verify(const opf_call *call, opf_result_shape *results, opf_error *error) {
     OPF_TRY(opf_require_same_shape(call, input_right, error));
-    OPF_TRY(opf_require_broadcast(call, input_cosine, error));
-    OPF_TRY(opf_require_broadcast(call, input_sine, error));
+    OPF_TRY(opf_require_outer_axes(call, input_cosine, error));
+    OPF_TRY(opf_require_outer_axes(call, input_sine, error));
     opf_infer_same_shape(call, &results[0]);
     opf_infer_same_shape(call, &results[1]);
     return OPF_OK;
