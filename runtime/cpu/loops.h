@@ -20,8 +20,12 @@
 #ifndef OPF_CPU_LOOPS_H
 #define OPF_CPU_LOOPS_H
 
+#include "cpu/vec/target.h"
+
+#ifdef OPF_ISA /* for another architecture's instruction set, there is nothing to read */
 #include "cpu/loops/leaves.h"
 #include "cpu/loops/row_leaves.h"
+#endif
 
 #define OPF_JUST(value) (value)
 /* OPF_JUST, as the term of a reduce whose input has the compute type. */

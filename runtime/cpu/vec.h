@@ -21,19 +21,10 @@
 
 #include "cpu/kernel.h"
 #include "cpu/vec/element.h"
+#include "cpu/vec/target.h"
 
-#if defined(OPF_FOR_SCALAR)
-#define OPF_ISA(name) name##_scalar
-#include "cpu/vec/scalar.h"
-#elif defined(OPF_FOR_AVX2) && defined(__x86_64__) && OPF_ISA_LEVELS > 1
-#define OPF_ISA(name) name##_avx2
-#include "cpu/vec/avx2.h"
-#elif defined(OPF_FOR_AVX512) && OPF_ISA_LEVELS == 3
-#define OPF_ISA(name) name##_avx512
-#include "cpu/vec/avx512.h"
-#elif defined(OPF_FOR_NEON) && defined(__aarch64__)
-#define OPF_ISA(name) name##_neon
-#include "cpu/vec/neon.h"
+#ifdef OPF_ISA
+#include OPF_ISA_HEADER
 #endif
 
 #ifdef OPF_REGISTER_BYTES

@@ -4,8 +4,7 @@
 
 #define OPF_REGISTER_BYTES 32
 #include "cpu/vec/registers.h"
-
-#include <immintrin.h>
+#include "cpu/vec/x86.h"
 
 OPF_INLINE void reg_stream(void *to, reg_u8 x) {
     _mm256_stream_si256(to, (__m256i)x);
