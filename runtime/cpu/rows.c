@@ -164,7 +164,7 @@ static void run_padded(const opf_rows_plan *p, const opf_row_block *block, char 
     }
 }
 
-static void run_batches(const opf_rows_plan *p, size_t row, size_t end, char *scratch) {
+void opf_run_rows(const opf_rows_plan *p, size_t row, size_t end, char *scratch) {
     opf_row_block block;
     begin_block(p, scratch, &block);
     char *after_kept = (char *)block.kept + p->batch * block.kept_stride * p->kernels->sum_size;
@@ -184,12 +184,12 @@ static void run_batches(const opf_rows_plan *p, size_t row, size_t end, char *sc
 /* If it were inlined, a caller that also runs a task would hold two of these arrays. */
 static __attribute__((noinline)) void run_on_stack(const void *job, size_t begin, size_t end) {
     _Alignas(OPF_CACHE_LINE) char scratch[STACK_SCRATCH_BYTES];
-    run_batches(job, begin, end, scratch);
+    opf_run_rows(job, begin, end, scratch);
 }
 
 static void run_shares(const void *job, size_t begin, size_t end) {
     const opf_rows_plan *p = job;
-    run_batches(p, opf_piece_start(p->walk.rows, p->shares, begin),
+    opf_run_rows(p, opf_piece_start(p->walk.rows, p->shares, begin),
                 opf_piece_start(p->walk.rows, p->shares, end),
                 p->scratch + begin * p->scratch_bytes);
 }

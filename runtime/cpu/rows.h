@@ -31,4 +31,7 @@ opf_lap opf_plan_row_stores(opf_rows_plan *p);
 void opf_plan_prefetches(const opf_rows_plan *p, const opf_row_phase *phase, size_t loop,
                          opf_row_block *block);
 
+/* Takes the rows from row up to end through all the phases, on this thread. */
+void opf_run_rows(const opf_rows_plan *p, size_t row, size_t end, char *scratch);
+
 #endif
