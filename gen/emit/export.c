@@ -1,6 +1,7 @@
 #include "emit/export.h"
 
 #include "ir/phases.h"
+#include "ir/ranks.h"
 
 /* The set_ functions and append work on the table on top of the stack. */
 
@@ -349,8 +350,13 @@ static void push_variant(lua_State *L, Op *op, const Variant *variant, bool on_r
         set_released_stages(L, kernel, set_phases(L, "phases", op, kernel, CUT_AT_REDUCTIONS));
         return;
     }
-    set_phases(L, "phases", op, kernel, CUT_AND_KEEP);
-    set_phases(L, "recomputing_phases", op, kernel, CUT_OUT_ROW_VALUES);
+    if (reduces_over(op, OVER_RANKS)) {
+        push_expression(L, op, &kernel->reductions.items[0].merge);
+        lua_setfield(L, -2, "merge");
+    }
+    const Kernel own = kernel_on_rows(op, variant);
+    set_phases(L, "phases", op, &own, CUT_AND_KEEP);
+    set_phases(L, "recomputing_phases", op, &own, CUT_OUT_ROW_VALUES);
     push_expression(L, op, &variant->traced);
     lua_setfield(L, -2, "rows");
 }
@@ -384,6 +390,8 @@ static void push_op(lua_State *L, Op *op) {
     set_reduces_over(L, op);
     const bool on_rows = is_on_rows(op);
     set_boolean(L, "on_rows", on_rows);
+    if (finishes_on_rows(op))
+        set_boolean(L, "rounds_merged", may_round_merged(op));
     set_string(L, "stem", op->stem);
     set_boolean(L, "in_place", !is_native(op) || op->in_place);
     set_group(L, op);

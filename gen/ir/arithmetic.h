@@ -17,6 +17,7 @@ typedef struct {
     const Pattern *pattern; /* NULL between calls */
     Recorder *recorder;
     const Sample *sample;
+    bool knows_rows;
 } KernelCall;
 
 void arithmetic_enter(KernelCall call);

@@ -100,12 +100,21 @@ bool reduces_over(const Op *op, Over over) {
     return false;
 }
 
+/* A merge over the ranks can itself store only one value, where the ranks' parts were. */
+static bool outgrows_its_merge(const Op *op) {
+    const Operand *output = &op->outputs[0];
+    return reduces_over(op, OVER_RANKS) &&
+           (op->output_count > 1 || output->type_attr != op->primary->type_attr ||
+            output->dtype != op->primary->dtype);
+}
+
 bool is_on_rows(const Op *op) {
     for (size_t i = 0; i < op->variants.count; i++)
         if (variant_reads(&op->variants.items[i], NODE_COLUMN, 0) ||
             variant_reads(&op->variants.items[i], NODE_COLUMN_COUNT, 0))
             return true;
-    return reduces_over(op, OVER_ROW) || (!is_native(op) && has_role(op, ROLE_ROW));
+    return reduces_over(op, OVER_ROW) || (!is_native(op) && has_role(op, ROLE_ROW)) ||
+           outgrows_its_merge(op);
 }
 
 bool is_element_wise(const Op *op) {

@@ -40,7 +40,8 @@ bool variant_reads(const Variant *variant, NodeOp leaf, int index);
 /* Whether some kernel of the op has such a reduction. */
 bool reduces_over(const Op *op, Over over);
 
-/* Whether its kernels need to know their rows: for a reduction, a column or an operand. */
+/* Whether its kernels need to know their rows: for a reduction, a column or an operand. So does one
+ * that merges over the ranks and has more to store than one value of the primary's type. */
 bool is_on_rows(const Op *op);
 
 /* Whether the op has kernels, and they make each element of the outputs by itself. */

@@ -77,7 +77,7 @@ static void find_leaves(Probe *probe, const Call *call) {
         if (op->attrs[i].kind == ATTR_INT || op->attrs[i].kind == ATTR_FLOAT)
             probe->leaves[probe->leaf_count++] =
                 (Leaf){op->attrs[i].name, &sample->scalars[i], false};
-    if (op->pattern->has_rows) {
+    if (stage_knows_rows(op, call->stage)) {
         probe->leaves[probe->leaf_count++] = (Leaf){"column()", &sample->column, false};
         probe->leaves[probe->leaf_count++] = (Leaf){"column_count()", &sample->column_count, false};
     }

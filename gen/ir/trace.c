@@ -29,6 +29,10 @@ bool stage_sees_scalars(const Op *op, Stage stage) {
     return stage != STAGE_MERGE || op->over == OVER_RANKS;
 }
 
+bool stage_knows_rows(const Op *op, Stage stage) {
+    return op->pattern->has_rows && stage != STAGE_MERGE;
+}
+
 const char *stage_name(const Op *op, Stage stage) {
     return stage == STAGE_MAP ? op->pattern->name : stage_names[stage];
 }
@@ -275,8 +279,8 @@ static int run_protected(lua_State *L) {
 static bool run(const Run *run) {
     Call *call = run->call;
     current = run;
-    arithmetic_enter(
-        (KernelCall){call->op->pattern, run->sample ? NULL : call->recorder, run->sample});
+    arithmetic_enter((KernelCall){call->op->pattern, run->sample ? NULL : call->recorder,
+                                  run->sample, stage_knows_rows(call->op, call->stage)});
     bool done = sandbox_run(call->L, run_protected, NULL, CALL_INSTRUCTIONS,
                             stage_place(call->op, call->stage), &call->failure);
     arithmetic_enter((KernelCall){0});

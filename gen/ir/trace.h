@@ -24,6 +24,7 @@ bool run_on_numbers(Call *call, const Sample *sample, double results[MAX_OUTPUTS
 
 bool stage_sees_input(const Op *op, Stage stage, const Operand *input);
 bool stage_sees_scalars(const Op *op, Stage stage);
+bool stage_knows_rows(const Op *op, Stage stage);
 const char *stage_name(const Op *op, Stage stage);
 int stage_param_count(Stage stage);
 

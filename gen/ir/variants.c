@@ -2,6 +2,7 @@
 
 #include "ir/phases.h"
 #include "ir/probe.h"
+#include "ir/ranks.h"
 #include "ir/stores.h"
 #include "spec/check.h"
 
@@ -291,12 +292,26 @@ static void classify_int_attrs(Op *op) {
 
 static void check_phase_limits(const Op *op) {
     for (size_t i = 0, count = is_on_rows(op) ? op->variants.count : 0; i < count; i++) {
-        const char *problem = phase_limit_problem(op, &op->variants.items[i].kernel);
+        const Kernel kernel = kernel_on_rows(op, &op->variants.items[i]);
+        const char *problem = phase_limit_problem(op, &kernel);
         if (problem) {
             report_error(stage_place(op, STAGE_MAP), "%s", problem);
             return;
         }
     }
+}
+
+/* Only the trace shows that an all_reduce needs rows. */
+static void require_rows(Op *op) {
+    const char *why = "a finish with row words, several outputs or an output of another type works "
+                      "on rows";
+    const Value *layout = value_field(op->body, "layout");
+    if (layout)
+        report_error(layout->key_place, "%s, so the op takes no layout", why);
+    if (op->primary->rank == 0)
+        report_error(op->primary->place, "%s, so '%s' cannot have rank 0", why, op->primary->name);
+    else if (op->primary->rank == NO_RANK && op->primary->min_rank < 1)
+        op->primary->min_rank = 1;
 }
 
 void trace_op(lua_State *L, Op *op) {
@@ -313,6 +328,8 @@ void trace_op(lua_State *L, Op *op) {
 
     classify_int_attrs(op);
     check_phase_limits(op);
+    if (finishes_on_rows(op))
+        require_rows(op);
     for (size_t i = 0; i < tracer.comparisons.count; i++)
         if (!tracer.comparisons.items[i].reaches_result)
             report_error(tracer.comparisons.items[i].place,

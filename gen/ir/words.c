@@ -11,6 +11,8 @@ static const Sample *enter_row_word(lua_State *L, NodeOp op, const char *word) {
     if (!call.pattern->has_rows)
         sandbox_error(L, word, "'%s' needs a row, and %s knows none: use kernel = rows(...)", word,
                       call.pattern->name);
+    if (!call.knows_rows)
+        sandbox_error(L, word, "'%s' needs a row, and merge knows none: use it in finish", word);
     arithmetic_require_arguments(L, word, operations[op].arity);
     if (!call.sample)
         arithmetic_require(L, op, word);

@@ -99,6 +99,14 @@ static void suit_reduce(Op *op) {
                          input->name, op->primary->name);
 }
 
+static void check_order(const Attr *attr) {
+    if (attr && !equal(strings_join(attr->values, " "), "Ranks Pairs"))
+        report_error(attr->place,
+                     "'%s' is the group's order, so it must be enum = { \"Ranks\", \"Pairs\" }",
+                     attr->name);
+}
+
+/* The order has no usual name: an older spec may mean something else by it. */
 static void check_group(Op *op) {
     static const struct {
         const char *usual_name;
@@ -107,7 +115,8 @@ static void check_group(Op *op) {
                                  {"group_key", ATTR_INT},
                                  {"instance_key", ATTR_INT},
                                  {"timeout_seconds", ATTR_FLOAT},
-                                 {"communication_hint", ATTR_STRING}};
+                                 {"communication_hint", ATTR_STRING},
+                                 {"", ATTR_ENUM}};
     Strings keys = {0};
     for (int role = 0; role < GROUP_ROLE_COUNT; role++)
         PUSH(keys, group_role_names[role]);
@@ -129,31 +138,27 @@ static void check_group(Op *op) {
                          "%s needs an int attribute 'group_size', or group = { size = \"name\" }",
                          op->pattern->name);
     }
+    check_order(op->group[GROUP_ORDER]);
 }
 
 static void suit_all_reduce(Op *op) {
-    const Operand *primary = op->primary, *output = &op->outputs[0];
+    const Operand *primary = op->primary;
     if (primary->index != 0)
         report_error(primary->place,
                      "'%s' is what all_reduce merges, so it must be the first input",
-                     primary->name);
-    if (op->output_count != 1)
-        report_error(op->outputs[1].place, "all_reduce has exactly one output");
-    if (output->type_attr != primary->type_attr || output->dtype != primary->dtype)
-        report_error(output->place, "the output of all_reduce must have the type of '%s'",
                      primary->name);
     if (primary->type_attr ? strings_have(primary->type_attr->values, "bool")
                            : primary->dtype->kind == KIND_BOOL)
         report_error(primary->place, "all_reduce merges numbers, so '%s' cannot be bool",
                      primary->name);
-    require_output_role(op, ROLE_ELEMENT, ROLE_ELEMENT);
+    require_output_role(op, ROLE_ELEMENT, ROLE_ROW);
     check_group(op);
 }
 
 static void suit_native(Op *op) {
     if (!value_field(op->kernel, "group"))
         return;
-    if (!op->primary)
+    if (!op->primary && operand_count(op) > 0)
         report_error(op->kernel->place, "a collective needs an input for its ranks to agree on");
     check_group(op);
 }
@@ -166,7 +171,9 @@ static const struct {
     {{.name = "map"}, read_map, suit_map},
     {{.name = "rows", .has_rows = true}, read_map, suit_rows},
     {{.name = "reduce", .reduces = true, .over = OVER_CHANNEL}, read_reduce, suit_reduce},
-    {{.name = "all_reduce", .reduces = true, .over = OVER_RANKS}, read_all_reduce, suit_all_reduce},
+    {{.name = "all_reduce", .reduces = true, .has_rows = true, .over = OVER_RANKS},
+     read_all_reduce,
+     suit_all_reduce},
     {{.name = "native"}, read_native, suit_native},
 };
 

@@ -41,6 +41,23 @@ static bool check_value_rule(Op *op, Operand *output, const Value *rule, bool is
     return check_value_source(op, output, require_field(rule, "by", "permuted"));
 }
 
+/* The rules by which axis 0 grows or shrinks with the group. */
+static bool check_share_rule(Op *op, Operand *output, const char *rule, const Value *of) {
+    if (!is_native(op) || !output->is_output ||
+        !value_field(value_field(op->body, "kernel"), "group")) {
+        report_error(output->shape->place,
+                     "only an output of a native kernel with a group can be %s", rule);
+        return false;
+    }
+    if (!op->primary || !equal(of->string, op->primary->name)) {
+        report_error(output->shape->place, "%s must name the primary input, not '%s'", rule,
+                     of->string);
+        return false;
+    }
+    output->role = equal(rule, "gathered") ? ROLE_GATHERED : ROLE_SCATTERED;
+    return true;
+}
+
 static const char *suggested_rules(const Op *op, const Operand *operand) {
     if (!op->primary)
         return operand->is_output ? "shape = value_of, with a list attribute or a host input"
@@ -68,12 +85,16 @@ static bool check_rule(Op *op, Operand *operand) {
             operand->shape || operand->is_output ? "" : ": only one input may have no shape rule");
         return false;
     }
-    if (expect_choice(rule, WORDS("same_as", "channels_of", "rows_of", "permuted", "value_of"),
+    if (expect_choice(rule,
+                      WORDS("same_as", "channels_of", "rows_of", "permuted", "value_of", "gathered",
+                            "scattered"),
                       "shape rule") < 0 ||
         !expect_text(of, "the operand of a shape rule"))
         return false;
     if (equal(rule->string, "permuted") || equal(rule->string, "value_of"))
         return check_value_rule(op, operand, operand->shape, equal(rule->string, "permuted"));
+    if (equal(rule->string, "gathered") || equal(rule->string, "scattered"))
+        return check_share_rule(op, operand, rule->string, of);
     if (find_operand(op, of->string))
         return true;
     report_unknown(place_of_word(of->place, of->string), of->string,
@@ -164,7 +185,9 @@ static void gather_ranks(Op *op) {
                          operand->name, operand->rank, lacks ? "rows" : "shape", primary->name,
                          primary->rank);
     }
-    if ((has_role(op, ROLE_ROW) || has_pattern(op, "rows")) && primary->min_rank < 1)
+    const bool needs_an_axis = has_role(op, ROLE_ROW) || has_pattern(op, "rows") ||
+                               has_role(op, ROLE_GATHERED) || has_role(op, ROLE_SCATTERED);
+    if (needs_an_axis && primary->min_rank < 1)
         primary->min_rank = 1;
     int channel_axis_needs = value_field(op->body, "layout") ? 2 : 1;
     if (has_role(op, ROLE_CHANNEL) && primary->min_rank < channel_axis_needs)

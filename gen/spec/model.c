@@ -1,12 +1,12 @@
 #include "spec/model.h"
 
 const char *const attr_kind_names[] = {"type", "enum", "int", "float", "string", "ints"};
-const char *const role_names[] = {"element", "channel",  "row",   "single",
-                                  "free",    "permuted", "listed"};
+const char *const role_names[] = {"element",  "channel", "row",      "single",   "free",
+                                  "permuted", "listed",  "gathered", "scattered"};
 const char *const over_names[OVER_COUNT] = {"channel", "ranks", "row", "all"};
 const char *const stage_names[STAGE_COUNT] = {"map", "term", "merge", "finish"};
-const char *const group_role_names[GROUP_ROLE_COUNT] = {"size", "key", "instance", "timeout",
-                                                        "hint"};
+const char *const group_role_names[GROUP_ROLE_COUNT] = {"size",    "key",  "instance",
+                                                        "timeout", "hint", "order"};
 
 int operand_count(const Op *op) {
     return op->input_count + op->output_count;

@@ -23,7 +23,8 @@ typedef struct {
 } Attr;
 
 /* What an operand has a value for: each element, channel or row of the primary, or all of it. The
- * last three are for native kernels: any shape, and the rules permuted and value_of. */
+ * rest are for native kernels: any shape, and the rules permuted, value_of, gathered and scattered.
+ */
 typedef enum {
     ROLE_ELEMENT,
     ROLE_CHANNEL,
@@ -31,7 +32,9 @@ typedef enum {
     ROLE_SINGLE,
     ROLE_FREE,
     ROLE_PERMUTED,
-    ROLE_LISTED
+    ROLE_LISTED,
+    ROLE_GATHERED,
+    ROLE_SCATTERED
 } Role;
 
 typedef struct Operand {
@@ -74,7 +77,7 @@ typedef enum { STAGE_MAP, STAGE_TERM, STAGE_MERGE, STAGE_FINISH, STAGE_COUNT } S
 typedef struct {
     const char *name;
     bool reduces;
-    bool has_rows; /* its function may use the row words */
+    bool has_rows; /* its last function may use the row words */
     Over over;
 } Pattern;
 
@@ -84,6 +87,7 @@ typedef enum {
     GROUP_INSTANCE,
     GROUP_TIMEOUT,
     GROUP_HINT,
+    GROUP_ORDER,
     GROUP_ROLE_COUNT
 } GroupRole;
 

@@ -18,6 +18,8 @@ static const Word words[] = {
     {"rows_of", "rule", "of", LUA_TSTRING, 1, "rows_of \"<operand>\""},
     {"permuted", "rule", "of", LUA_TSTRING, 2, "permuted(\"<operand>\", { by = \"perm\" })"},
     {"value_of", "rule", "of", LUA_TSTRING, 1, "value_of \"sizes\""},
+    {"gathered", "rule", "of", LUA_TSTRING, 1, "gathered \"<operand>\""},
+    {"scattered", "rule", "of", LUA_TSTRING, 1, "scattered \"<operand>\""},
     {"reads", "access", "resource", LUA_TSTRING, 2, "reads \"Resource\""},
     {"writes", "access", "resource", LUA_TSTRING, 2,
      "writes \"Resource\" or writes(\"Resource\", { per_device = true })"},

@@ -3,6 +3,8 @@
 
 #ifdef OPF_ISA
 
+#define OPF_ORDER_ATTR 10
+
 /* min(a, b) */
 OPF_INLINE vf32 collective_reduce_merge_vf32_Min(vf32 a, vf32 b) {
     return vf32_min(a, b);

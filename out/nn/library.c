@@ -7,6 +7,11 @@ extern const opf_op opfnn_adam_w_op;
 extern const opf_op opfnn_add_rms_norm_op;
 extern const opf_op opfnn_arg_max_op;
 extern const opf_op opfnn_cast_op;
+extern const opf_op opfnn_collective_barrier_op;
+extern const opf_op opfnn_collective_broadcast_op;
+extern const opf_op opfnn_collective_gather_op;
+extern const opf_op opfnn_collective_reduce_add_rms_norm_op;
+extern const opf_op opfnn_collective_reduce_scatter_op;
 extern const opf_op opfnn_cross_entropy_op;
 extern const opf_op opfnn_dot_op;
 extern const opf_op opfnn_layer_norm_op;
@@ -24,6 +29,11 @@ static const opf_op *const ops[] = {
     &opfnn_add_rms_norm_op,
     &opfnn_arg_max_op,
     &opfnn_cast_op,
+    &opfnn_collective_barrier_op,
+    &opfnn_collective_broadcast_op,
+    &opfnn_collective_gather_op,
+    &opfnn_collective_reduce_add_rms_norm_op,
+    &opfnn_collective_reduce_scatter_op,
     &opfnn_cross_entropy_op,
     &opfnn_dot_op,
     &opfnn_layer_norm_op,

@@ -5,12 +5,14 @@
 #include "opforge/ops/collective_reduce.h"
 
 enum { attr_T, attr_group_size, attr_group_key, attr_instance_key, attr_merge_op, attr_final_op,
-       attr_subdiv_offsets, attr_wait_for, attr_communication_hint, attr_timeout_seconds };
+       attr_subdiv_offsets, attr_wait_for, attr_communication_hint, attr_timeout_seconds,
+       attr_order };
 enum { input_input };
 
 static const opf_dtype choices_T[] = {OPF_F16, OPF_BF16, OPF_F32, OPF_F64, OPF_I32, OPF_I64};
 static const char *const choices_merge_op[] = {"Min", "Max", "Mul", "Add"};
 static const char *const choices_final_op[] = {"Id", "Div"};
+static const char *const choices_order[] = {"Ranks", "Pairs"};
 
 static const opf_attr_info the_attrs[] = {
     {.name = "T", .kind = OPF_ATTR_TYPE, .required = true, .types = choices_T,
@@ -36,6 +38,9 @@ static const opf_attr_info the_attrs[] = {
      .offset = offsetof(opf_collective_reduce_attrs, communication_hint)},
     {.name = "timeout_seconds", .kind = OPF_ATTR_FLOAT, .initial.real = 0.0, .has_min = true,
      .min.real = 0.0, .offset = offsetof(opf_collective_reduce_attrs, timeout_seconds)},
+    {.name = "order", .kind = OPF_ATTR_ENUM, .initial.integer = OPF_COLLECTIVE_REDUCE_ORDER_RANKS,
+     .names = choices_order, .choice_count = OPF_COUNT(choices_order),
+     .offset = offsetof(opf_collective_reduce_attrs, order)},
 };
 
 static const opf_operand_info the_inputs[] = {
@@ -58,6 +63,7 @@ static const opf_collective_info collective = {
     .instance = attr_instance_key,
     .timeout = attr_timeout_seconds,
     .hint = attr_communication_hint,
+    .order_plus_1 = attr_order + 1,
     .on_refusal = opf_collective_refused,
     .digest = digest,
 };

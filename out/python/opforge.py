@@ -216,7 +216,7 @@ _op_collective_reduce: _t.Callable[..., _t.Any] = _native.bind("CollectiveReduce
                                                                "merge_op", "final_op",
                                                                "subdiv_offsets", "wait_for",
                                                                "communication_hint",
-                                                               "timeout_seconds")
+                                                               "timeout_seconds", "order")
 
 
 def collective_reduce(
@@ -227,12 +227,16 @@ def collective_reduce(
     wait_for: _t.Sequence[_b.int] = (),
     communication_hint: _b.str = "auto",
     timeout_seconds: _b.float = 0.0,
+    order: _t.Literal["Ranks", "Pairs"] = "Ranks",
     *,
     merge_op: _t.Literal["Min", "Max", "Mul", "Add"],
     final_op: _t.Literal["Id", "Div"],
     out: _T | None = None,
 ) -> _T:
     """Merges one tensor from each rank of a group, in rank order, and gives all the result.
+
+    The order Ranks is ((r0 + r1) + r2) + r3. Pairs is (r0 + r1) + (r2 + r3), where an odd one
+    is carried up.
 
     input: T, any shape.
     Returns data: T, the shape of input.
@@ -244,6 +248,7 @@ def collective_reduce(
     wait_for: a list of integers.
     communication_hint: a string.
     timeout_seconds: a number, at least 0.0.
+    order: Ranks, Pairs.
 
     Operands must be dense. The output may be exactly the same memory as an input of its shape;
     any other overlap with it is refused. Every rank of the group must make the call, and each
@@ -251,7 +256,7 @@ def collective_reduce(
     """
     _result: _T = _op_collective_reduce(out, group._handle, instance_key, merge_op, final_op,
                                         subdiv_offsets, wait_for, communication_hint,
-                                        timeout_seconds, input)
+                                        timeout_seconds, order, input)
     return _result
 
 

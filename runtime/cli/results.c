@@ -88,8 +88,7 @@ static opf_status compare_hashes(const rank_call *call, size_t output, opf_error
 }
 
 static opf_status wait_for_all(void *group, opf_error *error) {
-    char all[OPF_MAX_GROUP_SIZE];
-    return opf_group_share(group, "", 1, all, 0, error);
+    return opf_group_barrier(group, 0, error);
 }
 
 opf_status results_write_own(const rank_call *call, const word_list *patterns, opf_error *error) {

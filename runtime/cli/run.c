@@ -18,10 +18,27 @@ static opf_status refuse_files(const opf_op *op, bool inputs, size_t given, opf_
                       inputs && op->collective ? " of each rank" : "", given);
 }
 
+/* A barrier has no files to count them by. */
+static opf_status read_ranks(const opf_op *op, const run_options *options, size_t *ranks,
+                             opf_error *error) {
+    const opf_attr_info *attr = &op->attrs[op->collective->size];
+    opf_attr_value size;
+    OPF_TRY(rank_role_value(op, op->collective->size, options, &size, error));
+    if (size.integer < 1 || size.integer > OPF_MAX_GROUP_SIZE)
+        return OPF_REFUSE(error, "%s: it has no inputs, so it needs --attr %s=N, from 1 to %d",
+                          op->name, attr->name, OPF_MAX_GROUP_SIZE);
+    *ranks = (size_t)size.integer;
+    return OPF_OK;
+}
+
 static opf_status count_ranks(const opf_op *op, const run_options *options, size_t *ranks,
                               opf_error *error) {
     const size_t files = options->inputs.count;
-    *ranks = op->collective && files > op->input_count ? files / op->input_count : 1;
+    *ranks = 1;
+    if (op->collective && op->input_count == 0)
+        OPF_TRY(read_ranks(op, options, ranks, error));
+    else if (op->collective && files > op->input_count)
+        *ranks = files / op->input_count;
     if (files != *ranks * op->input_count)
         return refuse_files(op, true, files, error);
     if (options->outputs.count != op->output_count)

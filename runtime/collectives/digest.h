@@ -38,7 +38,8 @@ OPF_PER_OP uint64_t opf_hash_host_inputs(const opf_op *op, const opf_call *call)
 
 /* The control bits for rounding and flushing. They are 0 by default, on every architecture. */
 OPF_PER_OP int64_t opf_call_float_mode(const opf_op *op, const opf_call *call) {
-    if (call->device.type != OPF_CPU || !opf_traits_of(op).reduces_ranks)
+    const bool merges = opf_traits_of(op).reduces_ranks || op->collective->order_plus_1;
+    if (call->device.type != OPF_CPU || !merges)
         return 0;
 #if defined(__x86_64__)
     return __builtin_ia32_stmxcsr() & 0xE040;
@@ -56,8 +57,14 @@ OPF_PER_OP uint64_t opf_digest_term(uint64_t place, int64_t fact) {
     return opf_hash_word(opf_hash_word((place + 1) * 0xD1B54A32D192ED03U, (uint64_t)fact), 0);
 }
 
+/* The input whose shape the ranks compare. A barrier has none. */
+OPF_PER_OP const opf_tensor *opf_agreed_input(const opf_op *op, const opf_call *call) {
+    static const opf_tensor nothing;
+    return op->input_count ? call->inputs[op->primary] : &nothing;
+}
+
 OPF_PER_OP uint64_t opf_digest_of(const opf_op *op, const opf_call *call) {
-    const opf_tensor *input = call->inputs[op->primary];
+    const opf_tensor *input = opf_agreed_input(op, call);
     uint64_t digest = opf_hash_bytes(0, op->name, strlen(op->name));
     OPF_FOR_ALL(attr, op->attr_count)
         digest += opf_digest_term(attr, opf_attr_shared_bits(op, call, attr));

@@ -1,6 +1,7 @@
 /* What all transports share of the public group API. */
 #include "collectives/group.h"
 
+#include "core/hash.h"
 #include "core/process.h"
 
 #include <unistd.h>
@@ -15,6 +16,13 @@ static bool is_inherited(const opf_group *group, pid_t process) {
 void opf_group_fail(opf_group *group, const opf_error *why) {
     if (!is_inherited(group, getpid()))
         group->transport->fail(group, why);
+}
+
+void opf_group_tell_refusal(opf_group *group, const opf_error *why) {
+    opf_error for_peers;
+    opf_error_set(&for_peers, OPF_CANCELLED, "the call of rank %d was refused: %s", group->rank,
+                  why->message);
+    opf_group_fail(group, &for_peers);
 }
 
 opf_status opf_group_check_process(const char *caller, opf_group *group, opf_error *error) {
@@ -71,15 +79,52 @@ opf_status opf_group_reset(opf_group *group, double timeout_seconds, opf_error *
     return status;
 }
 
-opf_status opf_group_share(opf_group *group, const void *own, size_t bytes, void *all,
-                           double timeout, opf_error *error) {
-    if (!group->transport->share)
-        return OPF_FAIL(error, OPF_UNIMPLEMENTED, "this group cannot carry host memory");
-    OPF_TRY(opf_group_timeout("opf_group_share", &timeout, error));
-    OPF_TRY(opf_group_enter("opf_group_share", group, error));
-    const opf_status status = group->transport->share(group, own, bytes, all, timeout, error);
+opf_status opf_group_run(opf_group *group, const opf_collective *plan, opf_error *error) {
+    OPF_TRY(opf_group_enter(plan->op->name, group, error));
+    const opf_status status = group->transport->run(group, plan, error);
     opf_group_leave(group);
     return status;
+}
+
+static opf_collective plan_without_call(const opf_op *op, size_t bytes, double timeout) {
+    return (opf_collective){.op = op,
+                            .digest = opf_hash_bytes(bytes, op->name, strlen(op->name)),
+                            .timeout = timeout,
+                            .route = {OPF_ALL_RANKS, OPF_ALL_RANKS},
+                            .bytes = bytes,
+                            .output_pitch = bytes};
+}
+
+opf_collective opf_barrier_plan(double timeout) {
+    static const opf_op barrier = {.name = "opf_group_barrier"};
+    return plan_without_call(&barrier, 0, timeout);
+}
+
+opf_collective opf_sharing_plan(const void *own, size_t bytes, void *all, double timeout) {
+    static const opf_op sharing = {.name = "opf_group_share"};
+    opf_collective plan = plan_without_call(&sharing, bytes, timeout);
+    plan.input = own;
+    plan.output = all;
+    return plan;
+}
+
+opf_status opf_group_barrier(opf_group *group, double timeout_seconds, opf_error *error) {
+    if (!group)
+        return OPF_REFUSE(error, "opf_group_barrier: group is NULL");
+    opf_error why;
+    if (opf_group_timeout("opf_group_barrier", &timeout_seconds, &why) != OPF_OK) {
+        opf_group_tell_refusal(group, &why);
+        return OPF_FAIL(error, why.status, "%s", why.message);
+    }
+    const opf_collective plan = opf_barrier_plan(timeout_seconds);
+    return opf_group_run(group, &plan, error);
+}
+
+opf_status opf_group_share(opf_group *group, const void *own, size_t bytes, void *all,
+                           double timeout, opf_error *error) {
+    OPF_TRY(opf_group_timeout("opf_group_share", &timeout, error));
+    const opf_collective plan = opf_sharing_plan(own, bytes, all, timeout);
+    return opf_group_run(group, &plan, error);
 }
 
 void opf_phrase_add_rank(opf_phrase *ranks, int rank) {

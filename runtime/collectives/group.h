@@ -3,42 +3,28 @@
 #ifndef OPF_COLLECTIVES_GROUP_H
 #define OPF_COLLECTIVES_GROUP_H
 
-#include "cpu/map.h"
+#include "collectives/plan.h"
 #include "opforge/group.h"
 
 #include <stdatomic.h>
 #include <sys/types.h>
 
-/* One rank's side of a collective call that has passed its own checks. */
-typedef struct opf_collective {
-    const opf_call *call;
-    opf_map_plan plan; /* for opf_map_range, which merges */
-    uint64_t digest;   /* equal on ranks whose signatures are equal */
-    double timeout;    /* seconds */
-} opf_collective;
-
-/* One rank's side of a permutation. */
-typedef struct opf_route {
-    int source, target; /* whom it receives from and sends to, or OPF_NO_RANK */
-} opf_route;
-
-#define OPF_NO_RANK (-1)
-
 struct opf_nccl_turn;
 
-/* A collective on a device other than the CPU, where a call only queues work. */
+/* The executors of a device other than the CPU, where a call only queues work. */
 typedef struct opf_device_work {
     /* Among threads: queues the work of every rank, on one rank's thread while the others wait. */
-    opf_status (*queue_for_all)(const opf_call *const *calls, int size, const void *argument,
+    opf_status (*queue_for_all)(const opf_collective *const *plans, int size, const void *kernels,
                                 opf_error *error);
     /* Over NCCL: queues this rank's work, once the ranks' calls have been compared. */
-    opf_status (*queue_own)(const struct opf_nccl_turn *turn, const void *argument,
+    opf_status (*queue_own)(const struct opf_nccl_turn *turn, const void *kernels,
                             opf_error *error);
-    const void *argument;
+    const void *kernels; /* of the plan's merge */
 } opf_device_work;
 
 typedef struct opf_transport {
-    opf_status (*all_reduce)(opf_group *group, const opf_collective *collective, opf_error *error);
+    /* Runs a plan whose buffers are in CPU memory. */
+    opf_status (*run)(opf_group *group, const opf_collective *plan, opf_error *error);
     /* From any thread. The first reason stands until the group is reset. */
     void (*fail)(opf_group *group, const opf_error *why);
     opf_status (*reset)(opf_group *group, double timeout, opf_error *error);
@@ -46,12 +32,7 @@ typedef struct opf_transport {
 
     /* A transport may leave the rest NULL. */
     opf_status (*join)(opf_group *group, double timeout, opf_error *error);
-    /* Moves the first input to the target's output. A rank without a source gets zeros. */
-    opf_status (*permute)(opf_group *group, const opf_collective *collective, opf_route route,
-                          opf_error *error);
-    opf_status (*share)(opf_group *group, const void *own, size_t bytes, void *all, double timeout,
-                        opf_error *error);
-    opf_status (*on_device)(opf_group *group, const opf_collective *collective,
+    opf_status (*on_device)(opf_group *group, const opf_collective *plan,
                             const opf_device_work *work, opf_error *error);
     /* In a child of fork(): whether its copy is a whole group, which shares nothing with the
      * parent. */
@@ -69,17 +50,8 @@ struct opf_group {
     _Atomic pid_t process; /* the one that is this rank; if 0, the first to use it will be */
 };
 
-/* Finds the call's group and fills in all but the plan. If it fails, abandon the call. */
-OPF_API opf_status opf_collective_prepare(const opf_call *call, opf_group **group,
-                                          opf_collective *collective, opf_error *error);
-
-/* Makes the whole call, for tensors on a device other than the CPU. */
-opf_status opf_collective_on_device(const opf_call *call, const opf_device_work *work,
-                                    opf_error *error);
-
-/* The pairs of a permutation are the call's second input. A route needs checked ones. */
-opf_status opf_check_pairs(const opf_call *call, opf_error *error);
-opf_route opf_route_of(const opf_call *call, int rank);
+/* Runs a plan whose buffers are in CPU memory. */
+opf_status opf_group_run(opf_group *group, const opf_collective *plan, opf_error *error);
 
 /* Gives every rank a few bytes of host memory from each, in rank order. For setting things up. */
 OPF_API opf_status opf_group_share(opf_group *group, const void *own, size_t bytes, void *all,
@@ -93,6 +65,9 @@ opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *err
 
 /* Fails the group from any thread, unless this process is a child that only inherited it. */
 void opf_group_fail(opf_group *group, const opf_error *why);
+
+/* Fails it because this rank's call was refused, so that the others need not time out. */
+void opf_group_tell_refusal(opf_group *group, const opf_error *why);
 
 /* Refuses such a child. */
 opf_status opf_group_check_process(const char *caller, opf_group *group, opf_error *error);

@@ -34,10 +34,11 @@ typedef struct opf_side {
     opf_places posts;               /* its own is among them */
     opf_places parts_out, parts_in; /* a piece to and from each rank, to be merged there */
     opf_places sums_out, sums_in;   /* the merged pieces, which the following step carries */
-    opf_places rows_in;             /* from one rank, all of its parts_out as one row */
+    opf_places rows_in;             /* from each rank, all of its parts_out as one row */
 } opf_side;
 
-/* What one step carries, in bytes. Every rank's step must say the same, but for the route. */
+/* What one step carries, in bytes. Every rank's step must say the same, but for the route, and
+ * for a rank that has no mail to send. */
 typedef struct opf_step {
     const char *caller;
     double timeout;
@@ -99,14 +100,17 @@ static inline void opf_link_restart(opf_link *link) {
 }
 
 /* The first step of a call, which finds out whether the ranks agree. It sends step->mail bytes. */
-opf_status opf_link_open(opf_link *link, const opf_collective *collective, opf_step *step,
+opf_status opf_link_open(opf_link *link, const opf_collective *plan, opf_step *step,
                          const void *mail, opf_error *error);
 
 /* How much mail repays a single step, in which each rank reads and merges everything. */
 size_t opf_link_mail_bytes(int size);
 
-/* Covers the items below count with the threads that the call's context allows this rank. */
-void opf_link_parallel(const opf_link *link, const opf_call *call, size_t count, size_t bytes,
+/* The call's context, with the threads that it allows this rank. */
+opf_context opf_link_context(const opf_link *link, const opf_collective *plan);
+
+/* Covers the items below count with those threads. */
+void opf_link_parallel(const opf_link *link, const opf_collective *plan, size_t count, size_t bytes,
                        opf_range_work *work, const void *job);
 
 /* Whether outputs of this size are better streamed. Ranks share the last-level cache. */
@@ -114,17 +118,17 @@ static inline bool opf_link_outgrows_cache(const opf_link *link, size_t bytes) {
     return opf_outgrows_cache(bytes * (link->group.size > 1 ? 4 : 2));
 }
 
-/* An all-reduce in two halves, between which a transport may change its mind. */
-opf_status opf_link_begin_reduce(opf_link *link, const opf_collective *collective,
-                                 opf_error *error);
-opf_status opf_link_end_reduce(opf_link *link, const opf_collective *collective, opf_error *error);
+/* Looks at the posts of a call's first step, before anything is written to an output. All ranks
+ * must answer alike. If they say no, the executor returns OPF_LINK_DECLINED, which is no failure.
+ */
+typedef bool opf_link_vet(const opf_link *link, const opf_collective *plan);
+#define OPF_LINK_DECLINED OPF_UNIMPLEMENTED
+
+/* The executor. vet may be NULL. */
+opf_status opf_link_execute(opf_link *link, const opf_collective *plan, opf_link_vet *vet,
+                            opf_error *error);
 
 /* For the opf_transport of a link. */
-opf_status opf_link_all_reduce(opf_group *group, const opf_collective *collective,
-                               opf_error *error);
-opf_status opf_link_permute(opf_group *group, const opf_collective *collective, opf_route route,
-                            opf_error *error);
-opf_status opf_link_share(opf_group *group, const void *own, size_t bytes, void *all,
-                          double timeout, opf_error *error);
+opf_status opf_link_run(opf_group *group, const opf_collective *plan, opf_error *error);
 
 #endif

@@ -16,13 +16,18 @@ static opf_phrase float_mode_phrase(int64_t mode) {
     return phrase;
 }
 
-void opf_signature_of(const opf_call *call, opf_signature *signature) {
-    const opf_tensor *input = opf_primary_of(call);
-    *signature =
-        (opf_signature){.rank = input->rank, .float_mode = opf_call_float_mode(call->op, call)};
+void opf_signature_of(const opf_collective *plan, opf_signature *signature) {
+    const opf_call *call = plan->call;
+    *signature = (opf_signature){.rank = 1, .shape = {(int64_t)plan->bytes}};
+    snprintf(signature->op, sizeof signature->op, "%s", plan->op->name);
+    if (!call)
+        return;
+    signature->float_mode = opf_call_float_mode(call->op, call);
     signature->device_type = call->device.type;
     signature->host_inputs = opf_hash_host_inputs(call->op, call);
-    snprintf(signature->op, sizeof signature->op, "%s", call->op->name);
+    const opf_tensor *input = opf_agreed_input(call->op, call);
+    signature->rank = input->rank;
+    signature->shape[0] = 0;
     for (int axis = 0; axis < input->rank; axis++)
         signature->shape[axis] = input->shape[axis];
     for (size_t attr = 0; attr < call->op->attr_count; attr++)

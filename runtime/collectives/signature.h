@@ -4,7 +4,7 @@
 #ifndef OPF_COLLECTIVES_SIGNATURE_H
 #define OPF_COLLECTIVES_SIGNATURE_H
 
-#include "core/call.h"
+#include "collectives/plan.h"
 
 /* It holds no pointer, so it can be sent. */
 typedef struct opf_signature {
@@ -15,7 +15,7 @@ typedef struct opf_signature {
     int64_t device_type, float_mode;
 } opf_signature;
 
-void opf_signature_of(const opf_call *call, opf_signature *signature);
+void opf_signature_of(const opf_collective *plan, opf_signature *signature);
 
 /* Says how the call of a rank differs from that of rank 0. op is this rank's own. */
 opf_status opf_signature_mismatch(const opf_op *op, const opf_signature *of_first, int rank,

@@ -54,7 +54,9 @@ OPF_PER_OP opf_status opf_read_attr_fields(const opf_op *op, opf_call *call, con
         } else if (attr->kind == OPF_ATTR_ENUM) {
             int number = 0;
             memcpy(&number, fields + attr->offset, sizeof number);
-            call->attrs[i].integer = number;
+            /* Source from before the order existed may give sizeof, and leave the field 0. */
+            const bool is_order = op->collective && op->collective->order_plus_1 == i + 1;
+            call->attrs[i].integer = is_order && !number ? opf_attr_at_start(attr).integer : number;
         } else {
             memcpy(&call->attrs[i], fields + attr->offset, bytes);
         }
@@ -163,7 +165,8 @@ OPF_PER_OP opf_status opf_verify_inputs(const opf_op *op, opf_call *call, opf_re
  *   Other than on rows, so may an operand whose elements are evenly spaced (view.run is 1).
  * - Per-channel operands, a reduce's outputs, and all of an all_reduce's or a native op's are
  * dense.
- * - An output shares no byte with itself or another operand, unless it lies exactly on an input. */
+ * - An output shares no byte with itself or another operand, unless it lies exactly on an input.
+ *   With has_shares, the smaller of the two may also be one of the larger's equal parts. */
 OPF_API opf_status opf_check_operand_memory(const opf_call *call, opf_error *error);
 
 /* In place is safe when an output lies exactly on an input that is indexed in the same way:

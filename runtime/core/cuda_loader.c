@@ -33,6 +33,7 @@ static opf_status try_to_load(opf_error *error) {
     OPF_TRY(opf_kernel_table_add(entries->library, error));
     OPF_TRY(opf_plugin_load("CUDA", "libopforge-cuda.so", "opfnn_library_cuda", &found, error));
     OPF_TRY(opf_kernel_table_add(found, error));
+    *entries->find_op = opf_op_find;
     device_ops = entries->device;
     device_ops.launch = launch;
     plugin = entries;

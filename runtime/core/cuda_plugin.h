@@ -8,7 +8,7 @@
 
 /* The two share the layouts of groups and of their calls, which op libraries do not see. So this
  * changes more often than OPF_LIBRARY_ABI. */
-#define OPF_CUDA_PLUGIN_ABI 3
+#define OPF_CUDA_PLUGIN_ABI 4
 
 struct opf_cuda_op;
 
@@ -22,6 +22,8 @@ typedef struct opf_cuda_entries {
     opf_status (*new_group)(int gpu, const opf_nccl_id *id, int rank, int size, opf_group **group,
                             opf_error *error);
     opf_status (*borrow)(void *communicator, opf_group **group, opf_error *error);
+    /* For libopforge to set: the plug-in has no table of ops. */
+    opf_status (**find_op)(const char *name, const opf_op **op, opf_error *error);
 } opf_cuda_entries;
 
 /* libopforge looks up this symbol, and opfnn_library_cuda. */

@@ -21,9 +21,17 @@ typedef enum opf_pattern { OPF_MAP, OPF_REDUCE, OPF_ALL_REDUCE, OPF_NATIVE, OPF_
 
 #define OPF_NO_ATTR (-1)
 
+/* The values of a collective's order attribute. */
+enum { OPF_IN_RANK_ORDER = 1, OPF_IN_PAIRS };
+
 /* Which attributes of a collective op play which part, or OPF_NO_ATTR. */
 typedef struct opf_collective_info {
     int size, key, instance, timeout, hint;
+    /* Older ops have padding for these four, which is 0. */
+    uint8_t order_plus_1;
+    bool finishes_on_rows; /* its kernels are a merge, and then one on rows that each rank runs */
+    bool rounds_merged; /* what passes between those has the primary's type, not the compute type */
+    bool has_shares;    /* an output is gathered or scattered */
     /* Tells the other ranks that this one will not come, so that they need not time out. */
     void (*on_refusal)(const opf_call *call, const opf_error *why);
     uint64_t (*digest)(const opf_call *call); /* equal on ranks whose calls agree */

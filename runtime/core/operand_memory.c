@@ -61,6 +61,18 @@ static bool coincide(operand output, operand input) {
     return true;
 }
 
+/* Which of the shares it must be is for the collective to check, which knows the rank. */
+static bool is_a_share(const opf_op *op, operand output, operand input) {
+    if (!op->collective || !op->collective->has_shares || input.info != &op->inputs[op->primary])
+        return false;
+    const bool gathers = output.view->elements > input.view->elements;
+    const opf_view *whole = (gathers ? output : input).view,
+                   *share = (gathers ? input : output).view;
+    const size_t offset = (uintptr_t)share->data - (uintptr_t)whole->data;
+    return share->elements && share->element_size == whole->element_size &&
+           offset % (share->elements * share->element_size) == 0;
+}
+
 static opf_status refuse_unsettled(const opf_op *op, operand output, const char *other,
                                    opf_error *error) {
     return OPF_REFUSE(error,
@@ -88,8 +100,9 @@ static opf_status check_overlap(const opf_call *call, size_t index, opf_error *e
         const operand other = i < inputs ? input_of(call, i) : output_of(call, i - inputs);
         const bool may_share = i < inputs && opf_may_share_memory(op, output.info, output.view,
                                                                   other.info, other.view);
-        answer = may_share && coincide(output, other) ? OPF_OVERLAP_NONE
-                                                      : overlap_between(output, other);
+        answer = may_share && (coincide(output, other) || is_a_share(op, output, other))
+                     ? OPF_OVERLAP_NONE
+                     : overlap_between(output, other);
         if (answer == OPF_OVERLAP_UNSETTLED)
             return refuse_unsettled(op, output, other.info->name, error);
         if (answer == OPF_OVERLAP_FOUND)

@@ -108,6 +108,32 @@ opf_status opf_infer_listed(const opf_call *call, opf_values sizes, opf_result_s
     return OPF_OK;
 }
 
+static opf_status infer_share(const opf_call *call, bool gathers, opf_result_shape *result,
+                              opf_error *error) {
+    const opf_op *op = call->op;
+    const int64_t ranks = call->attrs[op->collective->size].integer;
+    opf_infer_same_shape(call, result);
+    if (result->rank == OPF_UNKNOWN || result->sizes[0] == OPF_UNKNOWN)
+        return OPF_OK;
+    const int64_t size = result->sizes[0];
+    if (ranks < 1 || (gathers ? size > INT64_MAX / ranks : size % ranks != 0))
+        return OPF_REFUSE(error, "%s: %s is %s, but its axis 0 must %s %s, which is %" PRId64,
+                          op->name, name_of(call, op->primary),
+                          opf_shape_of(opf_primary_of(call)).text,
+                          gathers ? "stay below 2^63 when multiplied by" : "be a multiple of",
+                          op->attrs[op->collective->size].name, ranks);
+    result->sizes[0] = gathers ? size * ranks : size / ranks;
+    return OPF_OK;
+}
+
+opf_status opf_infer_gathered(const opf_call *call, opf_result_shape *result, opf_error *error) {
+    return infer_share(call, true, result, error);
+}
+
+opf_status opf_infer_scattered(const opf_call *call, opf_result_shape *result, opf_error *error) {
+    return infer_share(call, false, result, error);
+}
+
 opf_status opf_require_outer_axes(const opf_call *call, size_t input, opf_error *error) {
     const opf_operand_info *info = opf_input_info(call->op, input);
     const opf_tensor *tensor = call->inputs[input], *primary = opf_primary_of(call);

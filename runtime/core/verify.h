@@ -81,6 +81,12 @@ static inline void opf_infer_per_row(const opf_call *call, opf_result_shape *res
     result->rank -= result->rank != OPF_UNKNOWN;
 }
 
+/* The primary input's shape, with axis 0 multiplied or divided by the group's size. */
+OPF_API opf_status opf_infer_gathered(const opf_call *call, opf_result_shape *result,
+                                      opf_error *error);
+OPF_API opf_status opf_infer_scattered(const opf_call *call, opf_result_shape *result,
+                                       opf_error *error);
+
 /* The integers in a list attribute, or in an i32 or i64 input on the host. */
 typedef struct opf_values {
     const char *name;

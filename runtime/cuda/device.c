@@ -1,7 +1,7 @@
 /* CUDA behind the device interface. Each entry leaves the thread's current device as it was. */
 #include "core/cuda_plugin.h"
+#include "cuda/collectives.h"
 #include "cuda/nccl/group.h"
-#include "cuda/patterns.h"
 
 extern const opf_library opf_library_opforge_cuda;
 
@@ -84,23 +84,10 @@ static opf_status reserve(opf_context *context, size_t bytes, opf_error *error) 
     return restoring(saved, status);
 }
 
-/* Libraries that were generated with different --only lists number their rows differently. */
-static opf_status check_rows(const opf_op *op, const opf_cuda_op *kernels, opf_error *error) {
-    size_t rows = 1;
-    for (size_t i = 0; i < op->attr_count; i++)
-        rows *= op->selectors >> i & 1 ? op->attrs[i].choice_count : 1;
-    if (kernels->native || rows == kernels->row_count)
-        return OPF_OK;
-    return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
-                    "%s has %zu variants, but its CUDA kernels have %zu: generate and build both "
-                    "from the same specs",
-                    op->name, rows, kernels->row_count);
-}
-
 static opf_status run(const opf_call *call, const opf_cuda_op *kernels, opf_error *error) {
     opf_cuda_queue queue;
     opf_error why;
-    if (check_rows(call->op, kernels, &why) != OPF_OK ||
+    if (opf_cuda_check_rows(call->op, kernels, &why) != OPF_OK ||
         (!kernels->native &&
          opf_cuda_check_strides(call, &kernels->rows[call->variant], &why) != OPF_OK) ||
         opf_cuda_enter_call(call, &queue, &why) != OPF_OK)
@@ -115,8 +102,7 @@ static opf_status run(const opf_call *call, const opf_cuda_op *kernels, opf_erro
     if (opf_traits_of(call->op).reduces_channels)
         return opf_cuda_run_reduce(&queue, call, row, error);
     if (opf_traits_of(call->op).reduces_ranks)
-        return opf_collective_on_device(
-            call, &(opf_device_work){opf_cuda_merge_peers, opf_nccl_merge, row}, error);
+        return opf_cuda_all_reduce(call, kernels, error);
     return OPF_FAIL(error, OPF_UNIMPLEMENTED, "%s: CUDA has no loop for its kernel",
                     call->op->name);
 }
@@ -142,4 +128,5 @@ const opf_cuda_entries opf_cuda_plugin = {
     .new_id = opf_nccl_make_id,
     .new_group = opf_nccl_make_group,
     .borrow = opf_nccl_borrow,
+    .find_op = &opf_cuda_find_op,
 };

@@ -53,10 +53,4 @@ opf_status opf_cuda_run_merge(const opf_cuda_queue *queue, const opf_call *call,
                               const opf_cuda_kernels *kernels, opf_cuda_slice slice,
                               opf_cuda_merge_plan *plan, opf_error *error);
 
-/* Queues the work of every rank of a group of threads. It may change the current device. */
-opf_status opf_cuda_merge_peers(const opf_call *const *calls, int size, const void *kernels,
-                                opf_error *error);
-opf_status opf_cuda_permute_peers(const opf_call *const *calls, int size, const void *unused,
-                                  opf_error *error);
-
 #endif

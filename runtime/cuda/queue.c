@@ -16,26 +16,32 @@ typedef struct opf_cuda_state {
     bool is_captured;            /* its present use */
 } opf_cuda_state;
 
-static opf_cuda_state of_no_context[OPF_CUDA_MAX_GPUS];
+/* A context has two, of which the second is for opf_cuda_with_outer_scratch. */
+typedef opf_cuda_state state_pair[2];
+
+static state_pair of_no_context[OPF_CUDA_MAX_GPUS];
+
+static void start_pair(opf_cuda_state *pair) {
+    pthread_mutex_init(&pair[0].lock, NULL);
+    pthread_mutex_init(&pair[1].lock, NULL);
+}
 
 static void start_default_states(void) {
     for (size_t gpu = 0; gpu < OPF_COUNT(of_no_context); gpu++)
-        pthread_mutex_init(&of_no_context[gpu].lock, NULL);
+        start_pair(of_no_context[gpu]);
 }
 
 opf_status opf_cuda_open(opf_context *context, opf_error *error) {
-    opf_cuda_state *state = calloc(1, sizeof *state);
-    if (!state)
+    opf_cuda_state *pair = calloc(1, sizeof(state_pair));
+    if (!pair)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "opf_context_new: out of memory");
-    pthread_mutex_init(&state->lock, NULL);
-    context->device_state = state;
+    start_pair(pair);
+    context->device_state = pair;
     return OPF_OK;
 }
 
-void opf_cuda_close(opf_context *context) {
-    opf_cuda_state *state = context->device_state;
-    opf_cuda_current saved = opf_cuda_save();
-    if ((state->growths || state->marker) && cudaSetDevice(context->device.index) == cudaSuccess) {
+static void end_state(opf_cuda_state *state, int gpu) {
+    if ((state->growths || state->marker) && cudaSetDevice(gpu) == cudaSuccess) {
         for (size_t i = 0; i < state->growths; i++)
             cudaFree(state->scratch[i]); /* which waits for the work that uses it */
         if (state->marker)
@@ -43,15 +49,28 @@ void opf_cuda_close(opf_context *context) {
         if (state->scratch_is_free)
             cudaEventDestroy(state->scratch_is_free);
     }
-    opf_cuda_restore(saved);
     pthread_mutex_destroy(&state->lock);
-    free(state);
+}
+
+void opf_cuda_close(opf_context *context) {
+    opf_cuda_state *pair = context->device_state;
+    opf_cuda_current saved = opf_cuda_save();
+    end_state(&pair[0], context->device.index);
+    end_state(&pair[1], context->device.index);
+    opf_cuda_restore(saved);
+    free(pair);
+}
+
+opf_cuda_queue opf_cuda_with_outer_scratch(const opf_cuda_queue *queue) {
+    opf_cuda_queue outer = *queue;
+    outer.state++;
+    return outer;
 }
 
 opf_status opf_cuda_enter(const opf_context *context, int gpu, const char *who,
                           opf_cuda_queue *queue, opf_error *error) {
     *queue = (opf_cuda_queue){
-        {NULL, (size_t)opf_cuda_limits_of(gpu)->blocks}, gpu, who, &of_no_context[gpu]};
+        {NULL, (size_t)opf_cuda_limits_of(gpu)->blocks}, gpu, who, of_no_context[gpu]};
     if (context && opf_same_device(context->device, (opf_device){OPF_CUDA, gpu})) {
         queue->target.stream = context->stream;
         queue->state = context->device_state;

@@ -35,6 +35,9 @@ opf_status opf_cuda_take_scratch(const opf_cuda_queue *queue, size_t bytes, void
                                  opf_error *error);
 void opf_cuda_return_scratch(const opf_cuda_queue *queue);
 
+/* The same queue with other scratch, which may be held while the first is taken or ordered. */
+opf_cuda_queue opf_cuda_with_outer_scratch(const opf_cuda_queue *queue);
+
 /* Makes what later queues from now on wait for what earlier has queued. It may change the current
  * device. */
 opf_status opf_cuda_order(const opf_cuda_queue *earlier, const opf_cuda_queue *later,

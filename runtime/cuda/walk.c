@@ -61,8 +61,10 @@ static opf_status check_gap_count(const opf_call *call, opf_error *error) {
         return OPF_OK;
     opf_cuda_walk walk;
     opf_walk axes;
-    const int terms = opf_traits_of(call->op).is_on_rows ? opf_cuda_walk_rows(&walk, &axes, call)
-                                                         : opf_cuda_walk_elements(&walk, call);
+    const bool on_rows = opf_traits_of(call->op).is_on_rows ||
+                         (call->op->collective && call->op->collective->finishes_on_rows);
+    const int terms =
+        on_rows ? opf_cuda_walk_rows(&walk, &axes, call) : opf_cuda_walk_elements(&walk, call);
     if (terms <= OPF_CUDA_MAX_GAPS)
         return OPF_OK;
     return OPF_FAIL(

@@ -120,6 +120,7 @@ bool py_run(opf_group *group, opf_status (*work)(void *argument, opf_error *erro
 PyObject *py_set_threads(PyObject *module, PyObject *arguments);
 PyObject *py_group_new(PyObject *module, PyObject *arguments);
 PyObject *py_group_join(PyObject *module, PyObject *arguments);
+PyObject *py_group_barrier(PyObject *module, PyObject *arguments);
 PyObject *py_group_reset(PyObject *module, PyObject *arguments);
 PyObject *py_group_abort(PyObject *module, PyObject *arguments);
 

@@ -155,6 +155,11 @@ PyObject *py_group_reset(PyObject *module, PyObject *arguments) {
     return meet(arguments, (meeting){.function = opf_group_reset});
 }
 
+PyObject *py_group_barrier(PyObject *module, PyObject *arguments) {
+    (void)module;
+    return meet(arguments, (meeting){.function = opf_group_barrier});
+}
+
 PyObject *py_group_abort(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *handle = NULL;

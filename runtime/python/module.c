@@ -31,6 +31,7 @@ static PyMethodDef functions[] = {
     {"set_threads", py_set_threads, METH_VARARGS, NULL},
     {"group_new", py_group_new, METH_VARARGS, NULL},
     {"group_join", py_group_join, METH_VARARGS, NULL},
+    {"group_barrier", py_group_barrier, METH_VARARGS, NULL},
     {"group_reset", py_group_reset, METH_VARARGS, NULL},
     {"group_abort", py_group_abort, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -38,6 +38,7 @@
 ---@field instance? string
 ---@field timeout? string
 ---@field hint? string
+---@field order? string An enum of Ranks and Pairs
 
 ---@class opforge.ShapeRule
 ---@field rule string
@@ -100,6 +101,12 @@ permuted = nil
 ---The sizes in a list attribute or a host input.
 ---@type fun(sizes: string): opforge.ShapeRule
 value_of = nil
+---The shape of the input, with axis 0 multiplied by the group's size.
+---@type fun(input: string): opforge.ShapeRule
+gathered = nil
+---The shape of the input, with axis 0 divided by the group's size.
+---@type fun(input: string): opforge.ShapeRule
+scattered = nil
 
 ---@type fun(resource: string, options?: { per_device: boolean }): opforge.Effect
 reads = nil
@@ -115,7 +122,7 @@ rows = nil
 ---Folds the elements of each channel, or all of them into an output of rank 0.
 ---@type fun(stages: opforge.Reduce): opforge.Kernel
 reduce = nil
----Merges the first input across the ranks of a group.
+---Merges the first input across the ranks of a group. finish may use the row words.
 ---@type fun(stages: opforge.AllReduce): opforge.Kernel
 all_reduce = nil
 ---Leaves the body to your functions stem_cpu and stem_cuda.

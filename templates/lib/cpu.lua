@@ -133,8 +133,9 @@ local function count_targets(k, kind)
   return count
 end
 
--- The fields of the variant's row in the dispatch table.
-function cpu.row(k)
+-- The fields of the variant's row in the dispatch table. With two halves, the first adds its kernel.
+function cpu.row(k, merging)
+  if merging then return ("%s, .by_column = %s_by_column"):format(cpu.row(k), merging.name) end
   if k.loop == "rows" then
     return ("OPF_ROWS_KERNELS(%s, %s, %d, %d)"):format(k.name, k.variant.compute,
                                                        count_targets(k, "param"), count_targets(k, "kept"))

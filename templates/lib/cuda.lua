@@ -11,19 +11,12 @@ local PACK_BYTES = 16
 -- Of the values that a thread on a row has at once. More would not fit in its registers.
 local MOST_PLACE_BYTES = 256
 
-local function copy_with(original, key, value)
-  local copy = {}
-  for name, field in pairs(original) do copy[name] = field end
-  copy[key] = value
-  return copy
-end
-
 -- As kernel.variants. A GPU computes a row's costly values again, and so needs no room for them.
 function cuda.variants(op)
   if not op.on_rows then return kernel.variants(op) end
-  return kernel.variants(copy_with(op, "variants", list.map(op.variants, function(variant)
-    return copy_with(variant, "phases", variant.recomputing_phases)
-  end)))
+  return kernel.variants(list.copy_with(op, { variants = list.map(op.variants, function(variant)
+    return list.copy_with(variant, { phases = variant.recomputing_phases })
+  end) }))
 end
 
 -- The function that gives a reduction's first value, and that value. Those that start alike share it.
@@ -131,6 +124,9 @@ function cuda.row(k)
   if is_collective then table.remove(stages, 1) end -- the ranks' parts are merged as they are
   local words = list.join({ tostring(lanes_of(k)), k.variant.compute, init_name }, stages,
                           list.map(k.op.outputs, function(output) return k:type_word(output) end))
+  if is_collective and (k.op.group.order or words[#words] ~= k:type_word(k.op.primary)) then
+    words = list.join(words, { k:type_word(k.op.primary), k.op.group.order and tostring(k.op.group.order.index) })
+  end
   return c.wrap(4, k.loop .. "<", words, (">(%s),"):format(is_collective and plain_merge(k.stages[2].expression) or ""))
 end
 

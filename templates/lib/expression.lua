@@ -102,22 +102,23 @@ end
 
 -- The stage of that name, or nil. "rows" is the whole of a kernel on rows.
 function expression.stage(variant, name)
-  if name == "rows" then return { name = name, expression = variant.rows } end
+  if name == "rows" or name == "merge" and variant.rows then return { name = name, expression = variant[name] } end
   return list.filter(expression.stages(variant), function(stage) return stage.name == name end)[1]
 end
 
--- What `cases` holds for the op's reductions, under "nothing", "channel", "all", "ranks" or "row".
--- The last is for every kernel on rows, be it one with no reduction.
+-- What `cases` holds for the op's reductions, under "nothing", "channel", "all", "ranks", "row" or
+-- "ranks_on_rows". The last two are for every kernel on rows, be it one with no reduction along them.
 function expression.by_reductions(op, cases)
   local overs = {}
   for over in pairs(op.reduces_over) do overs[#overs + 1] = over end
+  if op.on_rows and op.reduces_over.ranks then overs = { "ranks_on_rows" } end
   local key = #overs > 0 and table.concat(overs, " and ") or op.on_rows and "row" or "nothing"
   return cases[key] or error(("%s reduces over %s, for which this template has no case"):format(op.name, key), 2)
 end
 
 -- Whether any stage of the variant reads an input or attribute.
 function expression.reads(variant, item)
-  for _, stage in ipairs(expression.stages(variant)) do
+  for _, stage in ipairs(list.join(expression.stages(variant), { variant.merge and { expression = variant.merge } })) do
     for _, node in ipairs(stage.expression.nodes) do
       if (node.operand or node.attr) == item then return true end
     end
@@ -147,7 +148,7 @@ function expression.stage_formula(op, variant, stage)
   end
   if stage == "merge" then return expression.formula(expr, { "a", "b" }) end
   if stage == "term" then return expression.formula(expr, {}) end
-  return expression.formula(expr, stage == "finish" and { "merged" } or {}, list.names(op.outputs))
+  return expression.formula(expr, variant.merge and { "merged" } or {}, list.names(op.outputs))
 end
 
 -- A text that two expressions share only if they compute the same. It holds no name from the spec.

@@ -13,7 +13,8 @@ local LOCAL_PATTERNS = { "^t%d+$", "^[vm][fiuc]%d+", "^V[FIUC]%d+", "^reg_" }
 local ROW_LOCALS = "column column_count row_length"
 local ROW_LOCAL_PATTERNS = list.join(LOCAL_PATTERNS, { "^[rk]%d+$" })
 
-local LOOPS = { nothing = "map", channel = "reduce", all = "reduce", ranks = "all_reduce", row = "rows" }
+local LOOPS = { nothing = "map", channel = "reduce", all = "reduce", ranks = "all_reduce", row = "rows",
+                ranks_on_rows = "all_reduce" }
 
 local Kernel = {}
 Kernel.__index = Kernel
@@ -75,8 +76,8 @@ end
 -- Each of the op's variants, in the order of its dispatch table. Its owner is the one whose code it runs.
 function kernel.variants(op)
   local name_of = op.on_rows and c.namer(op, ROW_LOCALS, ROW_LOCAL_PATTERNS) or c.namer(op, LOCALS, LOCAL_PATTERNS)
-  local shared = { name_of = name_of, first_time = list.first_time(), first_named = list.first_named(),
-                   selectors_of = {} }
+  local shared = { name_of = name_of, first_time = op.first_time or list.first_time(),
+                   first_named = list.first_named(), selectors_of = {} }
   local owners = {}
   return list.map(op.variants, function(variant)
     local k = new_kernel(op, variant, shared)

@@ -33,6 +33,15 @@ function list.names(items)
   return list.map(items, function(item) return item.name end)
 end
 
+-- A shallow copy of a record, with some fields changed.
+function list.copy_with(record, changes)
+  local copy = {}
+  for _, fields in ipairs({ record, changes }) do
+    for name, field in pairs(fields) do copy[name] = field end
+  end
+  return copy
+end
+
 -- Returns a function that is true the first time that it sees each key.
 function list.first_time()
   local seen = {}

@@ -9,12 +9,22 @@ function prose.type(operand)
   return operand.dtype or operand.type_attr and operand.type_attr.name or "any type"
 end
 
+local SHARES = { gathered = "multiplied", scattered = "divided" }
+
+-- Whether an output's axis 0 follows the group's size.
+function prose.has_shares(op)
+  return #list.filter(op.outputs, function(output) return SHARES[output.role] end) > 0
+end
+
 -- nil for an operand that has at most a least rank.
 function prose.shape_rule(op, operand, without_broadcast)
   local broadcast = operand.broadcast and not without_broadcast
   local values = operand.value_input or operand.value_attr
   if operand.role == "listed" then return "the sizes in " .. values.name end
   if operand.role == "permuted" then return ("the shape of %s, permuted by %s"):format(op.primary.name, values.name) end
+  if SHARES[operand.role] then
+    return ("the shape of %s, with axis 0 %s by %s"):format(op.primary.name, SHARES[operand.role], op.group.size.name)
+  end
   if operand.role == "channel" then return "one element per channel of " .. op.primary.name end
   if operand.role == "row" then
     return ("the shape of %s without its last axis"):format(op.primary.name)
@@ -89,6 +99,10 @@ local MEMORY = {
   ranks = "Operands must be dense. The output may be exactly the same memory as an input of its"
     .. " shape; any other overlap with it is refused. Every rank of the context's group must make the"
     .. " call, and each waits for the others (see opforge/group.h).",
+  ranks_on_rows = "Operands must be dense. An output may be exactly the same memory as an input of its shape"
+    .. " that is not per-channel; any other overlap with an output is refused, as is any with another rank's"
+    .. " operands. Every rank of the context's group must make the call, and each waits for the others"
+    .. " (see opforge/group.h). Each finishes all the rows itself, with its own other inputs.",
 }
 
 -- What an all_reduce's finish reads, but the ranks do not compare.
@@ -108,18 +122,22 @@ end
 
 function prose.memory(op)
   if not op.stem then
-    return expression.by_reductions(op, MEMORY) .. (op.reduces_over.ranks and unchecked_agreement(op) or "")
+    local finishes_for_all = op.reduces_over.ranks and not op.on_rows
+    return expression.by_reductions(op, MEMORY) .. (finishes_for_all and unchecked_agreement(op) or "")
   end
-  return "Operands must be dense. " .. (op.in_place
-    and "An output may be exactly the same memory as an input; any other overlap with it is refused."
-    or "An output may overlap no other operand.")
-    .. (op.group and " Every rank of the context's group must make the call (see opforge/group.h)." or "")
+  local overlap = not op.in_place and "An output may overlap no other operand."
+    or prose.has_shares(op) and "The smaller of " .. op.primary.name .. " and the output may be exactly this rank's"
+      .. " share of the larger; any other overlap is refused."
+    or "An output may be exactly the same memory as an input; any other overlap with it is refused."
+  return table.concat(list.join(
+    { #op.inputs + #op.outputs > 0 and "Operands must be dense. " .. overlap or nil },
+    { op.group and "Every rank of the context's group must make the call (see opforge/group.h)." }), " ")
 end
 
 -- Each distinct formula of the op, as { stage, when, formula }.
 function prose.formulas(op)
   local rows, stages = {}, op.on_rows and { "rows" } or list.names(expression.stages(op.variants[1]))
-  if op.reduces_over.ranks then table.remove(stages, 1) end -- the term is the primary input itself
+  if op.reduces_over.ranks then stages = { "merge", stages[#stages] } end -- the term is the primary input itself
   for _, stage in ipairs(stages) do
     local selectors, first_time = expression.selectors_of(op, stage), list.first_time()
     for _, variant in ipairs(op.variants) do

@@ -1,4 +1,5 @@
-/* Kills, stops or delays a random rank of a group in shared memory, at a random moment. */
+/* Kills, stops or delays a random rank of a group in shared memory, at a random moment in a mix of
+ * all the collectives. */
 #include "collectives/scenario.h"
 #include "core/wait.h"
 #include "support/numbers.h"
@@ -40,14 +41,15 @@ static void await_report(const report *of) {
 
 /* A rank that is killed before the others have seen it is one that never arrives, so joining needs
  * a timeout. After that a death must be noticed without the help of one. */
-static opf_status join_and_sum(trial *t, player *self) {
+static opf_status join_and_call(trial *t, player *self) {
     opf_status status = opf_group_join(self->group, t->kind == DELAY ? 3600 : 0.1, &self->error);
     t->reports[self->rank].has_joined = status == OPF_OK;
     uint64_t shared = t->seed;
     for (int call = 0; status == OPF_OK && call < (t->kind == DELAY ? CALLS_IF_DELAYED : 1 << 24);
          call++) {
         const int64_t length = (int64_t)(random_next(&shared) % (4U << random_next(&shared) % 18));
-        status = checked_sum(self, length, call, t->kind == STOP ? 0.03 : 3600);
+        const call_kind *kind = &call_kinds[random_next(&shared) % CALL_KINDS];
+        status = kind->call(self, length, call, t->kind == STOP ? 0.03 : 3600);
     }
     return status;
 }
@@ -59,7 +61,7 @@ static _Noreturn void play_rank(trial *t, int rank) {
     CHECK_OK(&self, opf_group_new_shm(t->name, rank, t->size, &self.group, &self.error));
     CHECK_OK(&self, opf_context_new(CPU, &self.context, &self.error));
     CHECK_OK(&self, opf_context_set_group(self.context, 0, self.group, &self.error));
-    if (join_and_sum(t, &self) != OPF_OK)
+    if (join_and_call(t, &self) != OPF_OK)
         own->error = self.error;
     own->finished_at = opf_now();
     own->has_finished = true;
@@ -73,7 +75,7 @@ static _Noreturn void play_rank(trial *t, int rank) {
     }
     if (can_go_on) {
         CHECK_OK(&self, opf_group_reset(self.group, HANG_SECONDS, &self.error));
-        CHECK_OK(&self, checked_sum(&self, 100000, 7, HANG_SECONDS));
+        CHECK_OK(&self, call_kinds[t->seed % CALL_KINDS].call(&self, 100000, 7, HANG_SECONDS));
     }
     opf_group_free(self.group);
     _exit(0);
@@ -83,11 +85,13 @@ static void check_report(const trial *t, int rank) {
     const opf_error *error = &t->reports[rank].error;
     char death[32];
     snprintf(death, sizeof death, "rank %d has died", t->victim);
+    const bool says_who =
+        !t->reports[rank].has_joined || strstr(error->message, "waiting for rank");
     parent.error = *error;
     if (t->kind == DELAY)
         CHECK(&parent, error->status == OPF_OK);
     else
-        CHECK(&parent, error->status == OPF_DEADLINE_EXCEEDED ||
+        CHECK(&parent, (error->status == OPF_DEADLINE_EXCEEDED && says_who) ||
                            (t->kind == KILL && strstr(error->message, death)));
 }
 

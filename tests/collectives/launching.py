@@ -68,9 +68,8 @@ def bits_by_size(output):
 
 def check_all_scenarios(output):
     """Every scenario and every oracle case has run, and the bits are those among threads."""
-    sources = "".join(
-        (ROOT / f"tests/collectives/scenarios/{n}.c").read_text() for n in ["results", "failures"]
-    )
+    files = ["results", "sharded", "failures"]
+    sources = "".join((ROOT / f"tests/collectives/scenarios/{n}.c").read_text() for n in files)
     for name, size in re.findall(r"SCENARIO\((\w+), (\d)\)", sources):
         for each in [size] if size != "0" else "12345678":
             assert f"passed: {name} on {each}" in output

@@ -23,13 +23,13 @@ typedef struct scenario {
     { #function, function, size }
 
 /* Each list ends with a name of NULL. Those of on_request run only if they are named. */
-extern const scenario results[], failures[], on_request[];
+extern const scenario results[], sharded[], failures[], on_request[];
 
 /* Calls play for each scenario that suits the size and is among the names, or for "all". */
 void for_each_scenario(int size, char *const *names, void (*play)(const scenario *, void *),
                        void *argument);
 
-enum { SPARE_KEY = 1 };
+enum { SPARE_KEY = 1, MOST_PLAYERS = 8 };
 
 /* Joins two groups of the same ranks, plays the scenario, and frees them. */
 void play_as(opf_group *group, opf_group *spare, const scenario *what);
@@ -51,6 +51,16 @@ opf_status sum(player *self, opf_dtype dtype, int64_t length, void *data);
 
 /* Sums i32 values that depend on the call's number, and checks the result if the call succeeds. */
 opf_status checked_sum(player *self, int64_t length, int number, double timeout);
+
+/* The same for each kind of collective. The larger operand has about length elements of 4 bytes,
+ * and a call with an odd number is in place. */
+typedef struct call_kind {
+    const char *name;
+    opf_status (*call)(player *self, int64_t length, int number, double timeout);
+} call_kind;
+
+enum { CALL_KINDS = 7 };
+extern const call_kind call_kinds[CALL_KINDS];
 
 /* OPF_TEST_LONG asks for the full soak and fault trials. */
 static inline bool is_long_run(void) {

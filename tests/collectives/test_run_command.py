@@ -45,6 +45,31 @@ def test_results(opforge_run):
     )
 
 
+def test_the_collectives_of_a_sharded_model(opforge_run):
+    opforge_run("CollectiveGather", *FILES, "-o", "all.npy")
+    np.testing.assert_array_equal(np.load("all.npy"), np.concatenate(PARTS), strict=True)
+    opforge_run("CollectiveBroadcast", *FILES, "--attr", "root=2", "-o", "root.npy")
+    np.testing.assert_array_equal(np.load("root.npy"), PARTS[2], strict=True)
+    assert opforge_run("CollectiveBarrier", "--attr", "group_size=3") == ""
+
+    scatter = ["CollectiveReduceScatter", *FILES, *SUM, "-o", "share{rank}.npy"]
+    assert "axis 0 must be a multiple of group_size" in opforge_run(*scatter, succeeds=False)
+    for name, part in zip(FILES, PARTS, strict=True):
+        np.save(name, part[:300])
+    opforge_run(*scatter)
+    total = (PARTS[0] + PARTS[1] + PARTS[2])[:300]
+    for rank, wanted in enumerate(np.split(total, 3)):
+        np.testing.assert_array_equal(np.load(f"share{rank}.npy"), wanted, strict=True)
+
+    np.save("weight.npy", PARTS[0, 0])
+    inputs = [file for name in FILES for file in (name, "x1.npy", "weight.npy")]
+    opforge_run("CollectiveReduceAddRMSNorm", *inputs, "-o", "sum.npy", "-o", "y.npy")
+    total += PARTS[1, :300]
+    np.testing.assert_array_equal(np.load("sum.npy"), total, strict=True)
+    wanted = total / np.sqrt((total * total).mean(1, keepdims=True) + 1e-6) * PARTS[0, 0]
+    np.testing.assert_allclose(np.load("y.npy"), wanted, rtol=1e-5)
+
+
 def test_a_failure_on_one_rank_writes_nothing_on_any(opforge_run):
     np.save("short.npy", PARTS[0, :8])
     os.mkdir("out0")

@@ -5,7 +5,7 @@
 #include "cuda/fixtures.h"
 #include "support/ranks.h"
 
-enum { MAX_CREW = 8 };
+enum { MAX_CREW = 23 };
 
 typedef struct crew {
     team *all; /* its groups are for the caller to make */

@@ -1,5 +1,6 @@
 /* NCCL groups that work, with as many ranks as there are GPUs: one will do. Ranks are threads. */
 #include "cuda/nccl_crew.h"
+#include "cuda/sharded.h"
 #include "cuda/suites.h"
 
 static void results_have_the_cpus_bits(void **state) {
@@ -19,6 +20,16 @@ static void a_permutation_moves_each_tensor(void **state) {
     (void)state;
     crew *own = joined_new(most_ranks());
     crew_permute_and_check(own);
+    crew_free(own);
+}
+
+static void the_collectives_of_a_sharded_model_have_the_cpus_bits(void **state) {
+    (void)state;
+    crew *own = joined_new(most_ranks());
+    check_sharded_calls(own, EVERY_RANK, true);
+    for (sharded_op op = 0; op < BARRIER; op++)
+        check_sharded_call(own, EVERY_RANK,
+                           (sharded_call){op, OPF_F16, 3, 40, .is_captured = true});
     crew_free(own);
 }
 
@@ -165,6 +176,7 @@ int suite_cuda_nccl(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_have_the_cpus_bits),
         cmocka_unit_test(a_permutation_moves_each_tensor),
+        cmocka_unit_test(the_collectives_of_a_sharded_model_have_the_cpus_bits),
         cmocka_unit_test(only_the_hint_allows_nccls_own_sum),
         cmocka_unit_test(nccls_own_maximum_has_the_cpus_bits),
         cmocka_unit_test(tensors_on_another_device_are_refused),

@@ -1,5 +1,6 @@
 /* NCCL groups whose ranks disagree, are late or never come. All need two GPUs. */
 #include "cuda/nccl_crew.h"
+#include "cuda/sharded.h"
 #include "cuda/suites.h"
 
 #include <dirent.h>
@@ -37,6 +38,24 @@ static void ranks_that_differ_are_told_how(void **state) {
     crew_load(own, OPF_F32, 9, sum_attrs(2));
     crew_run_and_check(own);
     crew_free(own);
+}
+
+static void each_collective_fails_if_a_rank_differs_or_is_missing(void **state) {
+    (void)state;
+    for (sharded_op op = 0; op < SHARDED_OPS; op++) {
+        crew *own = joined_new(2);
+        sharded_call calls[] = {{op, OPF_F32, 1, .columns = 8},
+                                {(op + 1) % SHARDED_OPS, OPF_F32, 1, .columns = 8}};
+        try_sharded_calls(own, calls);
+        for (int rank = 0; rank < 2; rank++)
+            ASSERT_ERROR(&own->all->errors[rank], OPF_INVALID_ARGUMENT, "differ in op: rank 1 has");
+        check_sharded_call(own, EVERY_RANK, calls[0]);
+        calls[0].timeout = BRIEFLY / 4;
+        calls[1].op = SHARDED_OPS;
+        try_sharded_calls(own, calls);
+        ASSERT_ERROR(&own->all->errors[0], OPF_DEADLINE_EXCEEDED, "timed out after 0.05 s");
+        crew_free(own);
+    }
 }
 
 static crew *knowing_two_instances(void) {
@@ -243,6 +262,7 @@ static void an_abort_ends_a_wait(void **state) {
 int suite_cuda_nccl_failures(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_that_differ_are_told_how),
+        cmocka_unit_test(each_collective_fails_if_a_rank_differs_or_is_missing),
         cmocka_unit_test(known_calls_that_differ_fail_at_the_next_wait),
         cmocka_unit_test(a_known_call_beside_a_new_one_fails_on_both),
         cmocka_unit_test(a_rank_that_does_not_join_times_out),

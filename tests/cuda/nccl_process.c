@@ -1,5 +1,5 @@
 /* One NCCL rank in a process of its own. nccl-processes starts them, and sets the variables. */
-#include "cuda/crew.h"
+#include "cuda/sharded.h"
 #include "cuda/suites.h"
 
 #include <stdio.h>
@@ -61,6 +61,7 @@ static void this_rank_gets_the_cpus_bits(void **state) {
         assert_team_succeeded(own->all);
         assert_holds(own->all->contexts[rank], own->outputs[rank], own->wanted);
     }
+    check_sharded_calls(own, rank, true);
     wait_until_all_are_done(size);
     crew_free(own);
 }

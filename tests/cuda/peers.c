@@ -1,5 +1,5 @@
 /* Groups of threads whose tensors are on GPUs. */
-#include "cuda/crew.h"
+#include "cuda/sharded.h"
 #include "cuda/suites.h"
 
 static crew *peers_new(int size, const int *gpus) {
@@ -17,6 +17,7 @@ static void run_lengths(int size, const int *gpus) {
         crew_run_and_check(own);
     }
     crew_permute_and_check(own);
+    check_sharded_calls(own, EVERY_RANK, gpus[0] != gpus[1] || !is_on_emulator());
     crew_free(own);
 }
 
@@ -44,6 +45,19 @@ static void seven_ranks_merge_in_rank_order(void **state) {
     crew_load(own, OPF_F32, 1003, sum_attrs(7));
     crew_run_and_check(own);
     crew_free(own);
+}
+
+/* With each remainder of the four that a merge takes at once, and a tree that is two levels deep.
+ */
+static void many_ranks_merge_in_pairs(void **state) {
+    (void)state;
+    const int sizes[] = {4, 5, 6, 8, 13, 23};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        crew *own = peers_new(sizes[i], (int[MAX_CREW]){0});
+        const sharded_op op = (sharded_op[]){SUM, NORM, SCATTER}[i % 3];
+        check_sharded_call(own, EVERY_RANK, (sharded_call){op, OPF_F32, 1, .columns = 24});
+        crew_free(own);
+    }
 }
 
 static void memory_from_a_pool_reaches_the_peers(void **state) {
@@ -99,6 +113,25 @@ static void a_group_outlives_disagreement_and_abort(void **state) {
     crew_free(own);
 }
 
+static void each_collective_names_a_rank_that_differs_or_is_missing(void **state) {
+    (void)state;
+    crew *own = peers_new(2, (int[]){0, 0});
+    for (sharded_op op = 0; op < SHARDED_OPS; op++) {
+        sharded_call calls[] = {{op, OPF_F32, 1, .columns = 8},
+                                {(op + 1) % SHARDED_OPS, OPF_F32, 1, .columns = 8}};
+        try_sharded_calls(own, calls);
+        for (int rank = 0; rank < 2; rank++)
+            ASSERT_ERROR(&own->all->errors[rank], OPF_INVALID_ARGUMENT, "differ in op: rank 1 has");
+        calls[0].timeout = 0.01;
+        calls[1].op = SHARDED_OPS;
+        try_sharded_calls(own, calls);
+        ASSERT_ERROR(&own->all->errors[0], OPF_DEADLINE_EXCEEDED, "waiting for rank 1");
+        team_run(own->all, reset, NULL);
+        assert_team_succeeded(own->all);
+    }
+    crew_free(own);
+}
+
 static void ranks_on_the_cpu_and_a_gpu_are_refused(void **state) {
     (void)state;
     crew *own = peers_new(2, (int[]){0, 0});
@@ -148,8 +181,10 @@ int suite_cuda_peers(void) {
         cmocka_unit_test(ranks_on_one_gpu_get_the_cpus_bits),
         cmocka_unit_test(ranks_on_several_gpus_get_the_cpus_bits),
         cmocka_unit_test(seven_ranks_merge_in_rank_order),
+        cmocka_unit_test(many_ranks_merge_in_pairs),
         cmocka_unit_test(memory_from_a_pool_reaches_the_peers),
         cmocka_unit_test(a_group_outlives_disagreement_and_abort),
+        cmocka_unit_test(each_collective_names_a_rank_that_differs_or_is_missing),
         cmocka_unit_test(ranks_on_the_cpu_and_a_gpu_are_refused),
         cmocka_unit_test(ranks_must_share_the_shared_name),
         cmocka_unit_test(gpus_without_peer_access_are_refused), /* last: for the emulator only */

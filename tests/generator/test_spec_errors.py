@@ -335,8 +335,31 @@ PATTERN_CASES = [
     (all_reduce(f'{ADD}, group = {{ size = "n" }}'), KERNEL, "unknown int attribute 'n'"),
     (all_reduce(f'{ADD}, group = {{ szie = "n" }}'), KERNEL, "mean 'size'"),
     (all_reduce(f"{ADD}, finish = function(x, v) return v.x end"), KERNEL, "first argument"),
-    (all_reduce(outputs=TWO_OUTPUTS), OUTPUTS, "exactly one output"),
-    (all_reduce(outputs='{ { "y", "f64", shape = same_as "x" } }'), OUTPUTS, "the type of 'x'"),
+    (all_reduce(outputs=PER_CHANNEL), OUTPUTS, 'same_as "x" or rows_of "x"'),
+    (all_reduce("merge = function(a, b) return row_sum(a) + b end"), KERNEL, "use it in finish"),
+    (
+        all_reduce(inputs='{ { "x", "T", rank = 0 } }', outputs=TWO_OUTPUTS),
+        INPUTS,
+        "works on rows, so 'x' cannot have rank 0",
+    ),
+    (
+        all_reduce(attrs=attrs(SIZE, FORMAT), outputs=TWO_OUTPUTS, layout='{ attr = "format" }'),
+        EXTRA,
+        "works on rows, so the op takes no layout",
+    ),
+    (all_reduce(f'{ADD}, group = {{ order = "n" }}'), KERNEL, "unknown enum attribute 'n'"),
+    (
+        all_reduce(f'{ADD}, group = {{ order = "clip" }}', attrs=attrs(SIZE, CLIP)),
+        ATTRS,
+        'it must be enum = { "Ranks", "Pairs" }',
+    ),
+    (native(shape='gathered "x"'), OUTPUTS, "a native kernel with a group can be gathered"),
+    (all_reduce(outputs='{ { "y", "T", shape = scattered "x" } }'), OUTPUTS, "can be scattered"),
+    (
+        native(shape='scattered "y"', attrs=attrs(SIZE), kernel='native("demo", { group = {} })'),
+        OUTPUTS,
+        "scattered must name the primary input",
+    ),
     (
         all_reduce(inputs='{ { "b", "T", shape = same_as "x" }, { "x", "T" } }'),
         INPUTS,

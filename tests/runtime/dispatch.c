@@ -104,11 +104,11 @@ static void variant_matches_interpreter(void **state) {
             continue;
         const trial t = {.variant = variant, .channels_first = first};
         for (size_t i = 0; i < COUNT(lengths); i++) {
-            const size_t outer = 1 + i % 2, plane = variant->over == OVER_ROWS ? 1 + i % 3 : 1;
+            const size_t outer = 1 + i % 2, plane = is_on_rows(variant) ? 1 + i % 3 : 1;
             const size_t shape[][3] = {{outer, first ? 2 : lengths[i], first ? lengths[i] : plane}};
             run_blocks(t, shape, 1, &random);
         }
-        if (variant->over == OVER_ROWS) {
+        if (is_on_rows(variant)) {
             run_blocks(t, row_blocks, COUNT(row_blocks), &random);
             run_shared_row(op, variant, &random);
         } else {

@@ -362,9 +362,13 @@ static void op_follows_its_definition(void **state) {
     }
 }
 
+/* tests/collectives has those of the collectives. */
 static void every_shipped_op_has_a_definition(void **state) {
     (void)state;
-    assert_int_equal(opfnn_library.op_count, COUNT(definitions));
+    size_t local_ops = 0;
+    for (size_t i = 0; i < opfnn_library.op_count; i++)
+        local_ops += !opfnn_library.ops[i]->collective;
+    assert_int_equal(local_ops, COUNT(definitions));
 }
 
 int suite_nn_references(void) {

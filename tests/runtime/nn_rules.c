@@ -328,6 +328,8 @@ static void call_in_graph(const nn_call *call) {
 static void typed_eager_and_graph_calls_agree(void **state) {
     (void)state;
     for (size_t i = 0; i < 2 * opfnn_library.op_count; i++) {
+        if (opfnn_library.ops[i / 2]->collective)
+            continue;
         const nn_call wanted = {opfnn_library.ops[i / 2]->name, i % 2 ? OPF_BF16 : OPF_F32,
                                 .rows = 5, .columns = 77};
         nn_call *eager = run(nn_call_new(wanted));

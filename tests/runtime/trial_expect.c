@@ -63,14 +63,17 @@ static void expect_stored(trial_state *s, const position *at, number merged) {
         set_output(s, i, at, results[i]);
 }
 
+static number merge_ranks(trial_state *s, number of_first, const position *at) {
+    for (int rank = 1; rank < s->t->ranks; rank++)
+        of_first = merge(s, of_first, input_value(s, rank, 0, at));
+    return of_first;
+}
+
 static void expect_elements(trial_state *s) {
     position at = {0};
     for (size_t i = 0; i < elements_of(s->t); i++, advance(s, &at, s->axes)) {
         bind_inputs(s, &at);
-        number merged = s->values.inputs[0];
-        for (int rank = 1; rank < s->t->ranks; rank++)
-            merged = merge(s, merged, input_value(s, rank, 0, &at));
-        expect_stored(s, &at, merged);
+        expect_stored(s, &at, merge_ranks(s, s->values.inputs[0], &at));
     }
 }
 
@@ -111,6 +114,8 @@ static void expect_row(trial_state *s, position at, const row_values *inputs) {
     for (size_t i = 0; i < s->op->input_count; i++)
         for (*column = 0; *column < (inputs[i].varies ? length : 1); ++*column)
             inputs[i].items[*column] = input_value(s, 0, i, &at);
+    for (*column = 0; s->t->ranks > 1 && *column < length; ++*column)
+        inputs[0].items[*column] = merge_ranks(s, inputs[0].items[*column], &at);
     row_values results[MAX_OPERANDS];
     interpret_row(&s->t->variant->stored, s->t->variant->compute, &s->values, inputs, length,
                   results);
@@ -133,7 +138,7 @@ static void expect_rows(trial_state *s) {
 
 void work_out_results(trial_state *s) {
     const reduced over = s->t->variant->over;
-    if (over == OVER_ROWS)
+    if (is_on_rows(s->t->variant))
         expect_rows(s);
     else if (over == OVER_CHANNEL || over == OVER_ALL)
         expect_sums(s);

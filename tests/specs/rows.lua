@@ -69,3 +69,19 @@ on_rows("PhasesByMode", "Its variants have one, two and three loops.",
     local bounded = tanh(v.x - row_min(v.x))
     return bounded / row_sum(bounded)
   end)
+
+local function after_ranks(name, summary, types, inputs, outputs, finish)
+  op(name) {
+    summary = summary, attrs = { { "T", type = types }, { "group_size", scalar = "int" } },
+    inputs = inputs, outputs = outputs, effects = { writes "CollectiveReduceOrdering" },
+    kernel = all_reduce { merge = function(a, b) return a * 2 - b end, finish = finish },
+  }
+end
+
+after_ranks("CentreMerged", "Row words on a merged value that is wider than the parts.", { "bf16" },
+  { x, { "gain", "T", shape = rows_of "x", broadcast = true } }, { per_row("most", "f32"), like "y" },
+  function(merged, v) return { most = row_max(merged), y = (merged - row_mean(merged)) * v.gain } end)
+
+after_ranks("TwoOfOneMerge", "Several outputs and no row word.", { "i16" },
+  { x }, { like "low", like("wide", "i32") },
+  function(merged, v) return { low = merged, wide = merged + v.group_size } end)

@@ -247,6 +247,7 @@ void interpret_row(const stage *code, opf_dtype compute, const bindings *values,
         const int first = current->args[0];
         switch (current->op) {
         case NODE_INPUT:
+        case NODE_PARAM:
             computed[i] = inputs[first];
             break;
         case NODE_SCALAR:

@@ -40,6 +40,7 @@ typedef enum reduced { OVER_NOTHING, OVER_CHANNEL, OVER_ALL, OVER_RANKS, OVER_RO
 typedef struct trace {
     const char *op, *label;
     reduced over;
+    bool finishes_on_rows; /* after a merge over the ranks */
     size_t primary;
     int min_rank;                    /* of the primary */
     const char *selected[MAX_ATTRS]; /* by attribute; NULL where it selects no kernel */
@@ -47,6 +48,10 @@ typedef struct trace {
     stage term, init, merge; /* of the reduction, if there is one */
     stage stored;            /* on rows, the whole kernel before it is cut into phases */
 } trace;
+
+static inline bool is_on_rows(const trace *variant) {
+    return variant->over == OVER_ROWS || variant->finishes_on_rows;
+}
 
 /* A row for each row of each op's dispatch table, and then one whose op is NULL. */
 extern const trace traces[];
@@ -70,7 +75,8 @@ static inline number value_at(row_values row, size_t column) {
     return row.items[row.varies ? column : 0];
 }
 
-/* The same for code with row words, where values gives only the scalars. The results last until
+/* The same for code with row words, where values gives only the scalars, and the first input
+ * stands for a merged value too. The results last until
  * the next call. */
 void interpret_row(const stage *code, opf_dtype compute, const bindings *values,
                    const row_values *inputs, size_t length, row_values *results);

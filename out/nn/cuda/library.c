@@ -7,6 +7,13 @@ extern const opf_cuda_op opfnn_adam_w_on_cuda;
 extern const opf_cuda_op opfnn_add_rms_norm_on_cuda;
 extern const opf_cuda_op opfnn_arg_max_on_cuda;
 extern const opf_cuda_op opfnn_cast_on_cuda;
+opf_cuda_native opfnn_collective_broadcast_cuda;
+static const opf_cuda_op opfnn_collective_broadcast_on_cuda = {.native = opfnn_collective_broadcast_cuda};
+opf_cuda_native opfnn_collective_gather_cuda;
+static const opf_cuda_op opfnn_collective_gather_on_cuda = {.native = opfnn_collective_gather_cuda};
+extern const opf_cuda_op opfnn_collective_reduce_add_rms_norm_on_cuda;
+opf_cuda_native opfnn_collective_reduce_scatter_cuda;
+static const opf_cuda_op opfnn_collective_reduce_scatter_on_cuda = {.native = opfnn_collective_reduce_scatter_cuda};
 extern const opf_cuda_op opfnn_cross_entropy_on_cuda;
 extern const opf_cuda_op opfnn_dot_on_cuda;
 extern const opf_cuda_op opfnn_layer_norm_on_cuda;
@@ -24,6 +31,10 @@ static const opf_named_kernels kernels[] = {
     {"AddRMSNorm", &opfnn_add_rms_norm_on_cuda},
     {"ArgMax", &opfnn_arg_max_on_cuda},
     {"Cast", &opfnn_cast_on_cuda},
+    {"CollectiveBroadcast", &opfnn_collective_broadcast_on_cuda},
+    {"CollectiveGather", &opfnn_collective_gather_on_cuda},
+    {"CollectiveReduceAddRMSNorm", &opfnn_collective_reduce_add_rms_norm_on_cuda},
+    {"CollectiveReduceScatter", &opfnn_collective_reduce_scatter_on_cuda},
     {"CrossEntropy", &opfnn_cross_entropy_on_cuda},
     {"Dot", &opfnn_dot_on_cuda},
     {"LayerNorm", &opfnn_layer_norm_on_cuda},

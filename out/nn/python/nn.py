@@ -11,6 +11,11 @@ __all__ = [
     "add_rms_norm",
     "arg_max",
     "cast",
+    "collective_barrier",
+    "collective_broadcast",
+    "collective_gather",
+    "collective_reduce_add_rms_norm",
+    "collective_reduce_scatter",
     "cross_entropy",
     "dot",
     "layer_norm",
@@ -151,6 +156,169 @@ def cast(
     with an output is refused.
     """
     _result: _T = _op_cast(out, DstT, x)
+    return _result
+
+
+_op_collective_barrier: _t.Callable[..., _t.Any] = _native.bind_nn("CollectiveBarrier",
+                                                                   "instance_key",
+                                                                   "timeout_seconds")
+
+
+def collective_barrier(
+    group: _core.Group,
+    instance_key: _b.int = 0,
+    timeout_seconds: _b.float = 0.0,
+) -> None:
+    """Waits until every rank of a group has come, as opf_group_barrier does.
+
+    instance_key: an integer.
+    timeout_seconds: a number, at least 0.0.
+
+    Every rank of the group must make the call.
+    """
+    _op_collective_barrier(None, group._handle, instance_key, timeout_seconds)
+
+
+_op_collective_broadcast: _t.Callable[..., _t.Any] = _native.bind_nn("CollectiveBroadcast",
+                                                                     "instance_key", "root",
+                                                                     "timeout_seconds")
+
+
+def collective_broadcast(
+    input: _T,
+    group: _core.Group,
+    instance_key: _b.int = 0,
+    root: _b.int = 0,
+    timeout_seconds: _b.float = 0.0,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """Gives each rank of a group the root's tensor.
+
+    On the other ranks, input only gives the shape and the type.
+
+    input: T, any shape.
+    Returns output: T, the shape of input.
+    T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool, f8e4m3,
+        f8e5m2.
+    instance_key: an integer.
+    root: an integer, at least 0.
+    timeout_seconds: a number, at least 0.0.
+
+    Operands must be dense. An output may be exactly the same memory as an input; any other
+    overlap with it is refused. Every rank of the group must make the call.
+    """
+    _result: _T = _op_collective_broadcast(out, group._handle, instance_key, root, timeout_seconds,
+                                           input)
+    return _result
+
+
+_op_collective_gather: _t.Callable[..., _t.Any] = _native.bind_nn("CollectiveGather",
+                                                                  "instance_key", "timeout_seconds")
+
+
+def collective_gather(
+    input: _T,
+    group: _core.Group,
+    instance_key: _b.int = 0,
+    timeout_seconds: _b.float = 0.0,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """Joins one tensor from each rank of a group along axis 0, in rank order, and gives all the
+    result.
+
+    input: T, rank 1 or more.
+    Returns output: T, the shape of input, with axis 0 multiplied by group_size.
+    T: f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, c64, c128, bool, f8e4m3,
+        f8e5m2.
+    instance_key: an integer.
+    timeout_seconds: a number, at least 0.0.
+
+    Operands must be dense. The smaller of input and the output may be exactly this rank's share
+    of the larger; any other overlap is refused. Every rank of the group must make the call.
+    """
+    _result: _T = _op_collective_gather(out, group._handle, instance_key, timeout_seconds, input)
+    return _result
+
+
+_op_collective_reduce_add_rms_norm: _t.Callable[..., _t.Any] = _native.bind_nn(
+    "CollectiveReduceAddRMSNorm", "instance_key", "epsilon", "order", "timeout_seconds")
+
+
+def collective_reduce_add_rms_norm(
+    input: _T,
+    residual: _Tensor,
+    weight: _Tensor,
+    group: _core.Group,
+    instance_key: _b.int = 0,
+    epsilon: _b.float = 1e-06,
+    order: _t.Literal["Ranks", "Pairs"] = "Ranks",
+    timeout_seconds: _b.float = 0.0,
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """Sums input over the ranks, adds residual and takes RMSNorm, with the bits of
+    CollectiveReduce and then AddRMSNorm.
+
+    input: T, rank 1 or more.
+    residual: T, the shape of input.
+    weight: T, one element per channel of input.
+    Returns sum: T, the shape of input.
+    Returns y: T, the shape of input.
+    T: f16, bf16, f32, f64.
+    instance_key: an integer.
+    epsilon: a number, at least 0.0.
+    order: Ranks, Pairs.
+    timeout_seconds: a number, at least 0.0.
+
+    The channel axis is the last. Operands must be dense. An output may be exactly the same
+    memory as an input of its shape that is not per-channel; any other overlap with an output is
+    refused, as is any with another rank's operands. Every rank of the group must make the call,
+    and each waits for the others. Each finishes all the rows itself, with its own other inputs.
+    """
+    _result: _b.tuple[_T, _T] = _op_collective_reduce_add_rms_norm(out, group._handle, instance_key,
+                                                                   epsilon, order, timeout_seconds,
+                                                                   input, residual, weight)
+    return _result
+
+
+_op_collective_reduce_scatter: _t.Callable[..., _t.Any] = _native.bind_nn("CollectiveReduceScatter",
+                                                                          "instance_key",
+                                                                          "merge_op", "final_op",
+                                                                          "order",
+                                                                          "timeout_seconds")
+
+
+def collective_reduce_scatter(
+    input: _T,
+    group: _core.Group,
+    instance_key: _b.int = 0,
+    order: _t.Literal["Ranks", "Pairs"] = "Ranks",
+    timeout_seconds: _b.float = 0.0,
+    *,
+    merge_op: _t.Literal["Min", "Max", "Mul", "Add"],
+    final_op: _t.Literal["Id", "Div"],
+    out: _T | None = None,
+) -> _T:
+    """Gives each rank of a group its equal share, along axis 0, of CollectiveReduce's result.
+
+    The bits are those of CollectiveReduce with the same attributes.
+
+    input: T, rank 1 or more.
+    Returns output: T, the shape of input, with axis 0 divided by group_size.
+    T: f16, bf16, f32, f64, i32, i64.
+    instance_key: an integer.
+    merge_op: Min, Max, Mul, Add.
+    final_op: Id, Div.
+    order: Ranks, Pairs.
+    timeout_seconds: a number, at least 0.0.
+
+    Operands must be dense. The smaller of input and the output may be exactly this rank's share
+    of the larger; any other overlap is refused. Every rank of the group must make the call.
+    """
+    _result: _T = _op_collective_reduce_scatter(out, group._handle, instance_key, merge_op,
+                                                final_op, order, timeout_seconds, input)
     return _result
 
 

@@ -17,7 +17,7 @@
 
 #define JOIN "opf_group_join"
 
-enum { FORMAT = 2 }; /* of the memory and the protocol */
+enum { FORMAT = 3 }; /* of the memory and the protocol */
 
 static const double SERVE_SECONDS = 0.002, WATCH_SECONDS = 0.05;
 
@@ -203,13 +203,11 @@ static void release(opf_group *group) {
     discard(group);
 }
 
-static const opf_transport among_processes = {.all_reduce = opf_link_all_reduce,
+static const opf_transport among_processes = {.run = opf_link_run,
                                               .fail = fail,
                                               .reset = opf_member_reset,
                                               .release = release,
                                               .join = join,
-                                              .permute = opf_link_permute,
-                                              .share = opf_link_share,
                                               .discard = discard};
 
 opf_status opf_shm_new(const char *name, uint64_t key, int rank, int size, opf_group **group,

@@ -1,14 +1,39 @@
 /* A kernel that merges over the ranks. OPF_KERNEL is: name, compute, the type of the ranks' parts,
- * merge, finish, outputs. */
+ * merge, finish, outputs. A file whose op has an order defines OPF_ORDER_ATTR as its index. */
 #define OPF_MERGE OPF_ITEM(3, OPF_KERNEL)
 #include "cpu/loops/merge.h"
 
 #define OPF_PART_TYPE OPF_JOIN(opf_stored_, OPF_ITEM(2, OPF_KERNEL))
 #define OPF_LOAD_PART OPF_JOIN(OPF_V(load_), OPF_ITEM(2, OPF_KERNEL))
 
-/* Merges one vector from each rank, in rank order. */
+#ifdef OPF_ORDER_ATTR
+/* Like a binary counter, it holds one complete tree for each bit that is set in the rank. */
+static __attribute__((noinline, unused)) OPF_VECTOR OPF_NAMED(_pairs)(const opf_attr_value *attrs,
+                                                                      const void *const *parts,
+                                                                      size_t count, ptrdiff_t at) {
+    OPF_VECTOR held[12]; /* for 4096 ranks */
+    size_t depth = 0;
+    for (size_t rank = 0;; rank++) {
+        OPF_VECTOR merged = OPF_LOAD_PART((const OPF_PART_TYPE *)parts[rank] + at);
+        const bool is_last = rank + 1 == count;
+        for (size_t carry = rank; depth && (carry & 1 || is_last); carry >>= 1)
+            merged = OPF_NAMED(_merge)(attrs, held[--depth], merged);
+        if (is_last)
+            return merged;
+        held[depth++] = merged;
+    }
+}
+#endif
+
+/* Merges one vector from each rank. Up to three ranks, the two orders are one. */
 OPF_INLINE OPF_VECTOR OPF_NAMED(_ranks)(const opf_map_block *block, size_t row, size_t i) {
     const OPF_PART_TYPE *at = OPF_INPUT_ROW(OPF_PART_TYPE, block, 0, row) + i;
+#ifdef OPF_ORDER_ATTR
+    if (__builtin_expect(block->part_count > 3, 0) &&
+        block->attrs[OPF_ORDER_ATTR].integer == OPF_IN_PAIRS)
+        return OPF_NAMED(_pairs)(block->attrs, block->parts, block->part_count,
+                                 at - (const OPF_PART_TYPE *)block->parts[0]);
+#endif
     OPF_VECTOR merged = OPF_LOAD_PART(at);
     for (size_t rank = 1; rank < block->part_count; rank++) {
         const OPF_VECTOR next = OPF_LOAD_PART(OPF_PART(OPF_PART_TYPE, block, rank, at));

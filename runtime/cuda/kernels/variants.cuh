@@ -79,11 +79,11 @@ struct reduce_body : merging<N, Compute, Merge> {
     }
 };
 
-template <int N, class Compute, class Merge, class Finish, class Type>
+template <int N, class Compute, class Merge, class Finish, class Type, class Part>
 struct all_reduce_body : merging<N, Compute, Merge> {
-    using stored = stored_as<Type>;
+    using stored = stored_as<Part>;
     static OPF_DEVICE stored_as<Compute> widen(stored element) {
-        return opf::widen<Compute, Type>(element);
+        return opf::widen<Compute, Part>(element);
     }
     template <class Place>
     static OPF_DEVICE auto finish(const opf_cuda_map_plan &plan, Place at,
@@ -100,10 +100,12 @@ template <int LANES, class Compute, auto INIT, class... Rest> constexpr opf_cuda
     return fetching_reduce_row<reduce_body<LANES, Compute, INIT, Rest...>>();
 }
 
-template <int LANES, class Compute, class Merge, class Finish, class Type>
+/* Part is the type of the ranks' parts. */
+template <int LANES, class Compute, class Merge, class Finish, class Type, class Part = Type,
+          int ORDER = OPF_NO_ATTR>
 constexpr opf_cuda_kernels all_reduce(opf_cuda_plain_merge plain_merge) {
-    return all_reduce_row<all_reduce_body<LANES, Compute, Merge, Finish, Type>>(
-        plain_merge, !std::is_same_v<Finish, just<param<0>>>);
+    return all_reduce_row<all_reduce_body<LANES, Compute, Merge, Finish, Type, Part>, ORDER>(
+        plain_merge, !std::is_same_v<Finish, just<param<0>>> || !std::is_same_v<Type, Part>);
 }
 
 } // namespace opf

@@ -51,7 +51,7 @@ static opf_status explain(const opf_nccl_turn *turn, uint64_t digest, opf_error 
     const opf_group *group = &turn->member->group;
     opf_nccl_notice *notices = turn->member->board->notices;
     notices[group->rank].digest = digest;
-    opf_signature_of(turn->call, &notices[group->rank].signature);
+    opf_signature_of(turn->plan, &notices[group->rank].signature);
     opf_nccl_add(turn, (opf_nccl_step){OPF_NCCL_GATHER, .to = (char *)notices,
                                        .bytes = (size_t)group->size * sizeof *notices});
     turn->member->round.may_connect = true;
@@ -59,14 +59,14 @@ static opf_status explain(const opf_nccl_turn *turn, uint64_t digest, opf_error 
     int dissenter = 1;
     while (dissenter < group->size - 1 && notices[dissenter].digest == notices[0].digest)
         dissenter++;
-    opf_signature_mismatch(turn->call->op, &notices[0].signature, dissenter,
+    opf_signature_mismatch(turn->plan->op, &notices[0].signature, dissenter,
                            &notices[dissenter].signature, error);
     return error->status = OPF_INVALID_ARGUMENT;
 }
 
 /* It is on the member's own stream, so the call's may be captured meanwhile. NCCL runs a
  * communicator's kernels in order, so afterwards none of the earlier ones is left. */
-static opf_status meet(const opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
+opf_status opf_nccl_meet(const opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
     opf_nccl_member *self = turn->member;
     opf_nccl_witness *meeting = &self->board->meeting;
     *meeting = witness_of(digest, false);
@@ -84,7 +84,7 @@ opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error
     opf_nccl_witness *witness = place_of(turn->member->board, digest);
     turn->is_first = witness->digest != digest;
     if (turn->is_first) {
-        OPF_TRY(meet(turn, digest, error));
+        OPF_TRY(opf_nccl_meet(turn, digest, error));
         *witness = witness_of(digest, true);
     }
     add_witness(turn, witness);

@@ -8,15 +8,29 @@
 
 /* ---- Calls */
 
-static opf_status take_turn(opf_nccl_turn *turn, const opf_collective *collective,
-                            const opf_device_work *work, opf_error *error) {
+/* It has no tensors, and so no stream of the caller's. */
+static opf_status take_barrier(opf_nccl_turn *turn, opf_error *error) {
+    turn->queue.who = turn->plan->op->name;
+    opf_cuda_current saved = opf_cuda_save();
+    opf_status status = opf_cuda_check(cudaSetDevice(turn->member->gpu), turn->queue.who, error);
+    if (status == OPF_OK)
+        status = opf_nccl_meet(turn, turn->plan->digest, error);
+    opf_cuda_restore(saved);
+    return status;
+}
+
+static opf_status take_turn(opf_nccl_turn *turn, const opf_device_work *work, opf_error *error) {
     opf_nccl_member *self = turn->member;
-    const opf_call *call = collective->call;
-    OPF_TRY(opf_nccl_report(self, call->op->name, error));
+    const opf_collective *plan = turn->plan;
+    const opf_call *call = plan->call;
+    OPF_TRY(opf_nccl_report(self, plan->op->name, error));
+    if (!plan->op->input_count && !plan->bytes)
+        return take_barrier(turn, error);
     if (!work || call->device.index != self->gpu)
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                         "%s: the tensors are on %s, but the NCCL group is for cuda:%d",
-                        call->op->name, opf_device_phrase(call->device).text, self->gpu);
+                        plan->op->name, call ? opf_device_phrase(call->device).text : "cpu",
+                        self->gpu);
     OPF_TRY(opf_cuda_enter_call(call, &turn->queue, error));
     /* A lent communicator may launch from a thread of its own, and any thread may wait. */
     if (turn->queue.target.stream == cudaStreamPerThread)
@@ -26,33 +40,27 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_collective *collectiv
                         call->op->name);
     OPF_TRY(opf_cuda_is_capturing(&turn->queue, &turn->is_capturing, error));
     opf_nccl_note_pending(turn);
-    OPF_TRY(opf_nccl_agree(turn, collective->digest + opf_nccl_is_hinted(call), error));
-    OPF_TRY(work->queue_own(turn, work->argument, error));
+    OPF_TRY(opf_nccl_agree(turn, plan->digest + opf_nccl_is_hinted(plan), error));
+    OPF_TRY(work->queue_own(turn, work->kernels, error));
     /* An empty call has left its witness. */
     return opf_nccl_queue_round(turn, turn->queue.target.stream, error);
 }
 
-static opf_status on_device(opf_group *group, const opf_collective *collective,
+static opf_status on_device(opf_group *group, const opf_collective *plan,
                             const opf_device_work *work, opf_error *error) {
     opf_nccl_member *self = (opf_nccl_member *)group;
-    opf_nccl_turn turn = {self, collective->call, .start = opf_now(), collective->timeout};
+    opf_nccl_turn turn = {self, plan, .start = opf_now(), plan->timeout};
     opf_error why;
     pthread_mutex_lock(&self->using);
     const enum cudaStreamCaptureMode mode = opf_cuda_ignore_captures(); /* on its own stream */
-    const opf_status status = take_turn(&turn, collective, work, &why);
+    const opf_status status = take_turn(&turn, work, &why);
     opf_cuda_heed_captures(mode);
     return opf_nccl_end_turn(self, status, &why, error);
 }
 
-/* These have tensors on the CPU and so no work, which take_turn refuses. */
-static opf_status all_reduce(opf_group *group, const opf_collective *collective, opf_error *error) {
-    return on_device(group, collective, NULL, error);
-}
-
-static opf_status permute(opf_group *group, const opf_collective *collective, opf_route route,
-                          opf_error *error) {
-    (void)route;
-    return all_reduce(group, collective, error);
+/* Unless it is a barrier it has tensors on the CPU, and so no work, which take_turn refuses. */
+static opf_status run(opf_group *group, const opf_collective *plan, opf_error *error) {
+    return on_device(group, plan, NULL, error);
 }
 
 /* ---- Joining and leaving */
@@ -139,12 +147,11 @@ static void release(opf_group *group) {
         free_member(self);
 }
 
-static const opf_transport over_nccl = {.all_reduce = all_reduce,
+static const opf_transport over_nccl = {.run = run,
                                         .fail = opf_nccl_fail,
                                         .reset = reset,
                                         .release = release,
                                         .join = join,
-                                        .permute = permute,
                                         .on_device = on_device};
 
 static cudaError_t equip(opf_nccl_member *self, size_t size) {

@@ -80,7 +80,7 @@ typedef struct opf_nccl_member {
 /* One call's use of a member. */
 typedef struct opf_nccl_turn {
     opf_nccl_member *member;
-    const opf_call *call;
+    const opf_collective *plan;
     opf_cuda_queue queue;
     double start, timeout;
     bool is_capturing; /* the stream is recording a CUDA graph */
@@ -146,15 +146,18 @@ void opf_nccl_clear_board(opf_nccl_board *board);
  * OPF_INVALID_ARGUMENT means that all have found their calls to differ. */
 opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error);
 
+/* Waits until every rank has come with that digest, and its earlier collectives have ended. */
+opf_status opf_nccl_meet(const opf_nccl_turn *turn, uint64_t digest, opf_error *error);
+
 /* Fails if the ranks have disagreed on a known call. */
 opf_status opf_nccl_check_witnesses(const opf_nccl_board *board, const char *who, opf_error *error);
 
-/* ---- merge.c */
+/* ---- executor.c */
 
-/* Whether the call's hint allows NCCL's own arithmetic. */
-bool opf_nccl_is_hinted(const opf_call *call);
+/* Whether the call's hint allows NCCL's own arithmetic. An order of pairs forbids it. */
+bool opf_nccl_is_hinted(const opf_collective *plan);
 
-/* The queue_own of an all_reduce. */
-opf_status opf_nccl_merge(const opf_nccl_turn *turn, const void *row, opf_error *error);
+/* The queue_own of every plan. */
+opf_status opf_nccl_execute(const opf_nccl_turn *turn, const void *merger, opf_error *error);
 
 #endif

@@ -54,6 +54,10 @@ OPF_API opf_status opf_group_new_mpi(const void *communicator, size_t communicat
  * the membership can only be freed. One that has joined, as threads have, returns at once. */
 OPF_API opf_status opf_group_join(opf_group *group, double timeout_seconds, opf_error *error);
 
+/* Waits until every rank has called it. It fails as a collective op does. It does not wait for work
+ * that is queued on a GPU, other than an NCCL group's own collectives. */
+OPF_API opf_status opf_group_barrier(opf_group *group, double timeout_seconds, opf_error *error);
+
 /* Leaves the group. Ranks that wait for this one, now or later, get OPF_CANCELLED.
  * No context that holds the membership may make another collective call. NULL is ignored. */
 OPF_API void opf_group_free(opf_group *group);

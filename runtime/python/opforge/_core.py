@@ -52,6 +52,10 @@ class Group:
             self._handle = None
             raise
 
+    def barrier(self, timeout: float = 0) -> None:
+        """Waits until every rank has called it."""
+        _native.group_barrier(self._handle, timeout)
+
     def abort(self, reason: str = "no reason given") -> None:
         """Fails the group, from any thread: waiting ranks get a GroupError with the reason."""
         _native.group_abort(self._handle, reason)

@@ -1,5 +1,6 @@
 /* Ranks that disagree, fail, stay away or leave. */
 #include "collectives/scenario.h"
+#include "opforge/nn/ops.h"
 #include "support/numbers.h"
 
 #include <fenv.h>
@@ -64,6 +65,112 @@ static void every_rank_hears_what_differs(player *self) {
     CHECK(self, data[0] == 1);
     free(data);
     CHECK_OK(self, checked_sum(self, LONG, 0, 120));
+}
+
+static opf_status gather(player *self, float *input, int64_t rows, float *output) {
+    opfnn_collective_gather_attrs attrs = OPFNN_COLLECTIVE_GATHER_ATTRS_INIT;
+    attrs.group_size = self->size;
+    return opfnn_collective_gather(self->context, TENSOR(input, OPF_F32, rows), &attrs,
+                                   TENSOR(output, OPF_F32, rows * self->size), &self->error);
+}
+
+static opf_status scatter(player *self, float *input, int64_t rows, float *output) {
+    opfnn_collective_reduce_scatter_attrs attrs = OPFNN_COLLECTIVE_REDUCE_SCATTER_ATTRS_INIT;
+    attrs.group_size = self->size;
+    attrs.merge_op = OPFNN_COLLECTIVE_REDUCE_SCATTER_MERGE_OP_ADD;
+    attrs.final_op = OPFNN_COLLECTIVE_REDUCE_SCATTER_FINAL_OP_ID;
+    return opfnn_collective_reduce_scatter(self->context, TENSOR(input, OPF_F32, rows), &attrs,
+                                           TENSOR(output, OPF_F32, rows / self->size),
+                                           &self->error);
+}
+
+static opf_status broadcast(player *self, float *held, int64_t root) {
+    opfnn_collective_broadcast_attrs attrs = OPFNN_COLLECTIVE_BROADCAST_ATTRS_INIT;
+    attrs.group_size = self->size;
+    attrs.root = root;
+    const opf_tensor *tensor = TENSOR(held, OPF_F32, 1);
+    return opfnn_collective_broadcast(self->context, tensor, &attrs, tensor, &self->error);
+}
+
+/* Every pair of kinds, and each kind in two lengths, as mail and in chunks. */
+static void no_two_kinds_of_call_are_confused(player *self) {
+    const bool is_odd = self->rank == 2;
+    for (size_t pair = 0; pair < (size_t)CALL_KINDS * CALL_KINDS; pair++) {
+        const call_kind *usual = &call_kinds[pair / CALL_KINDS],
+                        *odd = &call_kinds[pair % CALL_KINDS];
+        const int64_t length = (pair + is_odd) % 2 ? 30000 : 30;
+        char wanted[120] = "differ in shape: rank 2 has";
+        if (usual != odd)
+            snprintf(wanted, sizeof wanted, "op: rank 2 has %s, but rank 0 has %s", odd->name,
+                     usual->name);
+        if (pair + 1 < (size_t)CALL_KINDS * CALL_KINDS) /* barriers have no length */
+            CHECK_FAILS(self, (is_odd ? odd : usual)->call(self, length, 0, 120),
+                        OPF_INVALID_ARGUMENT, wanted);
+        CHECK_OK(self, odd->call(self, 3000, (int)pair, 120));
+    }
+}
+
+static void ranks_that_differ_in_root_share_or_order(player *self) {
+    const bool is_odd = self->rank == 2;
+    float data[12] = {1, 1, 1, 1, 1, 1}, results[6] = {0}, held = (float)self->rank;
+    CHECK_DIFFER(broadcast(self, &held, is_odd), "root: rank 2 has 1, but rank 0 has 0");
+    CHECK_DIFFER(gather(self, data, 1 + is_odd, results), "shape: rank 2 has [2]");
+    CHECK_DIFFER(scatter(self, data, is_odd ? 6 : 3, results), "shape: rank 2 has [6]");
+    fesetround(is_odd ? FE_UPWARD : FE_TONEAREST);
+    CHECK_DIFFER(scatter(self, data, 3, results), "floating-point rounding or flushing: rank 2");
+    fesetround(FE_TONEAREST);
+    opf_collective_reduce_attrs attrs = sum_attrs(self);
+    attrs.order = is_odd ? OPF_COLLECTIVE_REDUCE_ORDER_PAIRS : attrs.order;
+    CHECK_DIFFER(reduce(self, &attrs, OPF_F32, 1, data), "order: rank 2 has Pairs");
+    CHECK(self, held == (float)self->rank && data[0] == 1 && results[0] == 0);
+}
+
+static void wrong_shares_and_roots_are_refused(player *self) {
+    float data[8] = {0}, *other = data + (self->rank ? 0 : 2);
+#define CHECK_REFUSED(call, text)                        \
+    CHECK_FAILS(self, call, OPF_INVALID_ARGUMENT, text); \
+    CHECK_OK(self, opf_group_reset(self->group, 120, &self->error))
+    CHECK_REFUSED(scatter(self, data, 3, data + 4),
+                  "input is [3], but its axis 0 must be a multiple of group_size, which is 2");
+    CHECK_REFUSED(gather(self, other, 2, data),
+                  self->rank ? "input lies on share 0 of output, but rank 1 may use only share 1"
+                             : "input lies on share 1 of output, but rank 0 may use only share 0");
+    CHECK_REFUSED(scatter(self, data, 4, other), "output lies on share");
+    CHECK_REFUSED(gather(self, data + 1, 2, data), "overlaps");
+    CHECK_REFUSED(scatter(self, data + 1, 4, data), "overlaps");
+    CHECK_REFUSED(broadcast(self, data, 2), "root is 2, but the ranks run from 0 to 1");
+    CHECK_REFUSED(broadcast(self, data, -1), "root is -1");
+    CHECK_FAILS(self, opf_group_barrier(self->group, self->rank ? -1 : 120, &self->error),
+                self->rank ? OPF_INVALID_ARGUMENT : OPF_CANCELLED, "the timeout is -1 s");
+}
+
+/* Rank 1 stays away from a small and a large call of each kind: late, aborting, and then gone. */
+static void each_kind_of_call_names_the_missing_rank(player *self) {
+    for (int number = 0; number < 2 * CALL_KINDS; number++) {
+        const call_kind *kind = &call_kinds[number % CALL_KINDS];
+        const int64_t length = number < CALL_KINDS ? 8 : 70000;
+        if (self->rank == 0)
+            CHECK_FAILS(self, kind->call(self, length, number, 0.002), OPF_DEADLINE_EXCEEDED,
+                        "waiting for rank 1");
+        wait_for_all(self);
+        CHECK_OK(self, opf_group_reset(self->group, 120, &self->error));
+        wait_for_all(self); /* or the abort might end the other's reset */
+        if (self->rank == 1)
+            opf_group_abort(self->group, "no data");
+        else
+            CHECK_FAILS(self, kind->call(self, length, number, 3600), OPF_CANCELLED,
+                        "rank 1 aborted the group: no data");
+        wait_for_all(self);
+        CHECK_OK(self, opf_group_reset(self->group, 120, &self->error));
+        CHECK_OK(self, kind->call(self, length, number, 120));
+    }
+    if (self->rank == 1) {
+        opf_group_free(self->group);
+        self->group = NULL;
+    }
+    for (size_t kind = 0; self->group && kind < CALL_KINDS; kind++)
+        CHECK_FAILS(self, call_kinds[kind].call(self, 70000, 0, 3600), OPF_CANCELLED,
+                    "rank 1 has left the group");
 }
 
 static void wrong_pairs_are_refused(player *self) {
@@ -179,17 +286,22 @@ static void failures_at_random_moments(player *self) {
             if (random_next(&own) % 32 == 0)
                 opf_group_abort(self->group, "at random");
             const double timeout = 1e-6 * (double)(1U << random_next(&own) % 18);
+            const call_kind *kind = &call_kinds[random_next(&shared) % CALL_KINDS];
             CHECK(self,
-                  checked_sum(self, length, 3 * trial + call, timeout) != OPF_INVALID_ARGUMENT);
+                  kind->call(self, length, 3 * trial + call, timeout) != OPF_INVALID_ARGUMENT);
         }
         CHECK_OK(self, opf_group_reset(self->group, 120, &self->error));
-        CHECK_OK(self, checked_sum(self, length, trial, 120));
+        CHECK_OK(self, call_kinds[trial % CALL_KINDS].call(self, length, trial, 120));
     }
 }
 
 const scenario failures[] = {
     SCENARIO(lengths_that_differ, 2),
     SCENARIO(every_rank_hears_what_differs, 3),
+    SCENARIO(no_two_kinds_of_call_are_confused, 3),
+    SCENARIO(ranks_that_differ_in_root_share_or_order, 3),
+    SCENARIO(wrong_shares_and_roots_are_refused, 2),
+    SCENARIO(each_kind_of_call_names_the_missing_rank, 2),
     SCENARIO(wrong_pairs_are_refused, 2),
     SCENARIO(a_refused_call_releases_the_others, 3),
     SCENARIO(any_thread_can_abort, 3),

@@ -45,13 +45,15 @@ static void make_mixed_calls(player *self, int calls) {
     uint64_t shared = 3;
     for (int call = 0; call < calls; call++) {
         const uint64_t limit = call % 1000 == 0 ? 600000 : call % 20 == 0 ? 20000 : 100;
-        CHECK_OK(self, checked_sum(self, (int64_t)(random_next(&shared) % limit), call, 120));
+        const int64_t length = (int64_t)(random_next(&shared) % limit);
+        CHECK_OK(self, call_kinds[call % CALL_KINDS].call(self, length, call, 120));
     }
 }
 
 /* The slack is for MPI's own pools; a byte lost for each call of the long run would pass it. */
 static void soak(player *self) {
-    CHECK_OK(self, checked_sum(self, 600000, 0, 120));
+    for (size_t kind = 0; kind < CALL_KINDS; kind++)
+        CHECK_OK(self, call_kinds[kind].call(self, 600000, 0, 120));
     make_mixed_calls(self, 5000);
     const usage before = measure_in_turn(self);
     make_mixed_calls(self, is_long_run() ? 1000000 : 20000);

@@ -17,7 +17,7 @@ static bool is_among(const char *name, char *const *names) {
 
 void for_each_scenario(int size, char *const *names, void (*play)(const scenario *, void *),
                        void *argument) {
-    const scenario *const lists[] = {results, failures, on_request};
+    const scenario *const lists[] = {results, sharded, failures, on_request};
     for (size_t i = 0; i < COUNT(lists); i++)
         for (const scenario *each = lists[i]; each->name; each++)
             if ((each->size == 0 || each->size == size) &&
@@ -59,20 +59,4 @@ opf_status reduce(player *self, const opf_collective_reduce_attrs *attrs, opf_dt
 opf_status sum(player *self, opf_dtype dtype, int64_t length, void *data) {
     const opf_collective_reduce_attrs attrs = sum_attrs(self);
     return reduce(self, &attrs, dtype, length, data);
-}
-
-/* The buffer is freed at once, so that a sanitizer would catch a peer that touched it late. */
-opf_status checked_sum(player *self, int64_t length, int number, double timeout) {
-    const uint32_t ranks = (uint32_t)self->size, weights = ranks * (ranks + 1) / 2;
-    uint32_t *data = must_calloc((size_t)length, sizeof *data), wrong = 0;
-    for (uint32_t i = 0; i < length; i++)
-        data[i] = (i + (uint32_t)number) * (uint32_t)(self->rank + 1);
-    opf_collective_reduce_attrs attrs = sum_attrs(self);
-    attrs.timeout_seconds = timeout;
-    const opf_status status = reduce(self, &attrs, OPF_I32, length, data);
-    for (uint32_t i = 0; i < length; i++)
-        wrong |= data[i] ^ (i + (uint32_t)number) * weights;
-    free(data);
-    CHECK(self, status != OPF_OK || !wrong);
-    return status;
 }

@@ -19,6 +19,11 @@ typedef enum opf_collective_reduce_final_op {
     OPF_COLLECTIVE_REDUCE_FINAL_OP_DIV = 2,
 } opf_collective_reduce_final_op;
 
+typedef enum opf_collective_reduce_order {
+    OPF_COLLECTIVE_REDUCE_ORDER_RANKS = 1,
+    OPF_COLLECTIVE_REDUCE_ORDER_PAIRS = 2,
+} opf_collective_reduce_order;
+
 /* Start from OPF_COLLECTIVE_REDUCE_ATTRS_INIT, so that the struct can grow. */
 typedef struct opf_collective_reduce_attrs {
     size_t struct_size;
@@ -31,11 +36,12 @@ typedef struct opf_collective_reduce_attrs {
     opf_int_list wait_for; /* default [] */
     const char *communication_hint; /* default "auto" */
     double timeout_seconds; /* default 0.0 */
+    opf_collective_reduce_order order; /* default Ranks */
 } opf_collective_reduce_attrs;
 
 #define OPF_COLLECTIVE_REDUCE_ATTRS_INIT \
     { \
-        OPF_SIZE_THROUGH(opf_collective_reduce_attrs, timeout_seconds), \
+        OPF_SIZE_THROUGH(opf_collective_reduce_attrs, order), \
         OPF_UNSET_INT, \
         0, \
         0, \
@@ -45,9 +51,12 @@ typedef struct opf_collective_reduce_attrs {
         {NULL, 0}, \
         "auto", \
         0.0, \
+        OPF_COLLECTIVE_REDUCE_ORDER_RANKS, \
     }
 
 /* Merges one tensor from each rank of a group, in rank order, and gives all the result.
+ * The order Ranks is ((r0 + r1) + r2) + r3. Pairs is (r0 + r1) + (r2 + r3), where an odd one is
+ * carried up.
  * - input: T, any shape.
  * - data: T, the shape of input.
  * T is one of f16, bf16, f32, f64, i32, i64.

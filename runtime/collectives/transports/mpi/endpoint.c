@@ -52,14 +52,17 @@ static opf_status await_messages(opf_endpoint *self, const opf_step *step, opf_e
     return check(self, step->caller, error);
 }
 
-static void trade(opf_endpoint *self, opf_places out, size_t bytes, opf_places in, size_t room,
-                  int tag) {
+static void trade(opf_endpoint *self, opf_route route, opf_places out, size_t bytes, opf_places in,
+                  size_t room, int tag) {
     const opf_group *group = &self->link.group;
     FOR_EACH_PEER(peer, self)
-        went_well(self, self->mpi->receive(self->channel, opf_place(in, peer), room, peer, tag));
+        if (opf_route_has(route.source, peer))
+            went_well(self,
+                      self->mpi->receive(self->channel, opf_place(in, peer), room, peer, tag));
     for (int distance = 1; distance < group->size; distance++) { /* not all to one rank first */
         const int peer = (group->rank + distance) % group->size;
-        went_well(self, self->mpi->send(self->channel, opf_place(out, peer), bytes, peer, tag));
+        if (opf_route_has(route.target, peer))
+            went_well(self, self->mpi->send(self->channel, opf_place(out, peer), bytes, peer, tag));
     }
 }
 
@@ -72,24 +75,22 @@ static bool digests_agree(const opf_endpoint *self) {
 
 static opf_status exchange(opf_endpoint *self, const opf_step *step, opf_error *error) {
     const opf_side *side = opf_next_side(&self->link);
+    const opf_route all = {OPF_ALL_RANKS, OPF_ALL_RANKS};
     OPF_TRY(check(self, step->caller, error));
     if (step->posts) {
-        trade(self, (opf_places){(char *)opf_next_post(&self->link), 0},
+        trade(self, all, (opf_places){(char *)opf_next_post(&self->link), 0},
               opf_mail_offset(step->mail) + step->mail, side->posts, side->posts.stride, TAG_POST);
         OPF_TRY(await_messages(self, step, error));
         if (!digests_agree(self) || step->parts + step->row == 0)
             return OPF_OK;
     }
     if (step->parts)
-        trade(self, side->parts_out, step->parts, side->parts_in, step->parts, TAG_PART);
+        trade(self, all, side->parts_out, step->parts, side->parts_in, step->parts, TAG_PART);
     if (step->sums)
-        trade(self, side->sums_out, step->sums, side->sums_in, step->sums, TAG_SUM);
-    if (step->row && step->route.source != OPF_NO_RANK)
-        went_well(self, self->mpi->receive(self->channel, side->rows_in.first, step->row,
-                                           step->route.source, TAG_PART));
-    if (step->row && step->route.target != OPF_NO_RANK)
-        went_well(self, self->mpi->send(self->channel, side->parts_out.first, step->row,
-                                        step->route.target, TAG_PART));
+        trade(self, all, side->sums_out, step->sums, side->sums_in, step->sums, TAG_SUM);
+    if (step->row)
+        trade(self, step->route, (opf_places){side->parts_out.first, 0}, step->row, side->rows_in,
+              step->row, TAG_PART);
     return await_messages(self, step, error);
 }
 
@@ -127,7 +128,7 @@ static opf_side lay_out(const opf_link *link, char *buffers, size_t post_bytes) 
     const size_t size = (size_t)link->group.size, piece = link->piece_bytes;
     return (opf_side){.parts_out = {buffers, piece},
                       .parts_in = {buffers + size * piece, piece},
-                      .rows_in = {buffers + size * piece, 0},
+                      .rows_in = {buffers + size * piece, piece},
                       .sums_in = {buffers + 2 * size * piece, piece},
                       .sums_out = {buffers + 3 * size * piece, 0},
                       .posts = {buffers + (3 * size + 1) * piece, post_bytes}};

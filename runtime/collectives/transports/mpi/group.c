@@ -77,7 +77,8 @@ static opf_status choose_carrier(mpi_group *self, introduction *all, double time
                                  opf_error *error) {
     opf_link *link = (opf_link *)self->carrier;
     const introduction own = introduce(self->may_use_shm);
-    OPF_TRY(opf_link_share(self->carrier, &own, sizeof own, all, timeout, error));
+    const opf_collective introducing = opf_sharing_plan(&own, sizeof own, all, timeout);
+    OPF_TRY(opf_link_run(self->carrier, &introducing, error));
     int on_this_host = 1;
     bool can_move = self->group.size <= OPF_MAX_SHM_GROUP_SIZE;
     for (int rank = 0; rank < self->group.size; rank++) {
@@ -107,18 +108,8 @@ static opf_group *carrier_of(opf_group *group) {
     return ((mpi_group *)group)->carrier;
 }
 
-static opf_status all_reduce(opf_group *group, const opf_collective *collective, opf_error *error) {
-    return note_timeout(group, opf_link_all_reduce(carrier_of(group), collective, error));
-}
-
-static opf_status permute(opf_group *group, const opf_collective *collective, opf_route route,
-                          opf_error *error) {
-    return note_timeout(group, opf_link_permute(carrier_of(group), collective, route, error));
-}
-
-static opf_status share(opf_group *group, const void *own, size_t bytes, void *all, double timeout,
-                        opf_error *error) {
-    return note_timeout(group, opf_link_share(carrier_of(group), own, bytes, all, timeout, error));
+static opf_status run(opf_group *group, const opf_collective *plan, opf_error *error) {
+    return note_timeout(group, opf_link_run(carrier_of(group), plan, error));
 }
 
 static opf_status reset(opf_group *group, double timeout, opf_error *error) {
@@ -155,14 +146,8 @@ static void discard(opf_group *group) {
     free(self);
 }
 
-static const opf_transport through_carrier = {.all_reduce = all_reduce,
-                                              .fail = fail,
-                                              .reset = reset,
-                                              .release = release,
-                                              .join = join,
-                                              .permute = permute,
-                                              .share = share,
-                                              .discard = discard};
+static const opf_transport through_carrier = {
+    .run = run, .fail = fail, .reset = reset, .release = release, .join = join, .discard = discard};
 
 opf_status opf_group_new_mpi(const void *communicator, size_t communicator_size, unsigned flags,
                              opf_group **group, opf_error *error) {

@@ -40,13 +40,11 @@ static void release(opf_group *group) {
     pthread_mutex_unlock(&lock);
 }
 
-static const opf_transport over_mpi = {.all_reduce = opf_link_all_reduce,
+static const opf_transport over_mpi = {.run = opf_link_run,
                                        .fail = opf_endpoint_fail,
                                        .reset = opf_endpoint_reset,
                                        .release = release,
-                                       .join = opf_endpoint_join,
-                                       .permute = opf_link_permute,
-                                       .share = opf_link_share};
+                                       .join = opf_endpoint_join};
 
 void opf_mpi_hand_over(opf_endpoint *endpoint, opf_group *successor) {
     pthread_mutex_lock(&lock);
