@@ -7,7 +7,7 @@ local vocabulary = {
     "native", "permuted", "value_of", "gathered", "scattered",
     "min", "max", "abs", "sqrt", "exp", "tanh", "fma", "lt", "le", "gt", "ge", "eq", "where",
     "rows", "rows_of", "row_sum", "row_mean", "row_max", "row_min", "column", "column_count",
-    "log", "log1p", "expm1", "erf", "round", "floor", "ceil", "cast", "stop_gradient",
+    "log", "log1p", "expm1", "erf", "round", "floor", "ceil", "cast", "stop_gradient", "sigmoid",
   },
 }
 files["specs"] = vocabulary

@@ -7,6 +7,7 @@
 #include "emit/render.h"
 #include "emit/review.h"
 #include "emit/writer.h"
+#include "gradient/backward.h"
 #include "ir/arithmetic.h"
 #include "ir/filter.h"
 #include "ir/replaces.h"
@@ -21,21 +22,36 @@
 enum { EXIT_OK, EXIT_REFUSED, EXIT_USAGE };
 enum { SPEC_MEMORY_MIB = 256 };
 
-static Ops read_ops(Strings paths) {
+/* Returns the backward op, if there is one. */
+static Op *complete_op(lua_State *L, Op *op) {
+    const size_t errors = error_count();
+    if (!check_op(op))
+        return NULL;
+    trace_op(L, op);
+    check_replaces(op);
+    return error_count() == errors ? backward_of(op) : NULL;
+}
+
+/* `sent` holds the backward ops that have asked for some library, in this run. */
+static Ops read_ops(const Library *library, Ops *sent) {
     lua_State *L = sandbox_open(SPEC_MEMORY_MIB);
     builtins_open(L);
     arithmetic_open(L);
-    Ops declared = load_specs(L, paths, words_add), ops = {0};
+    Ops declared = load_specs(L, library->specs, words_add), ops = {0};
     for (size_t i = 0; i < declared.count && !too_many_errors(); i++) {
         Op *op = declared.items[i];
         report_about(op->name);
-        if (check_op(op)) {
-            trace_op(L, op);
-            check_replaces(op);
-        }
+        Op *backward = complete_op(L, op);
         report_about(NULL);
         PUSH(ops, op);
+        if (backward && op->gradient_library)
+            PUSH(*sent, backward);
+        else if (backward)
+            PUSH(ops, backward);
     }
+    for (size_t i = 0; i < sent->count; i++)
+        if (equal(sent->items[i]->forward->gradient_library, library->name))
+            PUSH(ops, sent->items[i]);
     sandbox_close(L);
     sort_ops(ops);
     check_generated_names(ops);
@@ -54,9 +70,9 @@ static bool has_op(Ops ops, const Op *op) {
 /* The outputs of each library. A name after --only means the first op that has it. */
 static Outputs *render_libraries(const Options *options) {
     const size_t count = options->libraries.count;
-    Ops *declared = arena_alloc(count * sizeof(Ops)), all = {0};
+    Ops *declared = arena_alloc(count * sizeof(Ops)), all = {0}, sent = {0};
     for (size_t i = 0; i < count && error_count() == 0; i++) {
-        declared[i] = read_ops(options->libraries.items[i].specs);
+        declared[i] = read_ops(&options->libraries.items[i], &sent);
         for (size_t k = 0; k < declared[i].count; k++)
             PUSH(all, declared[i].items[k]);
     }

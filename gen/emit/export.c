@@ -119,6 +119,10 @@ static void set_operands(lua_State *L, const char *key, const Operand *operands,
         set_boolean(L, "broadcast", operand->is_broadcast);
         set_shared(L, "value_attr", operand->value_attr);
         set_shared(L, "value_input", operand->value_input);
+        if (operand->is_summed)
+            set_boolean(L, "is_summed", true);
+        if (operand->gradient_of)
+            set_integer(L, "gradient_of", operand->gradient_of->index);
         if (operand->min_rank != NO_RANK)
             set_integer(L, "min_rank", operand->min_rank);
         if (operand->rank != NO_RANK)
@@ -295,9 +299,8 @@ static bool is_costly(const Expression *expression) {
     return false;
 }
 
-static Phases set_phases(lua_State *L, const char *key, const Op *op, const Kernel *kernel,
-                         Cut cut) {
-    const Phases phases = cut_into_phases(op, kernel, cut);
+static void set_phases(lua_State *L, const char *key, const Op *op, const Kernel *kernel,
+                       Phases phases) {
     lua_newtable(L);
     for (const Phase *phase = phases.items; phase < phases.items + phases.count; phase++) {
         lua_newtable(L);
@@ -316,7 +319,6 @@ static Phases set_phases(lua_State *L, const char *key, const Op *op, const Kern
         append(L);
     }
     lua_setfield(L, -2, key);
-    return phases;
 }
 
 /* The first release's names for the parts of a kernel that is not on rows. */
@@ -347,16 +349,20 @@ static void push_variant(lua_State *L, Op *op, const Variant *variant, bool on_r
     set_string(L, "compute", variant->compute->name);
     const Kernel *kernel = &variant->kernel;
     if (!on_rows) {
-        set_released_stages(L, kernel, set_phases(L, "phases", op, kernel, CUT_AT_REDUCTIONS));
+        const Phases phases = cut_into_phases(op, kernel, CUT_AT_REDUCTIONS);
+        set_phases(L, "phases", op, kernel, phases);
+        set_released_stages(L, kernel, phases);
         return;
     }
     if (reduces_over(op, OVER_RANKS)) {
         push_expression(L, op, &kernel->reductions.items[0].merge);
         lua_setfield(L, -2, "merge");
     }
-    const Kernel own = kernel_on_rows(op, variant);
-    set_phases(L, "phases", op, &own, CUT_AND_KEEP);
-    set_phases(L, "recomputing_phases", op, &own, CUT_OUT_ROW_VALUES);
+    const KernelOnRows *cut = variant->on_rows;
+    if (!cut) /* its passes have the kernels */
+        return;
+    set_phases(L, "phases", op, &cut->kernel, cut->keeping);
+    set_phases(L, "recomputing_phases", op, &cut->kernel, cut->recomputing);
     push_expression(L, op, &variant->traced);
     lua_setfield(L, -2, "rows");
 }
@@ -369,7 +375,42 @@ static void set_reduces_over(lua_State *L, const Op *op) {
     lua_setfield(L, -2, "reduces_over");
 }
 
-static void push_op(lua_State *L, Op *op) {
+static void set_forward_functions(lua_State *L, const Op *op, const Variant *variant) {
+    push_expression(L, op, &variant->written);
+    lua_setfield(L, -2, "forward");
+    if (!op->forward->pattern->reduces)
+        return;
+    push_expression(L, op, &variant->written_term);
+    lua_setfield(L, -2, "forward_term");
+}
+
+static void push_op(lua_State *L, Op *op, const char *pass);
+
+static void set_passes(lua_State *L, const Op *op) {
+    lua_newtable(L);
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (op->passes[kind]) {
+            push_op(L, op->passes[kind], pass_names[kind]);
+            append(L);
+        }
+    }
+    lua_setfield(L, -2, "passes");
+}
+
+static void set_gradient(lua_State *L, const Op *op, const char *pass) {
+    set_string(L, "pass", pass);
+    if (op->gradient.count > 0)
+        set_listed_operands(L, "gradient", op->gradient);
+    if (!op->forward || pass)
+        return;
+    set_string(L, "forward", op->forward->name);
+    set_boolean(L, "forward_is_built_in", op->forward->gradient_library != NULL);
+    if (op->runs_in_passes)
+        set_passes(L, op);
+}
+
+/* `pass` is NULL, unless the op is one. */
+static void push_op(lua_State *L, Op *op, const char *pass) {
     lua_newtable(L);
     set_string(L, "name", op->name);
     set_string(L, "c_name", op->c_name);
@@ -395,19 +436,22 @@ static void push_op(lua_State *L, Op *op) {
     set_string(L, "stem", op->stem);
     set_boolean(L, "in_place", !is_native(op) || op->in_place);
     set_group(L, op);
+    set_gradient(L, op, pass);
     lua_newtable(L);
     for (size_t i = 0; i < op->variants.count; i++) {
         push_variant(L, op, &op->variants.items[i], on_rows);
+        if (op->forward && !pass)
+            set_forward_functions(L, op, &op->variants.items[i]);
         append(L);
     }
     lua_setfield(L, -2, "variants");
 }
 
 void push_ops(lua_State *L, Ops ops) {
-    luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
+    luaL_checkstack(L, 3 * LUA_MINSTACK, NULL);
     lua_newtable(L);
     for (size_t i = 0; i < ops.count; i++) {
-        push_op(L, ops.items[i]);
+        push_op(L, ops.items[i], NULL);
         append(L);
     }
 }

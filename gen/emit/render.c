@@ -209,17 +209,16 @@ static void define_globals(lua_State *L, Renderer *renderer, Ops ops, const Libr
 }
 
 /* The limits grow with the model, so that a large library of ops is no endless loop. */
-static size_t model_size(Ops ops) {
-    size_t size = 0;
-    for (size_t i = 0; i < ops.count; i++) {
-        size += 1000;
-        for (size_t k = 0; k < ops.items[i]->variants.count; k++) {
-            const Kernel *kernel = &ops.items[i]->variants.items[k].kernel;
-            size += 100 + kernel->nodes.count;
-            for (size_t r = 0; r < kernel->reductions.count; r++)
-                size += (size_t)kernel->reductions.items[r].merge.node_count;
-        }
+static size_t op_size(const Op *op) {
+    size_t size = 1000;
+    for (size_t k = 0; k < op->variants.count; k++) {
+        const Kernel *kernel = &op->variants.items[k].kernel;
+        size += 100 + kernel->nodes.count;
+        for (size_t r = 0; r < kernel->reductions.count; r++)
+            size += (size_t)kernel->reductions.items[r].merge.node_count;
     }
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++)
+        size += op->passes[kind] ? op_size(op->passes[kind]) : 0;
     return size;
 }
 
@@ -230,7 +229,9 @@ Outputs render_templates(const char *folder, Ops ops, const Library *library) {
     else if (names.count == 0)
         report_error(NOWHERE, "there are no templates (*.in) in %s", folder);
 
-    size_t size = model_size(ops);
+    size_t size = 0;
+    for (size_t i = 0; i < ops.count; i++)
+        size += op_size(ops.items[i]);
     int64_t instructions = 50000000 + 2000 * (int64_t)size;
     Renderer renderer = {.modules = {.folders = WORDS(folder),
                                      .label = "templates",

@@ -30,6 +30,7 @@ const Operation operations[NODE_OP_COUNT] = {
     [NODE_FLOOR] = {"floor", NULL, 1, ON_INTEGERS},
     [NODE_CEIL] = {"ceil", NULL, 1, ON_INTEGERS},
     [NODE_CAST] = {"cast", NULL, 1, ON_INTEGERS | IS_NO_PLAIN_WORD | IS_COSTLY},
+    [NODE_STOP_GRADIENT] = {"stop_gradient", NULL, 1, ON_INTEGERS | ON_COMPLEX | IS_NO_PLAIN_WORD},
     [NODE_FMA] = {"fma", NULL, 3, ON_INTEGERS | WRAPS},
     [NODE_LT] = {"lt", NULL, 2, ON_INTEGERS | COMPARES},
     [NODE_LE] = {"le", NULL, 2, ON_INTEGERS | COMPARES},
@@ -45,6 +46,13 @@ const Operation operations[NODE_OP_COUNT] = {
 
 bool is_row_word(NodeOp op) {
     return op == NODE_ROW_SUM || op == NODE_ROW_MAX || op == NODE_ROW_MIN;
+}
+
+bool expression_has(const Expression *expression, NodeOp op) {
+    for (int i = 0; i < expression->node_count; i++)
+        if (expression->nodes[i].op == op)
+            return true;
+    return false;
 }
 
 Expression expression_slice(const Node *nodes, int count, const int *results, int result_count,
@@ -124,6 +132,7 @@ double operation_apply(NodeOp op, const double args[MAX_ARGS]) {
         return floor(a);
     case NODE_CEIL:
         return ceil(a);
+    case NODE_STOP_GRADIENT:
     case NODE_ROW_SUM:
     case NODE_ROW_MAX:
     case NODE_ROW_MIN:

@@ -34,6 +34,7 @@ typedef enum {
     NODE_FLOOR,
     NODE_CEIL,
     NODE_CAST,
+    NODE_STOP_GRADIENT, /* only where a function is kept as it was written */
     NODE_FMA,
     NODE_LT,
     NODE_LE,
@@ -101,6 +102,7 @@ Expression expression_slice(const Node *nodes, int count, const int *results, in
                             int *kept);
 
 bool is_row_word(NodeOp op);
+bool expression_has(const Expression *expression, NodeOp op);
 
 double operation_apply(NodeOp op, const double args[MAX_ARGS]);
 

@@ -33,23 +33,30 @@ static void read_types(Op *op, const char *filter, const char *list, Wish *wish)
     }
 }
 
-static void keep_types(Op *op, Strings types) {
-    Attr *attr = first_type_attr(op);
-    if (!attr)
-        return;
+static void keep_variants(Op *op, const Attr *attr, Strings types) {
     size_t kept = 0;
-    for (size_t i = 0; i < attr->values.count; i++)
-        if (strings_have(types, attr->values.items[i]))
-            attr->values.items[kept++] = attr->values.items[i];
-    attr->values.count = kept;
-    if (attr->default_value && !strings_have(types, attr->default_value->string))
-        attr->default_value = NULL;
-
-    kept = 0;
     for (size_t i = 0; i < op->variants.count; i++)
         if (strings_have(types, op->variants.items[i].values[attr->index]))
             op->variants.items[kept++] = op->variants.items[i];
     op->variants.count = kept;
+}
+
+static void keep_types(Op *op, Strings types) {
+    Attr *attr = first_type_attr(op);
+    if (!attr)
+        return;
+    Strings kept = {0}; /* a backward op may share the list */
+    for (size_t i = 0; i < attr->values.count; i++)
+        if (strings_have(types, attr->values.items[i]))
+            PUSH(kept, attr->values.items[i]);
+    attr->values = kept;
+    if (attr->default_value && !strings_have(types, attr->default_value->string))
+        attr->default_value = NULL;
+
+    keep_variants(op, attr, types);
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++)
+        if (op->passes[kind])
+            keep_variants(op->passes[kind], attr, types);
 }
 
 Ops filter_ops(Ops ops, Strings filters) {

@@ -69,6 +69,8 @@ int kernel_reduce(Kernel *kernel, int term, Reduction reduction) {
 }
 
 const Dtype *operand_dtype(const Operand *operand, const Variant *variant) {
+    if (operand->has_compute_type)
+        return variant->compute;
     return operand->type_attr ? dtype_named(variant->values[operand->type_attr->index])
                               : operand->dtype;
 }
@@ -109,6 +111,8 @@ static bool outgrows_its_merge(const Op *op) {
 }
 
 bool is_on_rows(const Op *op) {
+    if (op->runs_in_passes)
+        return true;
     for (size_t i = 0; i < op->variants.count; i++)
         if (variant_reads(&op->variants.items[i], NODE_COLUMN, 0) ||
             variant_reads(&op->variants.items[i], NODE_COLUMN_COUNT, 0))

@@ -24,7 +24,10 @@ typedef struct Variant {
     const char *values[MAX_ATTRS]; /* by attribute index; read only those of selectors */
     const Dtype *compute;
     Kernel kernel;
-    Expression traced; /* the last function as it was written, row words and all */
+    Expression traced; /* its last function, row words and all */
+    Expression written_term,
+        written; /* a reduce's term and the last function, with stop_gradient */
+    const struct KernelOnRows *on_rows; /* see ir/phases.h; NULL for any other kernel */
 } Variant;
 
 /* Adds the nodes of a function, called on the nodes `arguments`, and gives those of its results. */

@@ -1,5 +1,7 @@
 #include "ir/phases.h"
 
+#include "ir/ranks.h"
+
 #include <string.h>
 
 /* Keeping a value takes a store, a load and room in the cache: about this many cheap operations. */
@@ -196,15 +198,29 @@ static const char *problem_of(const Phase *phase) {
     return NULL;
 }
 
-const char *phase_limit_problem(const Op *op, const Kernel *kernel) {
-    if (kernel->reductions.count > MAX_ROW_VALUES)
+static const char *problem_among(Phases phases) {
+    const char *problem = NULL;
+    for (size_t i = 0; i < phases.count && !problem; i++)
+        problem = problem_of(&phases.items[i]);
+    return problem;
+}
+
+static const char *cut_on_rows(const Op *op, Variant *variant) {
+    KernelOnRows *cut = arena_alloc(sizeof *cut);
+    cut->kernel = kernel_on_rows(op, variant);
+    if (cut->kernel.reductions.count > MAX_ROW_VALUES)
         return format("the kernel has %zu reductions, but the limit is %d",
-                      kernel->reductions.count, MAX_ROW_VALUES);
-    for (Cut cut = CUT_OUT_ROW_VALUES; cut <= CUT_AND_KEEP; cut++) {
-        const Phases phases = cut_into_phases(op, kernel, cut);
-        for (size_t i = 0; i < phases.count; i++)
-            if (problem_of(&phases.items[i]))
-                return problem_of(&phases.items[i]);
-    }
-    return NULL;
+                      cut->kernel.reductions.count, MAX_ROW_VALUES);
+    cut->recomputing = cut_into_phases(op, &cut->kernel, CUT_OUT_ROW_VALUES);
+    cut->keeping = cut_into_phases(op, &cut->kernel, CUT_AND_KEEP);
+    variant->on_rows = cut;
+    const char *problem = problem_among(cut->recomputing);
+    return problem ? problem : problem_among(cut->keeping);
+}
+
+const char *cut_kernels_on_rows(Op *op) {
+    const char *problem = NULL;
+    for (size_t i = 0, count = is_on_rows(op) ? op->variants.count : 0; i < count && !problem; i++)
+        problem = cut_on_rows(op, &op->variants.items[i]);
+    return problem;
 }

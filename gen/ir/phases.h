@@ -37,7 +37,13 @@ typedef enum {
  * last loop stores, so an output may be an input. */
 Phases cut_into_phases(const Op *op, const Kernel *kernel, Cut cut);
 
-/* Which limit the phases of a kernel on rows would pass; NULL if none. */
-const char *phase_limit_problem(const Op *op, const Kernel *kernel);
+typedef struct KernelOnRows {
+    Kernel kernel;
+    Phases keeping, recomputing; /* with and without scratch for costly values */
+} KernelOnRows;
+
+/* Fills in each variant's on_rows, if the op is on rows. Returns the limit that one passes, or else
+ * NULL. */
+const char *cut_kernels_on_rows(Op *op);
 
 #endif

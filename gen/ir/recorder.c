@@ -32,17 +32,39 @@ static size_t bucket_of(const Node *node) {
     return (hash >> 56) % RECORDER_BUCKETS;
 }
 
+int recorder_find(const Recorder *recorder, Node node) {
+    int link = recorder->buckets[bucket_of(&node)];
+    while (link > 0 && !same_node(&recorder->nodes[link - 1], &node))
+        link = recorder->chain[link - 1];
+    return link - 1;
+}
+
 int recorder_add(Recorder *recorder, Node node) {
+    const int found = recorder_find(recorder, node);
+    if (found >= 0 || recorder->count == RECORDER_ROOM)
+        return found;
     int *bucket = &recorder->buckets[bucket_of(&node)];
-    for (int link = *bucket; link > 0; link = recorder->chain[link - 1])
-        if (same_node(&recorder->nodes[link - 1], &node))
-            return link - 1;
-    if (recorder->count == RECORDER_ROOM)
-        return -1;
     recorder->nodes[recorder->count] = node;
     recorder->places[recorder->count] = NOWHERE;
     recorder->chain[recorder->count] = *bucket;
     recorder->kept[recorder->count] = 0;
     *bucket = ++recorder->count;
     return recorder->count - 1;
+}
+
+Expression without_stops(Expression written) {
+    static Recorder made; /* too large for the stack */
+    if (!expression_has(&written, NODE_STOP_GRADIENT))
+        return written;
+    recorder_reset(&made, NULL, NULL);
+    int placed[MAX_NODES] = {0}, results[MAX_OUTPUTS] = {0};
+    for (int i = 0; i < written.node_count; i++) {
+        Node node = written.nodes[i];
+        for (int k = 0; k < operations[node.op].arity; k++)
+            node.args[k] = placed[node.args[k]];
+        placed[i] = node.op == NODE_STOP_GRADIENT ? node.args[0] : recorder_add(&made, node);
+    }
+    for (int i = 0; i < written.result_count; i++)
+        results[i] = placed[written.results[i]];
+    return expression_slice(made.nodes, made.count, results, written.result_count, made.kept);
 }

@@ -23,7 +23,13 @@ typedef struct {
 
 void recorder_reset(Recorder *recorder, const Source *spec, const Dtype *compute);
 
+/* The index of an equal node, or -1. */
+int recorder_find(const Recorder *recorder, Node node);
+
 /* The index of the node or of an equal one; -1 if the recorder is full. */
 int recorder_add(Recorder *recorder, Node node);
+
+/* What it computes, which stop_gradient does not change. */
+Expression without_stops(Expression written);
 
 #endif

@@ -137,14 +137,14 @@ static void trace_variant(Tracer *tracer, Variant *variant) {
         return;
     sandbox_watch(op->source, SPEC_CPU_SECONDS);
     const bool reduces = op->pattern->reduces;
-    Expression term = {0};
     if (reduces) {
-        term = trace_function(tracer, variant, STAGE_TERM, NULL);
-        reduction.merge =
-            trace_function(tracer, variant, STAGE_MERGE, op->init ? &reduction.init : NULL);
+        variant->written_term = trace_function(tracer, variant, STAGE_TERM, NULL);
+        reduction.merge = without_stops(
+            trace_function(tracer, variant, STAGE_MERGE, op->init ? &reduction.init : NULL));
     }
-    const Expression last =
-        trace_function(tracer, variant, reduces ? STAGE_FINISH : STAGE_MAP, NULL);
+    variant->written = trace_function(tracer, variant, reduces ? STAGE_FINISH : STAGE_MAP, NULL);
+    const Expression term = without_stops(variant->written_term);
+    const Expression last = without_stops(variant->written);
     if (tracer->blamed.count > 0)
         return;
     int value = 0;
@@ -290,17 +290,6 @@ static void classify_int_attrs(Op *op) {
     }
 }
 
-static void check_phase_limits(const Op *op) {
-    for (size_t i = 0, count = is_on_rows(op) ? op->variants.count : 0; i < count; i++) {
-        const Kernel kernel = kernel_on_rows(op, &op->variants.items[i]);
-        const char *problem = phase_limit_problem(op, &kernel);
-        if (problem) {
-            report_error(stage_place(op, STAGE_MAP), "%s", problem);
-            return;
-        }
-    }
-}
-
 /* Only the trace shows that an all_reduce needs rows. */
 static void require_rows(Op *op) {
     const char *why = "a finish with row words, several outputs or an output of another type works "
@@ -327,7 +316,9 @@ void trace_op(lua_State *L, Op *op) {
         return;
 
     classify_int_attrs(op);
-    check_phase_limits(op);
+    const char *problem = cut_kernels_on_rows(op);
+    if (problem)
+        report_error(stage_place(op, STAGE_MAP), "%s", problem);
     if (finishes_on_rows(op))
         require_rows(op);
     for (size_t i = 0; i < tracer.comparisons.count; i++)

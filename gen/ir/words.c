@@ -2,6 +2,8 @@
 
 #include "ir/arithmetic.h"
 
+#include <math.h>
+
 /* Returns the sample in a probe, and NULL in a trace. */
 static const Sample *enter_row_word(lua_State *L, NodeOp op, const char *word) {
     const KernelCall call = arithmetic_call();
@@ -123,27 +125,48 @@ static int cast(lua_State *L) {
     return 1;
 }
 
-static int stop_gradient(lua_State *L) {
-    arithmetic_require_arguments(L, "stop_gradient", 1);
+/* Its node, or -1 for a plain number. */
+static int only_argument(lua_State *L, const char *word) {
+    arithmetic_require_arguments(L, word, 1);
     if (arithmetic_is_symbolic(L, 1))
-        arithmetic_node(L, 1, false, "the argument of 'stop_gradient'");
-    else if (lua_type(L, 1) != LUA_TNUMBER)
-        sandbox_error(L, "stop_gradient",
-                      "the argument of 'stop_gradient' must be a number, not a %s",
+        return arithmetic_node(L, 1, false, format("the argument of '%s'", word));
+    if (lua_type(L, 1) != LUA_TNUMBER)
+        sandbox_error(L, word, "the argument of '%s' must be a number, not a %s", word,
                       luaL_typename(L, 1));
+    return -1;
+}
+
+static int stop_gradient(lua_State *L) {
+    const int value = only_argument(L, "stop_gradient");
+    if (value >= 0)
+        arithmetic_push(L, (Node){.op = NODE_STOP_GRADIENT, .args = {value}});
+    return 1;
+}
+
+/* It leaves no node of its own, since the derivative's rules know this quotient however it is
+ * written. */
+static int sigmoid(lua_State *L) {
+    const bool is_plain = only_argument(L, "sigmoid") < 0;
+    if (!is_plain)
+        arithmetic_require(L, NODE_EXP, "sigmoid");
+    lua_arith(L, LUA_OPUNM);
+    lua_pushinteger(L, 1);
+    lua_pushinteger(L, 1);
+    if (is_plain)
+        lua_pushnumber(L, exp(lua_tonumber(L, 1)));
+    else
+        arithmetic_push(L, (Node){.op = NODE_EXP, .args = {arithmetic_node(L, 1, false, "")}});
+    lua_arith(L, LUA_OPADD);
+    lua_arith(L, LUA_OPDIV);
     return 1;
 }
 
 void words_add(lua_State *L) {
-    static const luaL_Reg words[] = {{"column", column},
-                                     {"column_count", column_count},
-                                     {"row_sum", row_sum},
-                                     {"row_mean", row_mean},
-                                     {"row_max", row_max},
-                                     {"row_min", row_min},
-                                     {"cast", cast},
-                                     {"stop_gradient", stop_gradient},
-                                     {0}};
+    static const luaL_Reg words[] = {{"column", column},   {"column_count", column_count},
+                                     {"row_sum", row_sum}, {"row_mean", row_mean},
+                                     {"row_max", row_max}, {"row_min", row_min},
+                                     {"cast", cast},       {"stop_gradient", stop_gradient},
+                                     {"sigmoid", sigmoid}, {0}};
     luaL_setfuncs(L, words, 0);
     arithmetic_add_intrinsics(L);
 }

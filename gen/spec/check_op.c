@@ -61,7 +61,7 @@ static void check_devices(Op *op) {
 static bool check_body(Op *op) {
     expect_record(op->body, 0,
                   WORDS("summary", "description", "attrs", "inputs", "outputs", "layout", "effects",
-                        "devices", "replaces", "kernel"),
+                        "devices", "replaces", "gradient", "kernel"),
                   "the op");
     check_prose(op);
     bool has_attrs = check_attrs(op);

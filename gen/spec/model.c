@@ -5,6 +5,7 @@ const char *const role_names[] = {"element",  "channel", "row",      "single",  
                                   "permuted", "listed",  "gathered", "scattered"};
 const char *const over_names[OVER_COUNT] = {"channel", "ranks", "row", "all"};
 const char *const stage_names[STAGE_COUNT] = {"map", "term", "merge", "finish"};
+const char *const pass_names[PASS_COUNT] = {"rows", "planes", "total", "total_of_planes", "finish"};
 const char *const group_role_names[GROUP_ROLE_COUNT] = {"size",    "key",  "instance",
                                                         "timeout", "hint", "order"};
 
@@ -28,6 +29,13 @@ Operand *find_operand(Op *op, const char *name) {
         if (equal(operand_at(op, i)->name, name))
             return operand_at(op, i);
     return NULL;
+}
+
+const char *unused_name(Op *op, const char *name) {
+    const char *chosen = name;
+    for (int number = 2; find_attr(op, chosen) || find_operand(op, chosen); number++)
+        chosen = format("%s%d", name, number);
+    return chosen;
 }
 
 Strings attr_names(const Op *op, AttrKind kind) {

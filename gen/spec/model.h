@@ -50,6 +50,9 @@ typedef struct Operand {
     const Value *shape;                /* the rule, or NULL */
     const struct Operand *value_input; /* the integers that the rule reads are in this, */
     const Attr *value_attr;            /* or in this */
+    const struct Operand *gradient_of; /* in a backward op: an operand of the forward one */
+    bool is_summed;                    /* an output of a pass, over the rows */
+    bool has_compute_type;             /* in a pass, in place of its own */
 } Operand;
 
 typedef LIST(const Operand *) Operands;
@@ -91,7 +94,17 @@ typedef enum {
     GROUP_ROLE_COUNT
 } GroupRole;
 
-typedef struct {
+/* The passes of a backward op, as in runtime/core/passes.h. */
+typedef enum {
+    PASS_ROWS,
+    PASS_PLANES,
+    PASS_TOTAL,
+    PASS_TOTAL_OF_PLANES,
+    PASS_FINISH,
+    PASS_COUNT
+} PassKind;
+
+typedef struct Op {
     const char *name, *c_name;
     const Source *source; /* the file whose run declared the op */
     Place place;
@@ -113,6 +126,11 @@ typedef struct {
     const Value *functions[STAGE_COUNT]; /* NULL where the default applies */
     const Attr *group[GROUP_ROLE_COUNT];
     LIST(struct Variant) variants; /* see ir/kernel.h */
+    Operands gradient;             /* the inputs that its gradient key lists */
+    const char *gradient_library;  /* which gets the backward op; NULL for the op's own */
+    const struct Op *forward;      /* of a backward op, and of its passes */
+    bool runs_in_passes;           /* or is one */
+    struct Op *passes[PASS_COUNT];
 } Op;
 
 typedef LIST(Op *) Ops;
@@ -123,6 +141,7 @@ extern const char *const attr_kind_names[];
 extern const char *const role_names[];
 extern const char *const over_names[OVER_COUNT];
 extern const char *const stage_names[STAGE_COUNT];
+extern const char *const pass_names[PASS_COUNT];
 extern const char *const group_role_names[GROUP_ROLE_COUNT];
 
 /* Operands are numbered inputs first, then outputs. */
@@ -132,6 +151,9 @@ Operand *operand_at(Op *op, int number);
 /* Each returns NULL if there is none. */
 Attr *find_attr(Op *op, const char *name);
 Operand *find_operand(Op *op, const char *name);
+
+/* That name, or else one like it, which no attribute or operand has. */
+const char *unused_name(Op *op, const char *name);
 
 Strings attr_names(const Op *op, AttrKind kind);
 Strings operand_names(const Operand *operands, int count);

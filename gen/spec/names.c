@@ -143,8 +143,9 @@ void check_generated_names(Ops ops) {
         const Op *op = ops.items[i], *previous = i > 0 ? ops.items[i - 1] : NULL;
         if (previous && equal(previous->name, op->name)) {
             report_about(op->name);
-            report_error(op->place, "the op is already declared at %s:%d",
-                         previous->place.source->path, previous->place.line);
+            report_error(op->place, "the op is already declared at %s:%d%s",
+                         previous->place.source->path, previous->place.line,
+                         op->forward || previous->forward ? ": a gradient key yields this op" : "");
         } else if (op->c_name) {
             claim_op_names(&claims, op);
             claim_native_names(&claims, op, &stems);

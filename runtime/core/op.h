@@ -76,6 +76,24 @@ typedef struct opf_fusion_info {
 
 #define OPF_MAX_CHAIN 8
 
+/* See core/passes.h. */
+typedef enum opf_pass_kind {
+    OPF_PASS_ROWS,
+    OPF_PASS_PLANES,
+    OPF_PASS_TOTAL,
+    OPF_PASS_TOTAL_OF_PLANES,
+    OPF_PASS_FINISH,
+    OPF_PASS_KINDS
+} opf_pass_kind;
+
+typedef struct opf_backward_info {
+    const char *forward;      /* the op's name */
+    bool forward_is_built_in; /* otherwise it is in the same library */
+    /* A dispatch table has the rows of one pass after another. This is each one's place there,
+     * counted from 1, or 0 for a pass that the op does not have. */
+    uint8_t passes[OPF_PASS_KINDS];
+} opf_backward_info;
+
 /* The steps of core/checks.h, in the order that a call takes them. */
 typedef struct opf_op_checks {
     opf_status (*attrs)(opf_call *call, const void *attrs, opf_error *error);
@@ -102,9 +120,10 @@ struct opf_op {
     size_t attrs_size; /* of the typed function's struct */
     opf_layout_info layout;
     opf_pattern pattern;
-    bool in_place;  /* an output may lie exactly on an input that is indexed in the same way */
-    bool yields;    /* as its library does. Older ops have padding here, which is 0 */
-    size_t primary; /* the input whose shape the other operands follow */
+    bool in_place;    /* an output may lie exactly on an input that is indexed in the same way */
+    bool yields;      /* as its library does. Older ops have padding here, which is 0 */
+    bool is_backward; /* likewise */
+    size_t primary;   /* the input whose shape the other operands follow */
 
     /* Bit i is set if attribute i selects the kernel. A dispatch table has a row for each
      * combination of their choices, the first attribute varying slowest. */
@@ -117,7 +136,23 @@ struct opf_op {
     const opf_fusion_info *fusion;         /* NULL if the op cannot be fused */
     const struct opf_cpu_op *cpu;          /* NULL if the spec leaves the CPU out */
     const opf_collective_info *collective; /* NULL for a local op */
+    const opf_backward_info *backward;     /* unless is_backward, the struct may end before this */
 };
+
+/* How many passes its dispatch table has rows for; 0 if it runs as one kernel. */
+static inline size_t opf_pass_count(const opf_op *op) {
+    size_t count = 0;
+    for (size_t kind = 0; op->is_backward && kind < OPF_PASS_KINDS; kind++)
+        count += op->backward->passes[kind] > 0;
+    return count;
+}
+
+static inline size_t opf_variant_count(const opf_op *op) {
+    size_t count = 1;
+    for (size_t i = 0; i < op->attr_count; i++)
+        count *= op->selectors >> i & 1 ? op->attrs[i].choice_count : 1;
+    return count;
+}
 
 /* What an op's kernels contain. Code asks this, and only this asks for the pattern. */
 typedef struct opf_kernel_traits {

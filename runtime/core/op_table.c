@@ -87,6 +87,26 @@ const opf_op *opf_op_at(size_t index) {
     return NULL;
 }
 
+static bool has_op(const opf_library *library, const opf_op *op) {
+    const opf_op *const *found =
+        bsearch(op->name, library->ops, library->op_count, sizeof(const opf_op *), compare_name);
+    return found && *found == op;
+}
+
+const opf_op *opf_op_backward(const opf_op *op) {
+    const size_t count = atomic_load(&library_count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < libraries[i]->op_count; k++) {
+            const opf_op *other = libraries[i]->ops[k];
+            if (other->is_backward && strcmp(other->backward->forward, op->name) == 0 &&
+                (has_op(libraries[i], op) ||
+                 (other->backward->forward_is_built_in && has_op(&opf_library_opforge, op))))
+                return other;
+        }
+    }
+    return NULL;
+}
+
 static opf_status refuse_name(const char *name, opf_error *error) {
     char choices[sizeof error->message] = ""; /* so a list that is cut here is cut there too */
     bool has_yielding = false;

@@ -60,6 +60,7 @@
 ---@field effects opforge.Effect[] Empty for a pure op
 ---@field devices? ("cpu"|"cuda")[]
 ---@field replaces? string[] The chain of ops that this one fuses
+---@field gradient? string[] The inputs whose gradients the op <Name>Backward gives
 ---@field kernel opforge.Kernel
 
 ---The result of a comparison. Only `where` can look at it; Lua's `if` cannot.
@@ -141,6 +142,7 @@ log = nil ---@type opforge.Unary
 log1p = nil ---@type opforge.Unary
 expm1 = nil ---@type opforge.Unary
 erf = nil ---@type opforge.Unary
+sigmoid = nil ---@type opforge.Unary
 round = nil ---@type opforge.Unary
 floor = nil ---@type opforge.Unary
 ceil = nil ---@type opforge.Unary

@@ -75,6 +75,10 @@ local function targets_of(k, stage)
   local fields = expression.target_names(stage, k.name_of)
   return tuple(list.map(stage.targets, function(target, index)
     local field = #fields > 1 and ", ." .. fields[index] or ""
+    if expression.sums_column(target) then
+      local number = expression.number_of_sum(stage, target)
+      return ("SUM(%d, %d, %s%s)"):format(number, target.output.index, type_word(k, target.output, stage), field)
+    end
     if target.output then
       local word = type_word(k, target.output, stage)
       local needs_no_rounding = word == "bf16_split" and target.cast_to == "bf16"
@@ -108,6 +112,7 @@ local function row_bindings(k)
     local items = { k.variant.compute, order, stage_of(k, phase), targets_of(k, phase) }
     local loop, name = loop_of_phase(phase), k.name .. "_" .. phase.name
     local first = k.first_named(loop .. table.concat(items), name)
+    k.summing_loop = list.filter(phase.targets, expression.sums_column)[1] and first or k.summing_loop
     local is_costly = phase.is_costly and #phase.reductions > 0
     bindings[#bindings + 1] = first == name and { loop = loop, text = definition(list.join({ name }, items)) } or nil
     entries[#entries + 1] = ("OPF_%s%s(%s)"):format(is_costly and "COSTLY_" or "", loop:upper(), first)
@@ -139,6 +144,7 @@ function cpu.row(k, merging)
   if k.loop == "rows" then
     return ("OPF_ROWS_KERNELS(%s, %s, %d, %d)"):format(k.name, k.variant.compute,
                                                        count_targets(k, "param"), count_targets(k, "kept"))
+      .. (k.summing_loop and (", OPF_COLUMN_SUMS(%s)"):format(k.summing_loop) or "")
   end
   local has_channels = #list.filter(k.op.inputs, function(input) return input.role == "channel" end) > 0
   local has_planes = has_channels and k.op.layout and k.loop ~= "reduce"

@@ -94,7 +94,10 @@ local function lanes_on_rows(k)
   return math.max(2, lanes)
 end
 
-local function target_of(k, target)
+local function target_of(k, phase, target)
+  if expression.sums_column(target) then
+    return ("summed<%d, %d>"):format(expression.number_of_sum(phase, target), target.output.index)
+  end
   if target.output then return ("stored<%d, %s>"):format(target.output.index, k:type_word(target.output)) end
   if not target.reduction then return tostring(target.param) end
   local merge = k.vector .. "_" .. target.reduction.merge.results[1].op
@@ -105,7 +108,7 @@ local function phase_of(k, phase)
   local first = phase.targets[1]
   local word = phase.is_per_row and (first.output and "row_outputs" or "row_values")
     or first.output and "row_stores" or "row_merges"
-  local targets = list.map(phase.targets, function(target) return target_of(k, target) end)
+  local targets = list.map(phase.targets, function(target) return target_of(k, phase, target) end)
   return "    " .. c.wrap(8, word .. "<", list.join({ stage_of(k, phase) }, targets), ">"):gsub("\n", "\n    ")
 end
 

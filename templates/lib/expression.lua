@@ -90,7 +90,7 @@ end
 -- each phase, and then the merges that the spec wrote.
 function expression.stages(variant)
   local stages = {}
-  for _, phase in ipairs(variant.phases) do
+  for _, phase in ipairs(variant.phases or {}) do
     stages[#stages + 1] = phase
     for _, reduction in ipairs(phase.reductions) do
       local merge = { name = "merge", expression = reduction.merge, init = reduction.init }
@@ -131,6 +131,16 @@ function expression.is_identity(expr)
     and expr.nodes[1].op ~= "scalar" and not expr.nodes[1].is_condition
 end
 
+-- Whether a loop adds that target's values down each column.
+function expression.sums_column(target)
+  return target.output and target.output.is_summed and target.output.role == "channel"
+end
+
+-- Its place among the loop's such targets, from 0.
+function expression.number_of_sum(stage, target)
+  return list.index_of(list.filter(stage.targets, expression.sums_column), target) - 1
+end
+
 -- What a stage of a kernel on rows calls each of its results.
 function expression.target_names(stage, name_of)
   return list.map(stage.targets, function(target)
@@ -138,17 +148,25 @@ function expression.target_names(stage, name_of)
   end)
 end
 
+local function summing_word(output)
+  return output.is_summed and "sum_over_rows"
+end
+
 function expression.stage_formula(op, variant, stage)
   local found = expression.stage(variant, stage)
   local expr = found.expression
   if op.on_rows and found.targets then
     local words = {}
-    for i, target in ipairs(found.targets) do words[i] = target.reduction and target.reduction.word end
+    for i, target in ipairs(found.targets) do
+      words[i] = target.reduction and target.reduction.word or target.output and summing_word(target.output)
+    end
     return expression.formula(expr, {}, expression.target_names(found, function(output) return output.name end), words)
   end
   if stage == "merge" then return expression.formula(expr, { "a", "b" }) end
   if stage == "term" then return expression.formula(expr, {}) end
-  return expression.formula(expr, variant.merge and { "merged" } or {}, list.names(op.outputs))
+  local words = {}
+  for i, output in ipairs(op.outputs) do words[i] = summing_word(output) end
+  return expression.formula(expr, variant.merge and { "merged" } or {}, list.names(op.outputs), words)
 end
 
 -- A text that two expressions share only if they compute the same. It holds no name from the spec.

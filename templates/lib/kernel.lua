@@ -24,6 +24,12 @@ function kernel.loop_of(op)
   return expression.by_reductions(op, LOOPS)
 end
 
+-- The passes of a backward op that has some. They are for one file, which defines nothing twice.
+function kernel.passes(op)
+  local first_time = list.first_time()
+  return op.passes and list.map(op.passes, function(pass) return list.copy_with(pass, { first_time = first_time }) end)
+end
+
 function kernel.generated_for(device)
   return list.filter(ops, function(op) return op.devices[device] and #op.variants > 0 end)
 end

@@ -120,7 +120,17 @@ local function unchecked_agreement(op)
     .. " that is not checked."):format(table.concat(names, " and "))
 end
 
+local IN_PASSES = "The last axis must be dense; the others may have any strides that are not negative."
+  .. " An output may be exactly the same memory as an input of its shape, such as the gradient that comes in;"
+  .. " any other overlap with an output is refused."
+
+local ON_PLANES = " In NCHW a row is a plane: the axes after the channel axis, which must all be dense."
+
 function prose.memory(op)
+  if op.passes then
+    local on_planes = list.filter(op.passes, function(pass) return pass.pass:find("planes") end)
+    return IN_PASSES .. (#on_planes > 0 and ON_PLANES or "")
+  end
   if not op.stem then
     local finishes_for_all = op.reduces_over.ranks and not op.on_rows
     return expression.by_reductions(op, MEMORY) .. (finishes_for_all and unchecked_agreement(op) or "")
@@ -134,8 +144,23 @@ function prose.memory(op)
     { op.group and "Every rank of the context's group must make the call (see opforge/group.h)." }), " ")
 end
 
+local PASS_ORDER = { "total", "total_of_planes", "finish", "rows", "planes" }
+
+local function formulas_of_passes(op)
+  local rows = {}
+  for _, name in ipairs(PASS_ORDER) do
+    for _, pass in ipairs(list.filter(op.passes, function(each) return each.pass == name end)) do
+      rows = list.join(rows, list.map(prose.formulas(pass), function(row)
+        return list.copy_with(row, { stage = name:gsub("_", " ") })
+      end))
+    end
+  end
+  return rows
+end
+
 -- Each distinct formula of the op, as { stage, when, formula }.
 function prose.formulas(op)
+  if op.passes then return formulas_of_passes(op) end
   local rows, stages = {}, op.on_rows and { "rows" } or list.names(expression.stages(op.variants[1]))
   if op.reduces_over.ranks then stages = { "merge", stages[#stages] } end -- the term is the primary input itself
   for _, stage in ipairs(stages) do

@@ -69,6 +69,9 @@ typedef struct opf_operand_info {
     bool per_row : 1;    /* the primary input's shape without its last axis */
     bool single : 1;     /* rank 0: one value for the whole call */
     bool broadcast : 1;  /* axes before the row may be 1 or missing, as in NumPy */
+    /* In a backward op, which of the forward op's operands this is the gradient of, counted from 1:
+     * for an input one of its outputs, and for an output one of its inputs. Otherwise 0. */
+    uint8_t gradient_of;
 } opf_operand_info;
 
 typedef struct opf_effect_info {
@@ -108,6 +111,10 @@ OPF_API opf_status opf_op_find(const char *name, const opf_op **op, opf_error *e
 OPF_API const char *opf_op_name(const opf_op *op);
 OPF_API const char *opf_op_summary(const opf_op *op);
 OPF_API const opf_layout_info *opf_op_layout(const opf_op *op);
+
+/* The op that the gradient key of this one's spec yields, or NULL if no registered library has it.
+ * Those of the built-in ops come with opfnn_library. Its inputs start with all of this op's. */
+OPF_API const opf_op *opf_op_backward(const opf_op *op);
 
 /* Whether every rank of a group must make the call. */
 OPF_API bool opf_op_is_collective(const opf_op *op);
