@@ -7,6 +7,7 @@ builds the targets, which are relative to the flavour's folder (default: tests/r
 
 import contextlib
 import fcntl
+import functools
 import os
 import platform
 import shutil
@@ -28,7 +29,9 @@ class Flavour:
     standalone: bool = False  # static, and without the cmocka library
     launcher: tuple[str, ...] = ()
     kernels_from: str | None = None  # a folder whose runtime-tests is built, to save building again
-    scalar_flags: str = ""  # for generated kernels, after cflags
+    # For generated files, after cflags: verifiers and typed functions, and then kernels.
+    op_flags: str = ""
+    scalar_flags: str = ""
     vector_flags: str = ""
 
     def missing_tool(self) -> str | None:
@@ -51,11 +54,14 @@ HAS_AVX512 = "avx512bw" in Path("/proc/cpuinfo").read_text()
 # The AVX-512 kernels have the AVX2 ones' loops, and guard pages watch their loads and stores.
 _SANITIZED = "-O1 -gline-tables-only -DOPF_WITHOUT_AVX512 -fsanitize="
 
+# Line numbers would add a sixth to the kernels' build. Take this out to have them in a report.
+_NO_LINES = "-g0"
+
 # With all checks inline, the kernels take five times as long to compile. The vector ones have the
 # scalar ones' loops, so only those check the arithmetic on pointers.
 _SMALL_CHECKS = (
     "-fsanitize-trap=undefined -fno-sanitize-address-use-after-scope"
-    " -mllvm -asan-instrumentation-with-call-threshold=0"
+    f" -mllvm -asan-instrumentation-with-call-threshold=0 {_NO_LINES}"
 )
 
 FLAVOURS = {
@@ -65,6 +71,7 @@ FLAVOURS = {
         "clang",
         f"{_SANITIZED}address,undefined -fno-sanitize-recover=all",
         launcher=FIXED_ADDRESSES,
+        op_flags="-O0",
         scalar_flags=_SMALL_CHECKS,
         vector_flags=f"{_SMALL_CHECKS} -fno-sanitize=object-size,pointer-overflow",
     ),
@@ -73,6 +80,9 @@ FLAVOURS = {
         "clang",
         f"{_SANITIZED}thread",
         launcher=FIXED_ADDRESSES,
+        op_flags="-O0",
+        scalar_flags=_NO_LINES,
+        vector_flags=_NO_LINES,
     ),
     "arm": Flavour(
         "build/arm",
@@ -122,6 +132,7 @@ def _manifest(flavour: Flavour) -> str:
         f"b = {flavour.folder}",
         "builddir = $b",
         f"kernels = {flavour.kernels_from or flavour.folder}",
+        f"op_flags = {flavour.op_flags}",
     ]
     if flavour.standalone:
         lines += [
@@ -139,13 +150,18 @@ def _manifest(flavour: Flavour) -> str:
     return "\n".join([*lines, "subninja tests/tests.ninja", ""])
 
 
-def build(name: str, *targets: str) -> Path:
-    """Brings the targets up to date, and returns the flavour's folder."""
-    flavour = FLAVOURS[name]
+@functools.cache
+def _generate() -> None:
     with lock("plain"):
         _run("ninja")
         for folder, options in _GENERATED.items():
             _run(GENERATOR, *options.split(), "--out", folder)
+
+
+def build(name: str, *targets: str) -> Path:
+    """Brings the targets up to date, and returns the flavour's folder."""
+    flavour = FLAVOURS[name]
+    _generate()
     with lock(name):
         if flavour.cc:
             _run(

@@ -61,9 +61,15 @@ def assert_same_sums_as_scalar(output):
 
 @pytest.mark.xdist_group("plain")
 @pytest.mark.parametrize("isa", ISAS)
-@pytest.mark.parametrize("suite", ["oracle", "dispatch", "functions", "casts", "large"])
+@pytest.mark.parametrize("suite", ["oracle", "functions", "casts", "large"])
 def test_kernels(suite, isa):
     run_suites("plain", isa, suite)
+
+
+@pytest.mark.xdist_group("plain")
+def test_every_variant_on_every_instruction_set():
+    """In one run, since the interpreter takes far longer than the kernels."""
+    run_suites("plain", "", "dispatch", OPF_TEST_LOWER_ISAS="1")
 
 
 @pytest.mark.xdist_group("plain")
@@ -116,9 +122,12 @@ def test_every_tuning_gives_the_same_bits(tuning):
 @pytest.mark.xdist_group("asan")
 @pytest.mark.parametrize("isa", ISAS[:2])
 def test_kernels_under_asan_and_ubsan(isa):
-    assert_same_sums_as_scalar(
-        run_suites("asan", isa, "oracle", "dispatch", *DIGESTED, OPF_TEST_ONE_IN="10")
-    )
+    assert_same_sums_as_scalar(run_suites("asan", isa, "oracle", *DIGESTED, OPF_TEST_ONE_IN="10"))
+
+
+@pytest.mark.xdist_group("asan")
+def test_every_variant_under_asan_and_ubsan():
+    run_suites("asan", "", "dispatch", OPF_TEST_LOWER_ISAS="1", OPF_TEST_ONE_IN="10")
 
 
 @pytest.mark.xdist_group("asan")
@@ -137,6 +146,7 @@ def test_threads_under_tsan():
 
 
 @pytest.mark.skipif(not ON_X86, reason="NEON runs natively here")
+@pytest.mark.xdist_group("tsan")  # larger groups start sooner, and alone it would run last
 def test_neon_under_qemu():
     assert_same_sums_as_scalar(
         run_suites("arm", "neon", "oracle", "dispatch", *DIGESTED, "api", OPF_TEST_ONE_IN="9")

@@ -1,16 +1,20 @@
 #include "runtime/trial_state.h"
 
+#include "cpu/isa.h"
+#include "opforge/device.h"
 #include "support/check.h"
 #include "support/ranks.h"
 
 #include <stdio.h>
 
 static _Noreturn void fail_trial(const trial *t, const char *name, const char *what, size_t index) {
-    FAIL("%s %s outer %zu channels %zu plane %zu, placement %d%s%s%s, %d ranks, seed %llu: "
+    const char *isa = "";
+    opf_cpu_isa(&isa, NULL);
+    FAIL("%s %s outer %zu channels %zu plane %zu, placement %d%s%s%s, %d ranks, seed %llu, %s: "
          "%s %s %zu",
          t->variant->label, t->channels_first ? "NCHW" : "NHWC", t->outer, t->channels, t->plane,
          (int)t->where, t->in_place ? ", in place" : "", t->as_views ? ", views" : "",
-         t->is_divided ? ", divided" : "", t->ranks, (unsigned long long)t->seed, name, what,
+         t->is_divided ? ", divided" : "", t->ranks, (unsigned long long)t->seed, isa, name, what,
          index);
 }
 
@@ -79,7 +83,29 @@ static opf_context *new_dividing_context(void) {
     return context;
 }
 
-void run_trial(const trial *wanted) {
+/* What the interpreter gave, for the next run of the same trial. */
+typedef struct expectation {
+    char *outputs[MAX_OPERANDS];
+    bool is_known, order_shows;
+} expectation;
+
+static void expect(trial_state *s, expectation *kept) {
+    if (!kept->is_known) {
+        work_out_results(s);
+        *kept = (expectation){.is_known = true, .order_shows = s->order_shows};
+    }
+    s->order_shows = kept->order_shows;
+    for (size_t i = 0; i < s->op->output_count; i++) {
+        const operand *o = &s->sides[0].outputs[i];
+        if (kept->outputs[i])
+            memcpy(o->values, kept->outputs[i], o->count * o->size);
+        else
+            kept->outputs[i] =
+                memcpy(must_calloc(o->count, o->size), o->values, o->count * o->size);
+    }
+}
+
+static void run_once(const trial *wanted, expectation *kept) {
     static trial_state s; /* too large for a comfortable stack */
     s.t = wanted;
     s.random = wanted->seed;
@@ -92,7 +118,7 @@ void run_trial(const trial *wanted) {
     choose_shape(&s);
     for (int rank = 0; rank < wanted->ranks; rank++)
         make_side(&s, rank, all ? all->contexts[rank] : context);
-    work_out_results(&s);
+    expect(&s, kept);
 
     if (all) {
         team_run(all, execute_as_rank, &s);
@@ -122,4 +148,17 @@ void run_trial(const trial *wanted) {
     opf_context_free(context);
     if (all)
         team_free(all);
+}
+
+void run_trial(const trial *wanted) {
+    static int chosen = -1; /* a failed trial leaves its own level behind */
+    if (chosen < 0)
+        ASSERT_OK(opf_isa_level(&chosen, &error));
+    expectation kept = {0};
+    for (int level = getenv("OPF_TEST_LOWER_ISAS") ? 0 : chosen; level <= chosen; level++) {
+        opf_settled_isa_level = level;
+        run_once(wanted, &kept);
+    }
+    for (size_t i = 0; i < MAX_OPERANDS; i++)
+        free(kept.outputs[i]);
 }

@@ -19,7 +19,8 @@ typedef struct trial {
     uint64_t seed;
 } trial;
 
-/* Fails the test if the call is refused, writes outside its outputs or gives another result. */
+/* Fails the test if the call is refused, writes outside its outputs or gives another result.
+ * With OPF_TEST_LOWER_ISAS set, the instruction sets below the chosen one each run it too. */
 void run_trial(const trial *wanted);
 
 #endif
