@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 static opf_status count_devices(int *count, opf_error *error) {
     (void)error;
@@ -22,10 +25,15 @@ static opf_status describe(int index, char *text, size_t size, opf_error *error)
     return OPF_OK;
 }
 
+/* Weights are read faster from huge pages, which Linux often gives only on request. */
 static opf_status allocate(int index, size_t bytes, void **data, opf_error *error) {
     (void)index;
     if (posix_memalign(data, OPF_CACHE_LINE, bytes ? bytes : 1) != 0)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "cannot allocate %zu bytes", bytes);
+    const size_t before = -(uintptr_t)*data % HUGE_PAGE_BYTES;
+    if (bytes >= 2 * HUGE_PAGE_BYTES)
+        madvise((char *)*data + before, (bytes - before) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                MADV_HUGEPAGE);
     return OPF_OK;
 }
 
