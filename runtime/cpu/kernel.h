@@ -86,6 +86,10 @@ typedef struct opf_fold_kernels {
 /* The room of one param: a value for each row of a batch, and at least a vector. */
 #define OPF_PARAM_BYTES 256
 
+/* A product takes a group of so many sums at once, which share a vector or a row of the matrix. */
+#define OPF_GROUP_SUMS 4
+typedef enum opf_sum_group { OPF_NO_GROUP, OPF_GROUP_OF_ROWS, OPF_GROUP_OF_VECTORS } opf_sum_group;
+
 /* Rows for one phase. Strides count elements, from one row to the next. A row that is shorter than
  * a vector has room for a whole one. */
 typedef struct opf_row_block {
@@ -104,6 +108,10 @@ typedef struct opf_row_block {
     char *merged;                   /* where reductions go, laid out as the params are */
     void *kept;                     /* of the compute type */
     size_t kept_pitch, kept_stride; /* elements from one kept value to the next, and one row */
+    /* For a product: each row is then the first member of a group. From one member to the next are
+     * so many elements of an input, and so many bytes of results. */
+    opf_sum_group group;
+    size_t member_stride[OPF_MAX_INPUTS], merged_pitch;
 } opf_row_block;
 
 typedef void opf_row_kernel(const opf_row_block *block);
@@ -116,6 +124,8 @@ typedef struct opf_row_phase {
     void (*join)(const opf_row_block *block, size_t stretches);
     bool is_loop;   /* along the row */
     bool is_costly; /* a loop that waits for arithmetic, not for memory */
+    /* If the loop can take a product, a bit for each input that is part of the vector. */
+    uint8_t vector_inputs;
 } opf_row_phase;
 
 typedef struct opf_row_kernels {

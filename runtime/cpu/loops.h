@@ -50,10 +50,11 @@
 
 /* The entries of name_phases, by their loops. */
 // clang-format off
-#define OPF_ROW_MERGES(phase) {phase, phase##_join, true, false}
-#define OPF_COSTLY_ROW_MERGES(phase) {phase, phase##_join, true, true}
-#define OPF_ROW_STORES(phase) {phase, NULL, true, false}
-#define OPF_ROW_VALUES(phase) {phase, NULL, false, false}
+#define OPF_ROW_MERGES(phase) {phase, phase##_join, true, false, 0}
+#define OPF_COSTLY_ROW_MERGES(phase) {phase, phase##_join, true, true, 0}
+#define OPF_ROW_GROUPS(phase) {phase##_or_groups, phase##_join, true, false, phase##_vector_inputs}
+#define OPF_ROW_STORES(phase) {phase, NULL, true, false, 0}
+#define OPF_ROW_VALUES(phase) {phase, NULL, false, false, 0}
 // clang-format on
 
 #endif

@@ -98,14 +98,6 @@ static void plan_walk(opf_map_plan *plan) {
         plan->width *= (size_t)primary->shape[axis];
 }
 
-static bool is_in_place(const opf_call *call) {
-    for (size_t output = 0; output < call->op->output_count; output++)
-        for (size_t input = 0; input < call->op->input_count; input++)
-            if (call->input_views[input].data == call->output_views[output].data)
-                return true;
-    return false;
-}
-
 /* A load waits for an earlier store to the same place in any page. If an output lies just ahead of
  * an input in that sense, each step waits for the last one's store, and another way may win. */
 static bool stores_hold_up_loads(const opf_call *call) {
@@ -120,18 +112,13 @@ static bool stores_hold_up_loads(const opf_call *call) {
     return false;
 }
 
-/* Streaming saves reading the output's lines, but in place they have just been read. */
 static void plan_stores(opf_map_plan *plan, bool has_one_input) {
     const opf_call *call = plan->call;
-    if (is_in_place(call))
-        return;
     /* More operands or more threads are in several places already. */
     const bool may_take_turns =
         has_one_input && call->op->output_count == 1 && opf_context_threads(call->context) == 1;
-    plan->lap.way = opf_settled_tuning.stores;
-    if (plan->lap.way == OPF_TIMED)
-        plan->lap = opf_lap_begin(call, plan->bytes, stores_hold_up_loads(call),
-                                  may_take_turns ? OPF_STORE_WAYS : OPF_STORES_IN_TURNS);
+    plan->lap = opf_stores_lap_begin(call, plan->bytes, stores_hold_up_loads(call),
+                                     may_take_turns ? OPF_STORE_WAYS : OPF_STORES_IN_TURNS);
     plan->stream = plan->lap.way != OPF_STORES_CACHED;
     plan->takes_turns = plan->lap.way == OPF_STORES_IN_TURNS && may_take_turns;
 }

@@ -3,12 +3,12 @@
 
 #include "core/row_order.h"
 #include "core/workspace.h"
+#include "cpu/product.h"
 #include "cpu/stream.h"
 
 enum {
     STACK_SCRATCH_BYTES = 32768,
-    /* The least of a row that one of a pair takes in its turn, and that a thread takes. */
-    LEAST_TURN = 2 * OPF_LEAF_COLUMNS,
+    /* The least of a row that a thread takes. */
     LEAST_STRETCH = 4 * OPF_LEAF_COLUMNS
 };
 
@@ -23,6 +23,7 @@ static void begin_block(const opf_rows_plan *p, char *scratch, opf_row_block *bl
     const size_t param_bytes = (size_t)kernels->param_count * OPF_PARAM_BYTES;
     block->columns = block->end = p->walk.columns;
     block->begin = 0;
+    block->group = OPF_NO_GROUP;
     block->attrs = p->call->attrs;
     block->stream = p->stream;
     block->params = block->merged = scratch;
@@ -49,6 +50,18 @@ static void aim_block(const opf_rows_plan *p, size_t row, size_t end, opf_row_bl
     }
 }
 
+/* The phase is that loop, counted from 0. */
+static void aim_prefetches(const opf_rows_plan *p, const opf_row_phase *phase, size_t loop,
+                           opf_row_block *block) {
+    const opf_row_prefetches *plan = &p->prefetches[phase->is_costly];
+    block->prefetches = loop == 0 ? plan->ahead > 0 : loop == 1 && plan->next_batch;
+    block->output_ahead = p->stream ? 0 : plan->output_size;
+    for (size_t i = 0; block->prefetches && i < p->call->op->input_count; i++) {
+        const size_t stride = block->input_stride[i] * p->call->input_views[i].element_size;
+        block->ahead[i] = loop == 0 ? plan->ahead : block->rows * stride;
+    }
+}
+
 static bool is_idle(const opf_row_phase *phase, const opf_row_block *block) {
     return block->columns == 0 && phase->is_loop && !phase->join;
 }
@@ -58,7 +71,7 @@ static void run_phases(const opf_rows_plan *p, opf_row_block *block) {
     for (size_t i = 0, loops = 0; i < kernels->phase_count; i++) {
         const opf_row_phase *phase = &kernels->phases[i];
         if (phase->is_loop)
-            opf_plan_prefetches(p, phase, loops++, block);
+            aim_prefetches(p, phase, loops++, block);
         if (!is_idle(phase, block))
             phase->run(block);
     }
@@ -79,19 +92,19 @@ static void run_stretches(const void *job, size_t begin, size_t end) {
     for (size_t i = begin; i < end; i++) {
         part.begin = i * loop->stretch;
         part.end = i + 1 < loop->stretches ? part.begin + loop->stretch : part.columns;
-        part.merged = part.params + i * part.rows * loop->p->kernels->sum_size;
+        part.merged = part.params + i * loop->p->kernels->sum_size;
         loop->phase->run(&part);
     }
     if (part.stream)
         opf_end_streaming();
 }
 
-/* If the work repays it, threads share the stretches of each loop. */
-static void run_phases_in_stretches(const opf_rows_plan *p, opf_row_block *block, size_t stretch,
-                                    size_t work) {
+/* Threads share the stretches of each loop along the block's one row. */
+static void run_phases_in_stretches(const opf_rows_plan *p, opf_row_block *block, size_t work) {
     const opf_row_kernels *kernels = &p->kernels->on_rows;
-    const size_t columns = block->columns, result_bytes = block->rows * p->kernels->sum_size;
-    while (opf_divide_up(columns, stretch) * result_bytes > OPF_PARAM_BYTES)
+    const size_t columns = block->columns;
+    size_t stretch = LEAST_STRETCH;
+    while (opf_divide_up(columns, stretch) * p->kernels->sum_size > OPF_PARAM_BYTES)
         stretch *= 2;
     for (size_t i = 0; i < kernels->phase_count; i++) {
         const opf_row_phase *phase = &kernels->phases[i];
@@ -99,7 +112,7 @@ static void run_phases_in_stretches(const opf_rows_plan *p, opf_row_block *block
             phase->run(block);
             continue;
         }
-        opf_plan_prefetches(p, phase, 0, block);
+        aim_prefetches(p, phase, 0, block);
         cut_loop loop = {p, phase, block, stretch, opf_divide_up(columns, stretch)};
         /* The last vector that is stored must not reach back into another thread's columns. */
         if (!phase->join && (columns - 1) % stretch + 1 < p->kernels->lanes)
@@ -107,20 +120,6 @@ static void run_phases_in_stretches(const opf_rows_plan *p, opf_row_block *block
         opf_parallel_ranges(p->call->context, loop.stretches, work, run_stretches, &loop);
         if (phase->join)
             phase->join(block, loop.stretches);
-    }
-}
-
-/* Row i goes with row i + half. A repeated operand then comes into the cache once for both.
- */
-static void run_pairs(const opf_rows_plan *p, size_t first, size_t half, opf_row_block *block) {
-    for (size_t row = first; row < first + half; row++) {
-        aim_block(p, row, row + 1, block);
-        block->rows = 2;
-        for (size_t i = 0; i < p->call->op->input_count; i++)
-            block->input_stride[i] *= half;
-        for (size_t i = 0; i < p->call->op->output_count; i++)
-            block->output_stride[i] *= half;
-        run_phases_in_stretches(p, block, LEAST_TURN, 0);
     }
 }
 
@@ -168,9 +167,7 @@ void opf_run_rows(const opf_rows_plan *p, size_t row, size_t end, char *scratch)
     opf_row_block block;
     begin_block(p, scratch, &block);
     char *after_kept = (char *)block.kept + p->batch * block.kept_stride * p->kernels->sum_size;
-    const size_t half = p->pairs ? (end - row) / 2 : 0;
-    run_pairs(p, row, half, &block);
-    for (row += 2 * half; row < end; row += block.rows) {
+    for (; row < end; row += block.rows) {
         aim_block(p, row, end, &block);
         if (p->pads)
             run_padded(p, &block, after_kept);
@@ -190,8 +187,8 @@ static __attribute__((noinline)) void run_on_stack(const void *job, size_t begin
 static void run_shares(const void *job, size_t begin, size_t end) {
     const opf_rows_plan *p = job;
     opf_run_rows(p, opf_piece_start(p->walk.rows, p->shares, begin),
-                opf_piece_start(p->walk.rows, p->shares, end),
-                p->scratch + begin * p->scratch_bytes);
+                 opf_piece_start(p->walk.rows, p->shares, end),
+                 p->scratch + begin * p->scratch_bytes);
 }
 
 static void share_each_row(const opf_rows_plan *p, size_t work) {
@@ -199,7 +196,7 @@ static void share_each_row(const opf_rows_plan *p, size_t work) {
     begin_block(p, p->scratch, &block);
     for (size_t row = 0; row < p->walk.rows; row++) {
         aim_block(p, row, row + 1, &block);
-        run_phases_in_stretches(p, &block, LEAST_STRETCH, work);
+        run_phases_in_stretches(p, &block, work);
     }
 }
 
@@ -209,7 +206,7 @@ opf_status opf_cpu_rows(const opf_call *call, opf_error *error) {
     opf_rows_plan p;
     p.call = call;
     opf_walk_init(&p.walk, call, opf_primary_of(call)->rank - 1);
-    if (p.walk.rows == 0)
+    if (p.walk.rows == 0 || opf_run_product(call, &p.walk, level))
         return OPF_OK;
     opf_plan_batches(&p, level);
     if (p.bytes == 0)

@@ -5,6 +5,13 @@
 #include "core/walk.h"
 #include "cpu/race.h"
 
+/* What the loops ask for before they need it. */
+typedef struct opf_row_prefetches {
+    size_t ahead;       /* the first: how many bytes on in its own rows, or 0 */
+    bool next_batch;    /* the second: the rows that come next */
+    size_t output_size; /* the first output's lines, if this has the bytes of its element */
+} opf_row_prefetches;
+
 typedef struct opf_rows_plan {
     const opf_call *call;
     const opf_cpu_kernels *kernels;
@@ -15,9 +22,10 @@ typedef struct opf_rows_plan {
     size_t kept_pitch;    /* elements */
     size_t scratch_bytes; /* for a batch: its params, what it keeps, and its padded rows */
     bool pads;            /* rows are shorter than a vector, and so are worked on in a copy */
-    bool pairs;           /* two rows that lie far apart take turns, a stretch at a time */
+    bool pairs;           /* unused */
     bool stream;
-    char *scratch; /* for each share of the rows; NULL if the stack will do */
+    opf_row_prefetches prefetches[2]; /* for a cheap loop, and a costly one */
+    char *scratch;                    /* for each share of the rows; NULL if the stack will do */
     size_t shares;
     opf_walk walk;
 } opf_rows_plan;
@@ -26,10 +34,6 @@ typedef struct opf_rows_plan {
 void opf_plan_batches(opf_rows_plan *p, int level);
 
 opf_lap opf_plan_row_stores(opf_rows_plan *p);
-
-/* What the phase, which is that loop counted from 0, prefetches for the block's rows. */
-void opf_plan_prefetches(const opf_rows_plan *p, const opf_row_phase *phase, size_t loop,
-                         opf_row_block *block);
 
 /* Takes the rows from row up to end through all the phases, on this thread. */
 void opf_run_rows(const opf_rows_plan *p, size_t row, size_t end, char *scratch);

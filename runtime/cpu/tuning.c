@@ -12,6 +12,7 @@
  */
 #define MOST_CACHE_BYTES ((size_t)32 << 20)
 #define LEAST_L1_BYTES ((size_t)32 << 10)
+#define USUAL_L2_BYTES ((size_t)1 << 20)
 
 opf_tuning opf_settled_tuning;
 bool opf_cpu_converts_bf16;
@@ -30,7 +31,7 @@ static size_t cache_bytes(const char *cpu_folder, int index) {
 }
 
 opf_tuning opf_tuning_of_cpu(const char *cpu_folder) {
-    const size_t first = cache_bytes(cpu_folder, 0);
+    const size_t first = cache_bytes(cpu_folder, 0), second = cache_bytes(cpu_folder, 2);
     size_t last = MOST_CACHE_BYTES;
     for (size_t index = 2, bytes; (bytes = cache_bytes(cpu_folder, (int)index)); index++)
         last = opf_lesser(bytes, MOST_CACHE_BYTES);
@@ -38,7 +39,8 @@ opf_tuning opf_tuning_of_cpu(const char *cpu_folder) {
                         .large_bytes = last / 4 * 3, /* the rest of the program needs some too */
                         .stores = OPF_TIMED,
                         .middling = OPF_TIMED,
-                        .converts_bf16 = true};
+                        .converts_bf16 = true,
+                        .near_bytes = second ? second : USUAL_L2_BYTES};
 }
 
 static bool read_bytes(const char *setting, const char *prefix, size_t *bytes) {
@@ -69,6 +71,7 @@ static bool force(opf_tuning *tuning, const char *setting) {
         }
     }
     return read_bytes(setting, "small=", &tuning->small_bytes) ||
+           read_bytes(setting, "near=", &tuning->near_bytes) ||
            read_bytes(setting, "large=", &tuning->large_bytes);
 }
 
@@ -80,7 +83,7 @@ opf_status opf_force_tuning(opf_tuning *tuning, const char *text, opf_error *err
         if (!force(tuning, setting.text))
             return OPF_REFUSE(
                 error,
-                "OPF_TUNING has '%s', but takes only small=BYTES, large=BYTES, "
+                "OPF_TUNING has '%s', but takes only small=BYTES, near=BYTES, large=BYTES, "
                 "stores=streamed|cached|turns, middling=shared|alone and bf16=software",
                 setting.text);
         text += length;

@@ -22,6 +22,7 @@ typedef struct opf_tuning {
     size_t large_bytes; /* a call that touches this much cannot count on the cache */
     int stores, middling;
     int converts_bf16; /* with the CPU's own instruction, if it has one */
+    size_t near_bytes; /* of the L2 cache, from which the hardware's own prefetchers do best */
 } opf_tuning;
 
 /* Holds once opf_isa_level has succeeded. */

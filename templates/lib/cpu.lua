@@ -100,6 +100,26 @@ local function definition(items)
   return (c.fill(words, 98, head, "    "):sub(#head + 1):gsub("\n", " \\\n"))
 end
 
+-- If the phase is the only loop, and can be a product of matrices, a bit for each input of the vector.
+local function vector_inputs(k, phase)
+  local loops = list.filter(k.stages, function(stage) return not stage.is_per_row end)
+  if #loops > 1 or phase ~= k.stages[1] or phase ~= loops[1] or k.variant.compute ~= "f32" then return nil end
+  for _, target in ipairs(phase.targets) do
+    local reduction = target.reduction
+    if not (reduction and reduction.over == "row" and reduction.merge.results[1].op == "add") then return nil end
+  end
+  local bits, has_matrix = 0, false
+  for _, node in ipairs(expression.leaves(phase.expression)) do
+    local operand = node.operand
+    if not (operand or node.op == "scalar") then return nil end
+    if operand and (operand.role == "channel" or operand.role == "element" and operand.broadcast) then
+      bits = bits | 1 << operand.index
+    end
+    has_matrix = has_matrix or operand and operand.role == "element" and not operand.broadcast
+  end
+  return has_matrix and not phase.is_costly and #phase.targets <= 4 and bits > 0 and ("0x%X"):format(bits) or nil
+end
+
 local function loop_of_phase(phase)
   return phase.is_per_row and "row_values" or #phase.reductions > 0 and "row_merges" or "row_stores"
 end
@@ -111,6 +131,8 @@ local function row_bindings(k)
     local order = not phase.is_per_row and splits_rows(k) and "split" or "in_order"
     local items = { k.variant.compute, order, stage_of(k, phase), targets_of(k, phase) }
     local loop, name = loop_of_phase(phase), k.name .. "_" .. phase.name
+    items[5] = vector_inputs(k, phase)
+    loop = items[5] and "row_groups" or loop
     local first = k.first_named(loop .. table.concat(items), name)
     k.summing_loop = list.filter(phase.targets, expression.sums_column)[1] and first or k.summing_loop
     local is_costly = phase.is_costly and #phase.reductions > 0

@@ -18,6 +18,7 @@ static const suite suites[] = {
     {"huge-rows", suite_huge_rows},
     {"nn-references", suite_nn_references},
     {"nn-rules", suite_nn_rules},
+    {"products", suite_products},
     {"rows", suite_rows},
     {"rows-on-threads", suite_rows_on_threads},
     {"oracle", suite_oracle},

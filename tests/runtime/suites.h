@@ -16,6 +16,7 @@ int suite_large(void);
 int suite_nn_references(void);
 int suite_nn_rules(void);
 int suite_oracle(void);
+int suite_products(void);
 int suite_rows(void);
 int suite_rows_on_threads(void);
 int suite_threads(void);

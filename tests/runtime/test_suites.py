@@ -81,7 +81,7 @@ def test_every_instruction_set_gives_the_same_bits(isa):
 @pytest.mark.xdist_group("plain")
 @pytest.mark.parametrize("isa", ISAS)
 def test_shipped_ops(isa):
-    run_suites("plain", isa, "nn-references", "nn-rules", "rows-on-threads")
+    run_suites("plain", isa, "nn-references", "nn-rules", "rows-on-threads", "products")
 
 
 @pytest.mark.xdist_group("plain")
@@ -108,13 +108,13 @@ def test_views(tuning):
     "tuning",
     [
         "large=1,stores=streamed,middling=shared",
-        "large=1,stores=turns,small=1,bf16=software",
+        "large=1,stores=turns,small=1,near=1,bf16=software",
         "stores=cached,middling=alone",
         "large=1",
     ],
 )
 def test_every_tuning_gives_the_same_bits(tuning):
-    suites = ["oracle", "dispatch", *DIGESTED, "large"]
+    suites = ["oracle", "dispatch", *DIGESTED, "large", "products"]
     output = run_suites("plain", "", *suites, OPF_TUNING=tuning, OPF_TEST_ONE_IN="11")
     assert_same_sums_as_scalar(output)
 
@@ -135,7 +135,7 @@ def test_runtime_under_asan_and_ubsan():
     run_suites("asan", "", "api", "threads", "collectives", "buffers", "fuse", "large")
     run_suites("asan", "", "tuning", "typed", "functions", "casts")
     run_suites("asan", "", "overlap", "views", "operand-kinds", "row-graphs")
-    run_suites("asan", "", "nn-rules", "rows-on-threads")
+    run_suites("asan", "", "nn-rules", "rows-on-threads", "products")
     run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="16")
 
 
@@ -151,6 +151,7 @@ def test_neon_under_qemu():
     assert_same_sums_as_scalar(
         run_suites("arm", "neon", "oracle", "dispatch", *DIGESTED, "api", OPF_TEST_ONE_IN="9")
     )
+    run_suites("arm", "neon", "products", OPF_TEST_ONE_IN="9")
 
 
 @pytest.mark.skipif(

@@ -54,8 +54,10 @@ static void sizes_follow_the_caches(void **state) {
     assert_int_equal(tuning_for("48K\n", "16384K\n").small_bytes, 48 << 10);
     assert_int_equal(tuning_for("32K\n", "16384K\n").large_bytes, 12 << 20);
     assert_int_equal(tuning_for("48K\n", "491520K\n").large_bytes, 24 << 20);
+    assert_int_equal(tuning_for("32K\n", "16384K\n").near_bytes, 512 << 10);
     const opf_tuning silent = opf_tuning_of_cpu(FOLDER_WITH("online", "1\n"));
     assert_int_equal(silent.small_bytes, 32 << 10);
+    assert_int_equal(silent.near_bytes, 1 << 20);
     assert_int_equal(silent.large_bytes, 24 << 20);
     clear_folder();
 }
@@ -64,9 +66,10 @@ static void every_choice_can_be_forced(void **state) {
     (void)state;
     opf_tuning tuning = {.converts_bf16 = true};
     ASSERT_OK(opf_force_tuning(
-        &tuning, "small=7,large=9, stores=turns,middling=alone,bf16=software", &error));
+        &tuning, "small=7,near=8,large=9, stores=turns,middling=alone,bf16=software", &error));
     assert_true(tuning.small_bytes == 7 && tuning.large_bytes == 9 && !tuning.converts_bf16);
     assert_true(tuning.stores == OPF_STORES_IN_TURNS && tuning.middling == OPF_MIDDLING_ALONE);
+    assert_int_equal(tuning.near_bytes, 8);
     const char *const bad[] = {"stores=fast", "large=0", "large=-1", "small=4K", "large", "x"};
     for (size_t i = 0; i < COUNT(bad); i++)
         ASSERT_FAILS(opf_force_tuning(&tuning, bad[i], &error), OPF_INVALID_ARGUMENT, bad[i]);

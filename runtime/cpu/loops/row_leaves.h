@@ -237,10 +237,14 @@ OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size
 #define OPF_SCATTER_SET(n, ...)                                                                    \
     OPF_V(store)(OPF_PARAM_AT(block->params, n) + row, result __VA_ARGS__, false);
 #define OPF_SCATTER_OUTPUT(n, type, ...)                                                           \
-    opf_stored_##type scattered_##n[OPF_LANES];                                                    \
-    OPF_V(store_##type)(scattered_##n, result __VA_ARGS__, false);                                 \
-    for (size_t lane = 0; lane < count; lane++)                                                    \
-        *OPF_OUTPUT_ROW(opf_stored_##type, block, n, row + lane) = scattered_##n[lane];
+    if (count == OPF_LANES && block->output_stride[n] == 1) {                                      \
+        OPF_V(store_##type)((opf_stored_##type *)block->output[n] + row, result __VA_ARGS__, false);\
+    } else {                                                                                       \
+        opf_stored_##type scattered_##n[OPF_LANES];                                                \
+        OPF_V(store_##type)(scattered_##n, result __VA_ARGS__, false);                             \
+        for (size_t lane = 0; lane < count; lane++)                                                \
+            *OPF_OUTPUT_ROW(opf_stored_##type, block, n, row + lane) = scattered_##n[lane];        \
+    }
 // clang-format on
 
 #endif
