@@ -90,6 +90,15 @@ typedef struct opf_fold_kernels {
 #define OPF_GROUP_SUMS 4
 typedef enum opf_sum_group { OPF_NO_GROUP, OPF_GROUP_OF_ROWS, OPF_GROUP_OF_VECTORS } opf_sum_group;
 
+/* The sums of some rows' columns, in the order of core/column_order.h. Each slot holds those of a
+ * whole subtree of groups, and the top one those of the group that is under way. */
+typedef struct opf_sum_stack {
+    char *top;
+    size_t slot_bytes;
+    size_t row, first_row, end_row; /* counted through the whole call; the first starts a group */
+    size_t group_rows;              /* a power of two */
+} opf_sum_stack;
+
 /* Rows for one phase. Strides count elements, from one row to the next. A row that is shorter than
  * a vector has room for a whole one. */
 typedef struct opf_row_block {
@@ -112,6 +121,7 @@ typedef struct opf_row_block {
      * so many elements of an input, and so many bytes of results. */
     opf_sum_group group;
     size_t member_stride[OPF_MAX_INPUTS], merged_pitch;
+    opf_sum_stack *sums; /* for a loop that has SUM targets */
 } opf_row_block;
 
 typedef void opf_row_kernel(const opf_row_block *block);
@@ -128,9 +138,17 @@ typedef struct opf_row_phase {
     uint8_t vector_inputs;
 } opf_row_phase;
 
+/* For the slots of an opf_sum_stack. A row shorter than a vector needs room for a whole one. */
+typedef struct opf_column_kernels {
+    void (*add)(void *to, const void *from, size_t bytes);
+    void (*store)(void *const *outputs, const void *slot, size_t columns);
+    size_t count; /* of sums for each column */
+} opf_column_kernels;
+
 typedef struct opf_row_kernels {
     const opf_row_phase *phases;
     uint16_t phase_count, param_count, kept_count;
+    const opf_column_kernels *sums; /* NULL unless it sums over rows */
 } opf_row_kernels;
 
 /* One row of a dispatch table. */
@@ -158,6 +176,7 @@ typedef struct opf_cpu_op {
 OPF_API opf_status opf_cpu_map(const opf_call *call, opf_error *error);
 OPF_API opf_status opf_cpu_reduce(const opf_call *call, opf_error *error);
 OPF_API opf_status opf_cpu_rows(const opf_call *call, opf_error *error);
+OPF_API opf_status opf_cpu_passes(const opf_call *call, opf_error *error);
 
 #define OPF_DECLARE_TABLE(isa, stem) extern const opf_cpu_kernels stem##_##isa[];
 #define OPF_NAME_TABLE(isa, stem) stem##_##isa,

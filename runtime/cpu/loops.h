@@ -43,10 +43,12 @@
                    OPF_FOR_TERMS(name, finish_by_column)},                  \
     .fold_sums = {name##_columns, name##_rows, name##_finish_by_column}
 #define OPF_FOR_TERMS(name, kernel) name##_terms_are_sums ? name##_##kernel : name##_terms_##kernel
-#define OPF_ROWS_KERNELS(name, compute, params, kept)           \
-    .lanes = sizeof(v##compute) / sizeof(opf_stored_##compute), \
-    .sum_size = sizeof(opf_stored_##compute),                   \
-    .on_rows = {name##_phases, OPF_COUNT(name##_phases), params, kept}
+#define OPF_ROWS_KERNELS(name, compute, params, kept)                                 \
+    .lanes = sizeof(v##compute) / sizeof(opf_stored_##compute),                       \
+    .sum_size = sizeof(opf_stored_##compute), .on_rows.phases = name##_phases,        \
+    .on_rows.phase_count = OPF_COUNT(name##_phases), .on_rows.param_count = (params), \
+    .on_rows.kept_count = (kept)
+#define OPF_COLUMN_SUMS(phase) .on_rows.sums = &phase##_sums
 
 /* The entries of name_phases, by their loops. */
 // clang-format off

@@ -30,6 +30,7 @@ static void begin_block(const opf_rows_plan *p, char *scratch, opf_row_block *bl
     block->kept = scratch + param_bytes;
     block->kept_pitch = p->kept_pitch;
     block->kept_stride = p->kept_pitch * kernels->kept_count;
+    block->sums = opf_sum_stack_in(p, scratch);
     /* Lanes past the last row are computed too, and stray subnormals would be slow. */
     memset(scratch, 0, param_bytes);
 }
@@ -148,7 +149,7 @@ static void run_padded(const opf_rows_plan *p, const opf_row_block *block, char 
         room += rows * lanes * size;
     }
     for (size_t i = 0; i < outputs; i++) {
-        if (!opf_is_along_row(&call->op->outputs[i]))
+        if (!opf_is_per_element(&call->op->outputs[i]))
             continue;
         padded.output[i] = room;
         padded.output_stride[i] = lanes;
@@ -157,7 +158,7 @@ static void run_padded(const opf_rows_plan *p, const opf_row_block *block, char 
     run_phases(p, &padded);
     for (size_t i = 0; i < outputs; i++) {
         const size_t size = call->output_views[i].element_size;
-        if (opf_is_along_row(&call->op->outputs[i]))
+        if (opf_is_per_element(&call->op->outputs[i]))
             copy_rows(block->output[i], block->output_stride[i] * size, padded.output[i],
                       lanes * size, rows, block->columns * size);
     }

@@ -38,4 +38,9 @@ opf_lap opf_plan_row_stores(opf_rows_plan *p);
 /* Takes the rows from row up to end through all the phases, on this thread. */
 void opf_run_rows(const opf_rows_plan *p, size_t row, size_t end, char *scratch);
 
+/* A kernel that sums its columns has its stack right after a batch's scratch. */
+static inline opf_sum_stack *opf_sum_stack_in(const opf_rows_plan *p, char *scratch) {
+    return (opf_sum_stack *)(scratch + p->scratch_bytes);
+}
+
 #endif

@@ -81,8 +81,9 @@ static opf_row_prefetches plan_prefetches(const opf_rows_plan *p, bool is_costly
     /* The next row, this one and what is kept of it should be near together. */
     const bool rows_fit = p->walk.columns * p->kernels->sum_size <= near_bytes / 4;
     const bool has_time = rows_fit && is_costly;
-    const bool next_batch = has_time || (is_large && rows_fit && p->loops > 1);
-    const bool asks_for_output = has_time && opf_is_along_row(&p->call->op->outputs[0]);
+    const bool is_long = p->loops > 2 && p->kernels->on_rows.sums; /* as a costly loop is */
+    const bool next_batch = has_time || ((is_large || is_long) && rows_fit && p->loops > 1);
+    const bool asks_for_output = has_time && opf_is_per_element(&p->call->op->outputs[0]);
     return (opf_row_prefetches){
         .ahead = is_large && !next_batch ? FAR_AHEAD_BYTES : opf_ahead_for(p->bytes),
         .next_batch = next_batch,
@@ -104,7 +105,7 @@ static bool may_stream(const opf_rows_plan *p) {
     uintptr_t bits = 0;
     for (size_t i = 0; i < call->op->output_count; i++) {
         const opf_view *view = &call->output_views[i];
-        if (!opf_is_along_row(&call->op->outputs[i]))
+        if (!opf_is_per_element(&call->op->outputs[i]))
             continue;
         stores_rows = true;
         bits |= (uintptr_t)view->data | p->walk.columns * view->element_size;

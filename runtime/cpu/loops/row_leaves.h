@@ -14,7 +14,8 @@
  *   EXTREME(param, function, init)  the same, for the max or min of floats
  *   KEEP(index)                     in row_merges.h
  *   SET(param)                      in row_values.h
- *   OUTPUT(index, type)             in row_stores.h and row_values.h */
+ *   OUTPUT(index, type)             in row_stores.h and row_values.h
+ *   SUM(number, index, type)        in row_stores.h: a per-channel output, summed over the rows */
 #ifndef OPF_CPU_LOOPS_ROW_LEAVES_H
 #define OPF_CPU_LOOPS_ROW_LEAVES_H
 
@@ -211,6 +212,27 @@ OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size
     if (is_last && nans_##n)                                                                       \
         OPF_PARAM_AT(block->merged, n)[row] = NAN;
 #define OPF_JOIN_PAIR_EXTREME OPF_JOIN_PAIR_MERGE
+
+/* ---- For row_stores.h, in step 1 of core/column_order.h */
+
+#define OPF_SUM_COUNT (0 OPF_EACH_OUTPUT(OPF_COUNT_SUMS, OPF_PHASE_TARGETS))
+#define OPF_COUNT_SUMS_
+#define OPF_COUNT_SUMS_OUTPUT(...)
+#define OPF_COUNT_SUMS_SUM(...) + 1
+
+#define OPF_ROW_BEGIN_SUM(k, ...)                                                                  \
+    OPF_LANE *sums_##k = (OPF_LANE *)stack.top + (k)*block->kept_pitch;
+#define OPF_PUT_SUM(k, n, type, ...)                                                               \
+    OPF_V(store)(sums_##k + place,                                                                 \
+                 starts_group ? result __VA_ARGS__                                                 \
+                              : OPF_V(add)(OPF_V(load)(sums_##k + place), result __VA_ARGS__),     \
+                 false);
+
+#define OPF_FINISH_
+#define OPF_FINISH_OUTPUT(...)
+#define OPF_FINISH_SUM(k, n, type, ...)                                                            \
+    OPF_V(store_##type)((opf_stored_##type *)outputs[n] + at,                                      \
+                        OPF_V(load)((const OPF_LANE *)slot + (k)*pitch + place), false);
 
 /* ---- For row_values.h, whose lanes are the `count` rows from `row` on */
 
