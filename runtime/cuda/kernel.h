@@ -11,7 +11,7 @@
 
 OPF_BEGIN_C
 
-#define OPF_CUDA_THREADS 256 /* of every block */
+#define OPF_CUDA_THREADS 256 /* of a block, unless it is on rows */
 #define OPF_CUDA_WARP 32
 #define OPF_CUDA_MAX_OPERANDS 8 /* inputs, or outputs, of a generated kernel */
 #define OPF_CUDA_MAX_PEERS 32
@@ -96,9 +96,13 @@ typedef enum opf_cuda_plain_merge {
 /* One row of a dispatch table. */
 typedef struct opf_cuda_kernels {
     size_t lanes;
-    opf_cuda_launcher *write;                  /* takes the plan of the op's pattern */
-    opf_cuda_launcher *by_columns, *by_planes; /* NULL, but for those of tiled_reduce.c */
-    size_t sum_size;                           /* bytes of the compute type */
+    opf_cuda_launcher *write;      /* takes the plan of the op's pattern */
+    opf_cuda_launcher *by_columns; /* NULL, but for those of tiled_reduce.c */
+    union {
+        cudaError_t (*most_threads)(bool in_packs, int *threads); /* of a block on rows */
+        opf_cuda_launcher *by_planes;                             /* with by_columns */
+    };
+    size_t sum_size; /* bytes of the compute type */
     opf_cuda_plain_merge plain_merge;
     bool has_finish;               /* of an all_reduce: the merged value is not yet the result */
     uint8_t places;                /* of a map: how many a thread loads at once; 0 means 1 */

@@ -101,21 +101,3 @@ opf_cuda_slice opf_cuda_slice_of(size_t elements, int ranks, int rank) {
     return (opf_cuda_slice){opf_lesser((size_t)rank * each, elements),
                             opf_lesser((size_t)(rank + 1) * each, elements)};
 }
-
-opf_status opf_cuda_run_merge(const opf_cuda_queue *queue, const opf_call *call,
-                              const opf_cuda_kernels *kernels, opf_cuda_slice slice,
-                              opf_cuda_merge_plan *plan, opf_error *error) {
-    const size_t lanes = kernels->lanes, pack_bytes = lanes * call->output_views[0].element_size;
-    opf_cuda_map_plan *map = &plan->map;
-    opf_cuda_plan_operands(map, &plan->walk, call, lanes);
-    bool in_packs = map->packed > slice.begin && plan->part_pitch % pack_bytes == 0;
-    for (int rank = 0; rank < (plan->part_pitch ? 1 : plan->part_count); rank++)
-        in_packs &= is_aligned(plan->parts[rank], pack_bytes);
-    for (int rank = 0; rank < plan->result_count; rank++)
-        in_packs &= is_aligned(plan->results[rank], pack_bytes);
-    map->begin = slice.begin;
-    map->packed = in_packs ? opf_lesser(map->packed, slice.end) : slice.begin;
-    map->end = slice.end;
-    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(map, kernels), plan));
-    return OPF_OK;
-}

@@ -48,9 +48,4 @@ typedef struct opf_cuda_slice {
 
 opf_cuda_slice opf_cuda_slice_of(size_t elements, int ranks, int rank);
 
-/* Merges a slice. The caller has filled in all of plan but its map and walk. */
-opf_status opf_cuda_run_merge(const opf_cuda_queue *queue, const opf_call *call,
-                              const opf_cuda_kernels *kernels, opf_cuda_slice slice,
-                              opf_cuda_merge_plan *plan, opf_error *error);
-
 #endif

@@ -1,116 +1,180 @@
-/* Sharing rows among a GPU's threads, and choosing what shared memory holds. Nothing here changes a
+/* Sharing rows among a GPU's threads, and choosing where they are held. Nothing here changes a
  * result. */
 #include "cpu/parallel.h"
 #include "cuda/patterns.h"
 #include "cuda/rows_plan.h"
 
 enum {
-    /* One block gets through so many rounds in about the time that more launches would take. */
-    FEW_ROUNDS = 2,
-    /* So many blocks keep a multiprocessor busy. */
-    BLOCKS_AT_ONCE = 4
+    PLAIN_WARPS = OPF_CUDA_THREADS / OPF_CUDA_WARP, /* any kernel can have a block of so many */
+    MOST_WARPS = 32,
+    /* Of a block whose rows have a warp or less. */
+    SHORT_ROW_THREADS = 128,
+    /* So many warps, or blocks, for each multiprocessor keep it busy until nearly the end. */
+    BUSY_WARPS = 128,
+    BUSY_BLOCKS = 4,
+    /* After so many, what a warp does only once is a small part of its time. */
+    ENOUGH_ROUNDS = 4,
+    /* One block gets through so many in about the time that more launches would take. */
+    FEW_COLUMNS = 16384
 };
 
 typedef struct planner {
     opf_cuda_rows_plan *plan;
+    const opf_cuda_queue *queue;
     const opf_call *call;
     const opf_cuda_kernels *kernels;
     size_t multiprocessors;
-    unsigned varying, repeated; /* inputs along the row that differ between rows, and the others */
+    opf_walk axes;
 } planner;
 
-static void sort_inputs(planner *p, const opf_walk *axes) {
-    for (size_t i = 0; i < p->call->op->input_count; i++) {
-        const opf_operand_info *input = &p->call->op->inputs[i];
-        bool varies = i == p->call->op->primary;
-        for (int axis = 0; axis < axes->axes; axis++)
-            varies |= axes->steps[axis].input[i] != 0;
-        if (opf_is_along_row(input))
-            *(varies ? &p->varying : &p->repeated) |= 1U << i;
-    }
+static bool rows_start_packs(const planner *p, const opf_view *view, size_t steps) {
+    const size_t lanes = p->kernels->lanes;
+    return steps % lanes == 0 &&
+           (uintptr_t)view->data % opf_lesser(lanes * view->element_size, OPF_CUDA_COPY_BYTES) == 0;
 }
 
-static void form_teams(const planner *p) {
+static bool is_in_packs(const planner *p) {
+    const opf_op *op = p->call->op;
+    opf_distances steps = {0}; /* the bits that any axis has */
+    for (int axis = 0; axis < p->axes.axes; axis++)
+        for (size_t i = 0; i < OPF_CUDA_MAX_OPERANDS; i++) {
+            steps.input[i] |= i < op->input_count ? p->axes.steps[axis].input[i] : 0;
+            steps.output[i] |= i < op->output_count ? p->axes.steps[axis].output[i] : 0;
+        }
+    const size_t lanes = p->kernels->lanes;
+    bool is = lanes > 1 && p->plan->columns > 0 && p->plan->columns % lanes == 0;
+    for (size_t i = 0; i < op->input_count; i++)
+        is &= !opf_is_along_row(&op->inputs[i]) ||
+              rows_start_packs(p, &p->call->input_views[i], steps.input[i]);
+    for (size_t i = 0; i < op->output_count; i++)
+        is &= !opf_is_along_row(&op->outputs[i]) ||
+              rows_start_packs(p, &p->call->output_views[i], steps.output[i]);
+    return is;
+}
+
+/* Gives each warp one round, however many warps that makes. */
+static void form_teams(const planner *p, bool in_packs) {
     opf_cuda_rows_plan *plan = p->plan;
     const size_t lanes = p->kernels->lanes;
+    plan->in_packs = in_packs;
     plan->team_bits =
-        opf_cuda_bits_to_reach(opf_divide_up(plan->columns, lanes), OPF_LEAF_LANES / lanes);
+        in_packs ? opf_cuda_bits_to_reach(opf_divide_up(plan->columns, lanes * OPF_CUDA_LEAF_PACKS),
+                                          OPF_LEAF_LANES / lanes)
+                 : opf_cuda_bits_to_reach(plan->columns, OPF_CUDA_WARP);
     const unsigned leaf_bits = opf_cuda_bits_to_reach(
-        opf_divide_up(plan->columns, OPF_LEAF_COLUMNS), OPF_CUDA_THREADS >> plan->team_bits);
+        opf_divide_up(plan->columns, OPF_LEAF_COLUMNS), OPF_CUDA_WARP >> plan->team_bits);
     plan->row_bits = plan->team_bits + leaf_bits;
-    plan->round_columns = (unsigned)OPF_LEAF_COLUMNS << leaf_bits;
+    plan->run_columns = plan->round_columns = (unsigned)OPF_LEAF_COLUMNS << leaf_bits;
 }
 
-/* Holds each of those inputs that still has room for so many columns. Returns whether all had. */
-static bool hold(const planner *p, unsigned inputs, size_t columns) {
+static size_t runs_of_row(const opf_cuda_rows_plan *plan) {
+    return plan->columns ? opf_divide_up(plan->columns, plan->run_columns) : 1;
+}
+
+static void lengthen_runs(const planner *p, size_t most_runs) {
     opf_cuda_rows_plan *plan = p->plan;
-    for (size_t i = 0; i < p->call->op->input_count; i++) {
-        const size_t words =
-            opf_divide_up(columns * p->call->input_views[i].element_size, OPF_CUDA_COPY_BYTES) + 1;
-        const size_t end = plan->pitch + words * OPF_CUDA_COPY_BYTES;
-        if (inputs >> i & 1 && OPF_CUDA_ROWS_START + end <= plan->shared_limit) {
-            plan->held |= 1U << i;
-            plan->held_at[i] = plan->pitch;
-            plan->pitch = (unsigned)end;
+    while (runs_of_row(plan) > most_runs ||
+           (runs_of_row(plan) > 1 &&
+            plan->run_columns < (size_t)ENOUGH_ROUNDS * plan->round_columns &&
+            plan->row_count * runs_of_row(plan) >= p->multiprocessors * BUSY_WARPS * 2))
+        plan->run_columns *= 2;
+}
+
+/* A kernel's registers may not allow the largest block. */
+static opf_status most_warps(const planner *p, size_t *warps, opf_error *error) {
+    int threads = OPF_CUDA_THREADS;
+    if (runs_of_row(p->plan) > PLAIN_WARPS)
+        OPF_CUDA_TRY(p->queue, p->kernels->most_threads(p->plan->in_packs, &threads));
+    *warps = opf_lesser((size_t)threads / OPF_CUDA_WARP, MOST_WARPS);
+    return OPF_OK;
+}
+
+static void form_tiles(const planner *p, size_t most_warps) {
+    opf_cuda_rows_plan *plan = p->plan;
+    const size_t runs = runs_of_row(plan);
+    plan->warps = (unsigned)opf_lesser(runs, most_warps);
+    plan->stretches = opf_cuda_divisor_of(opf_divide_up(runs, plan->warps));
+    plan->tile_rows = runs > 1 ? 1 : SHORT_ROW_THREADS >> plan->row_bits;
+    plan->row_bits += opf_cuda_bits_to_reach(plan->warps, MOST_WARPS);
+    plan->tiles = opf_divide_up(plan->row_count, plan->tile_rows) * plan->stretches.value;
+    plan->rows_at =
+        runs > 1 ? (unsigned)(p->kernels->sum_size * p->kernels->reductions * MOST_WARPS) : 0;
+    plan->shared_bytes = plan->rows_at;
+}
+
+/* Each input that differs between rows, while there is room. The caches keep the others, and rows
+ * of one leaf. Returns whether all had room. */
+static bool hold_inputs(const planner *p) {
+    opf_cuda_rows_plan *plan = p->plan;
+    const opf_op *op = p->call->op;
+    bool has_room = true;
+    for (size_t i = 0; i < op->input_count && plan->columns > OPF_LEAF_COLUMNS; i++) {
+        bool varies = i == op->primary;
+        for (int axis = 0; axis < p->axes.axes; axis++)
+            varies |= p->axes.steps[axis].input[i] != 0;
+        if (!varies || !opf_is_along_row(&op->inputs[i]))
+            continue;
+        const size_t bytes = plan->columns * p->call->input_views[i].element_size;
+        const size_t end =
+            plan->pitch + (opf_divide_up(bytes, OPF_CUDA_COPY_BYTES) + 1) * OPF_CUDA_COPY_BYTES;
+        if (plan->rows_at + end * plan->tile_rows > plan->shared_limit) {
+            has_room = false;
+            continue;
         }
+        plan->held |= 1U << i;
+        plan->held_at[i] = plan->pitch;
+        plan->pitch = (unsigned)end;
     }
-    return (plan->held & inputs) == inputs;
+    plan->shared_bytes += (size_t)plan->tile_rows * plan->pitch;
+    return has_room;
 }
 
-/* Each loop reads its stretch again. With so few rows, that is from the L2 cache unless they would
- * not have fitted in shared memory either. */
+/* Each loop reads its stretch again. A thread of a block will bring each stretch's sum. */
 static void cut_into_stretches(const planner *p) {
-    opf_cuda_rows_plan *plan = p->plan;
-    const size_t enough = p->multiprocessors * (plan->holds_whole_row ? 1 : BLOCKS_AT_ONCE);
-    size_t stretches = 1;
-    plan->stretch_columns = plan->columns;
-    if (plan->row_count < enough && plan->columns > (size_t)FEW_ROUNDS * plan->round_columns) {
-        const size_t most = opf_lesser(
-            OPF_CUDA_THREADS, p->multiprocessors * 2 * BLOCKS_AT_ONCE / plan->row_count + 1);
-        plan->stretch_columns = plan->round_columns;
-        while ((stretches = opf_divide_up(plan->columns, plan->stretch_columns)) > most)
-            plan->stretch_columns *= 2;
-    }
-    plan->stretches = opf_cuda_divisor_of(stretches);
+    form_teams(p, p->plan->in_packs);
+    lengthen_runs(p, (size_t)PLAIN_WARPS * OPF_CUDA_THREADS);
+    form_tiles(p, PLAIN_WARPS);
+    p->plan->held = p->plan->pitch = 0;
 }
 
-static void cut_into_tiles(const planner *p) {
+static opf_status share_rows(const planner *p, opf_error *error) {
     opf_cuda_rows_plan *plan = p->plan;
-    plan->holds_whole_row = p->kernels->loops > 1 && hold(p, p->varying, plan->columns);
-    cut_into_stretches(p);
-    plan->holds_whole_row &= plan->stretches.value == 1;
-    const size_t columns =
-        plan->holds_whole_row ? plan->columns : opf_lesser(plan->columns, plan->round_columns);
-    plan->held = plan->pitch = 0;
-    hold(p, p->varying, columns);
-    /* Where many rows read an input, all but the first find it in a cache. */
-    if (plan->row_count <= p->multiprocessors)
-        hold(p, p->repeated, columns);
-
-    size_t rows = opf_lesser(OPF_CUDA_THREADS >> plan->row_bits,
-                             opf_divide_up(plan->row_count, p->multiprocessors));
-    if (plan->pitch)
-        rows = opf_lesser(rows, (plan->shared_limit - OPF_CUDA_ROWS_START) / plan->pitch);
-    plan->tile_rows = (unsigned)rows;
-    plan->tiles = opf_divide_up(plan->row_count, rows) * plan->stretches.value;
-    plan->shared_bytes = OPF_CUDA_ROWS_START + rows * plan->pitch;
+    const bool rereads = p->kernels->loops > 1;
+    size_t warps = PLAIN_WARPS;
+    form_teams(p, is_in_packs(p));
+    if (rereads && plan->in_packs) {
+        OPF_TRY(most_warps(p, &warps, error));
+        if (runs_of_row(plan) <= warps) {
+            form_tiles(p, warps);
+            return OPF_OK;
+        }
+        form_teams(p, false);
+    }
+    if (rereads)
+        OPF_TRY(most_warps(p, &warps, error));
+    lengthen_runs(p, warps);
+    form_tiles(p, warps);
+    const bool is_held = rereads && hold_inputs(p);
+    const size_t few_rows = is_held ? p->multiprocessors / 2 : p->multiprocessors * BUSY_BLOCKS;
+    if (plan->row_count <= few_rows && plan->columns > FEW_COLUMNS)
+        cut_into_stretches(p);
+    return OPF_OK;
 }
 
 /* What a row has one of is stored by a launch of its own: it may lie on an input. */
-static opf_status run_loop_by_loop(const opf_cuda_queue *queue, const planner *p,
-                                   opf_error *error) {
+static opf_status run_loop_by_loop(const planner *p, opf_error *error) {
     opf_cuda_rows_plan *plan = p->plan;
     bool has_row_outputs = false;
     for (size_t i = 0; i < p->call->op->output_count; i++)
         has_row_outputs |= p->call->op->outputs[i].per_row;
     const int launches = p->kernels->loops + has_row_outputs;
     const size_t bytes = p->kernels->reductions * plan->tiles * p->kernels->sum_size;
-    OPF_TRY(opf_cuda_take_scratch(queue, bytes, &plan->stretch_sums, error));
+    OPF_TRY(opf_cuda_take_scratch(p->queue, bytes, &plan->stretch_sums, error));
     cudaError_t result = cudaSuccess;
     for (plan->loop = 0; plan->loop < launches && result == cudaSuccess; plan->loop++)
-        result = p->kernels->write(&queue->target, plan->tiles, plan);
-    opf_cuda_return_scratch(queue);
-    return opf_cuda_check(result, queue->who, error);
+        result = p->kernels->write(&p->queue->target, plan->tiles, plan);
+    opf_cuda_return_scratch(p->queue);
+    return opf_cuda_check(result, p->queue->who, error);
 }
 
 opf_status opf_cuda_run_rows(const opf_cuda_queue *queue, const opf_call *call,
@@ -122,16 +186,17 @@ opf_status opf_cuda_run_rows(const opf_cuda_queue *queue, const opf_call *call,
         return OPF_OK;
     const opf_cuda_limits *limits = opf_cuda_limits_of(queue->gpu);
     opf_cuda_rows_plan plan = {.shared_limit = (size_t)limits->shared_bytes};
-    planner p = {&plan, call, kernels, (size_t)limits->multiprocessors, 0, 0};
-    opf_walk axes;
+    planner p = {.plan = &plan,
+                 .queue = queue,
+                 .call = call,
+                 .kernels = kernels,
+                 .multiprocessors = (size_t)limits->multiprocessors};
     opf_cuda_describe_call(&plan.map, call);
-    opf_cuda_walk_rows(&plan.walk, &axes, call);
-    plan.row_count = axes.rows;
-    plan.columns = axes.columns;
-    sort_inputs(&p, &axes);
-    form_teams(&p);
-    cut_into_tiles(&p);
+    opf_cuda_walk_rows(&plan.walk, &p.axes, call);
+    plan.row_count = p.axes.rows;
+    plan.columns = p.axes.columns;
+    OPF_TRY(share_rows(&p, error));
     if (plan.stretches.value > 1)
-        return run_loop_by_loop(queue, &p, error);
+        return run_loop_by_loop(&p, error);
     return opf_cuda_check(kernels->write(&queue->target, plan.tiles, &plan), queue->who, error);
 }

@@ -8,10 +8,7 @@ local cuda = {}
 
 local PACK_BYTES = 16
 
--- Of the values that a thread on a row has at once. More would not fit in its registers.
-local MOST_PLACE_BYTES = 256
-
--- As kernel.variants. A GPU computes a row's costly values again, and so needs no room for them.
+-- As kernel.variants. On a GPU a row's costly values stay in registers, or are computed again.
 function cuda.variants(op)
   if not op.on_rows then return kernel.variants(op) end
   return kernel.variants(list.copy_with(op, { variants = list.map(op.variants, function(variant)
@@ -81,19 +78,6 @@ end
 
 -- ---- Kernels on rows
 
--- A pack of the primary input, but a leaf's 64 lanes are shared by 8 to 32 threads.
-local function lanes_on_rows(k)
-  local bytes, merges = 0, 0
-  for _, operand in ipairs(list.join(k.op.inputs, k.op.outputs)) do
-    if READERS.rows[operand.role] == "along" then bytes = bytes + dtypes[k:dtype(operand)].bytes end
-  end
-  for _, phase in ipairs(k.stages) do merges = math.max(merges, #phase.reductions) end
-  bytes = bytes + merges * math.max(4, dtypes[k.variant.compute].bytes)
-  local lanes = math.min(8, PACK_BYTES // dtypes[k:dtype(k.op.primary)].bytes)
-  while lanes * bytes > MOST_PLACE_BYTES do lanes = lanes // 2 end
-  return math.max(2, lanes)
-end
-
 local function target_of(k, phase, target)
   if expression.sums_column(target) then
     return ("summed<%d, %d>"):format(expression.number_of_sum(phase, target), target.output.index)
@@ -113,7 +97,7 @@ local function phase_of(k, phase)
 end
 
 local function row_on_rows(k)
-  local head = ("on_rows<%d, %s, %d, %d"):format(lanes_on_rows(k), k.variant.compute, #k.op.inputs, #k.op.outputs)
+  local head = ("on_rows<%s, %d, %d"):format(k.variant.compute, #k.op.inputs, #k.op.outputs)
   local phases = list.map(k.stages, function(phase) return phase_of(k, phase) end)
   return table.concat(list.join({ head }, phases), ",\n") .. ">(),"
 end

@@ -5,6 +5,7 @@
 #include "opforge/nn/ops.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -12,9 +13,11 @@
 static const int64_t shapes[][4] = {
     {256, 64, 56, 56}, {256, 3, 224, 224}, {16384, 4096, 1, 1}, {2048, 512, 7, 7}};
 
-/* As many for a kernel on rows: a hidden layer, heads, and two vocabularies. */
-static const int64_t row_shapes[COUNT(shapes)][4] = {
-    {8192, 4096, 1, 1}, {262144, 128, 1, 1}, {1024, 50257, 1, 1}, {128, 262144, 1, 1}};
+/* Rows and columns: hidden layers, heads, an odd count of keys, vocabularies, and one token. */
+static const int64_t row_shapes[][4] = {
+    {49152, 768, 1, 1},  {8192, 4096, 1, 1},  {2048, 16384, 1, 1},
+    {262144, 128, 1, 1}, {196608, 197, 1, 1}, {1024, 50257, 1, 1},
+    {128, 262144, 1, 1}, {1, 4096, 1, 1},     {1, 50257, 1, 1}};
 
 static int batches = 7, calls = 20;
 static FILE *table, *cases;
@@ -205,9 +208,13 @@ static bool shape_matters(const opf_op *op) {
 
 static size_t time_shapes(recipe *how, opf_error *why) {
     size_t rows = 0;
-    for (size_t i = 0; i < (shape_matters(how->op) ? COUNT(shapes) : 1); i++) {
+    const bool is_on_rows = opf_traits_of(how->op).is_on_rows;
+    const size_t count = is_on_rows               ? COUNT(row_shapes)
+                         : shape_matters(how->op) ? COUNT(shapes)
+                                                  : 1;
+    for (size_t i = 0; i < count; i++) {
         workload work;
-        const int64_t *shape = (opf_traits_of(how->op).is_on_rows ? row_shapes : shapes)[i];
+        const int64_t *shape = (is_on_rows ? row_shapes : shapes)[i];
         for (int axis = 0; axis < 4; axis++)
             how->nchw[axis] = is_on_emulator() ? 1 + shape[axis] % 5 : shape[axis];
         if (call_make(&work.call, how, GPU(0), why) == OPF_OK &&
@@ -226,8 +233,11 @@ static size_t time_shapes(recipe *how, opf_error *why) {
  */
 static void is_timed(void **state) {
     const opf_op *op = *state;
+    const char *only = getenv("OPF_BENCH_OPS");
+    if (only && fnmatch(only, op->name, FNM_EXTMATCH) != 0)
+        skip();
     const bool has_layouts = op->layout.kind == OPF_LAYOUT_SENSITIVE;
-    recipe how = {.op = op, .ranks = op->collective ? 2 : 1, .data = CONSTANT};
+    recipe how = {.op = op, .ranks = op->collective ? 2 : 1, .data = BULK};
     size_t rows = 0;
     opf_error why = {OPF_OK, ""};
     for (int is_narrow = 0; is_narrow <= 1; is_narrow++) {

@@ -45,7 +45,7 @@ def rms_norm(x, weight):
 def cross_entropy(case, logits, labels):
     """The labels are made once: those that are given have the type of the logits."""
     if "labels" not in case:
-        case["labels"] = labels.flatten().long() - 1
+        case["labels"] = torch.zeros_like(labels.flatten(), dtype=torch.long)
     return functional.cross_entropy(logits.flatten(0, -2), case["labels"], reduction="none")
 
 
@@ -76,7 +76,7 @@ def counterpart(case):
     """None if PyTorch has no such function, or it takes other arguments."""
     if case["dtype"] not in DTYPES:
         return None
-    inputs = [torch.ones(sizes(shape), **like(case)) for shape in case["inputs"].split()]
+    inputs = [torch.randn(sizes(shape), **like(case)) for shape in case["inputs"].split()]
     if case["op"] in LISTED:
         return functools.partial(LISTED[case["op"]], case, *inputs)
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", case["op"]).lower()

@@ -68,6 +68,24 @@ static int shape_of_input(const opf_operand_info *info, const int64_t *primary, 
     return rank;
 }
 
+/* Seeded fractions, repeated, since filling much on the host is slow. Integers are all large. */
+static void fill_in_bulk(const opf_tensor *input, uint64_t seed) {
+    const size_t count = opf_tensor_elements(input), size = opf_dtype_size(input->dtype);
+    size_t done = count < 65521 ? count : 65521;
+    char *first = must_calloc(done + 1, size), *data = input->data;
+    if (is_float(input->dtype) && input->rank > 0)
+        fill_with_fractions(input->dtype, first, done, &seed);
+    else
+        memset(first, 0x3C, done * size);
+    ASSERT_CUDA(cudaMemcpyAsync(data, first, done * size, cudaMemcpyHostToDevice, NULL));
+    for (; done < count; done *= 2)
+        ASSERT_CUDA(cudaMemcpyAsync(data + done * size, data,
+                                    (done < count - done ? done : count - done) * size,
+                                    cudaMemcpyDeviceToDevice, NULL));
+    ASSERT_CUDA(cudaStreamSynchronize(NULL));
+    free(first);
+}
+
 static opf_status make_input(const recipe *how, size_t index, int rank, opf_device device,
                              opf_tensor **input, opf_error *error) {
     const opf_operand_info *info = &how->op->inputs[index];
@@ -81,14 +99,13 @@ static opf_status make_input(const recipe *how, size_t index, int rank, opf_devi
         return make_host_input(how, info->name, dtype, shape, input, error);
     int64_t own[4];
     const int own_rank = shape_of_input(info, shape, nchw[1], own);
-    OPF_TRY(
-        opf_tensor_new(how->data == CONSTANT ? device : CPU, dtype, own_rank, own, input, error));
+    OPF_TRY(opf_tensor_new(how->data == BULK ? device : CPU, dtype, own_rank, own, input, error));
     const size_t count = opf_tensor_elements(*input);
-    if (how->data == CONSTANT) { /* an ordinary number in every type */
-        ASSERT_CUDA(cudaMemsetAsync((*input)->data, 0x3C, count * opf_dtype_size(dtype), NULL));
+    uint64_t seed = index + (index == how->op->primary ? 100 * (uint64_t)rank : 0);
+    if (how->data == BULK) {
+        fill_in_bulk(*input, seed);
         return OPF_OK;
     }
-    uint64_t seed = index + (index == how->op->primary ? 100 * (uint64_t)rank : 0);
     const bool is_special = how->data == SPECIALS || dtype == OPF_BOOL;
     (is_special ? fill_with_specials : fill_with_fractions)(dtype, (*input)->data, count, &seed);
     /* An integer for each row is likely to be a column. */

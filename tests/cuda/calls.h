@@ -11,7 +11,7 @@ typedef struct recipe {
     size_t choices[OPF_MAX_ATTRS]; /* of each type or enum attribute, counted from 0 */
     int64_t nchw[4];               /* the primary's sizes, whatever its layout */
     int ranks;
-    enum { FRACTIONS, SPECIALS, CONSTANT } data; /* only the last is made on the device itself */
+    enum { FRACTIONS, SPECIALS, BULK } data; /* only the last is made on the device itself */
 } recipe;
 
 /* Steps through every combination of choices. Returns false when it is back at the first. */

@@ -100,24 +100,62 @@ static void check_norms(opf_dtype dtype, int64_t rows, int64_t columns) {
     free_all();
 }
 
-/* Teams of every size, and then rows of a part of a warp, of a warp, and of several. */
-static void short_rows_share_a_block(void **state) {
-    (void)state;
-    const int64_t lengths[] = {1, 7, 9, 31, 64, 100, 513, 1031, 2560};
+static void check_lengths(const int64_t *lengths, size_t count) {
     const opf_dtype dtypes[] = {OPF_BF16, OPF_F32, OPF_F64};
-    for (size_t i = 0; i < COUNT(lengths) * COUNT(dtypes); i++)
+    for (size_t i = 0; i < count * COUNT(dtypes); i++)
         check_norms(dtypes[i % COUNT(dtypes)], many_rows(), lengths[i / COUNT(dtypes)]);
-    check_norms(OPF_F16, 100 * many_rows(), 3);
 }
 
-/* LayerNorm's first rows are held whole, and AddRMSNorm's only a round at a time. */
+/* Teams of every size, and then rows of a warp, of two, and of a number that is no power of two. */
+static void rows_in_packs_stay_in_registers(void **state) {
+    (void)state;
+    const int64_t lengths[] = {4, 32, 36, 100, 252, 260, 516, 1028, 2560};
+    check_lengths(lengths, COUNT(lengths));
+    check_norms(OPF_F16, 20 * many_rows(), 8);
+}
+
+static void other_rows_are_read_singly(void **state) {
+    (void)state;
+    const int64_t lengths[] = {1, 7, 31, 33, 197, 513, 1031};
+    check_lengths(lengths, COUNT(lengths));
+    check_norms(OPF_F16, 100 * many_rows(), 3);
+
+    /* One operand at a time is out of step with packs: by its start, or by its stride. */
+    const int64_t shape[3] = {5, 72}, dense[3] = {72, 1}, odd[3] = {73, 1};
+    for (int out = 0; out < 5; out++) {
+        twins *x = view_of(OPF_F32, shape, out == 0 ? odd : dense, out == 1);
+        twins *y = view_of(OPF_F32, shape, out == 2 ? odd : dense, out == 3);
+        compare("RMSNorm", LIST(x, view_of(OPF_F32, (int64_t[3]){72}, (int64_t[3]){1}, out == 4)),
+                LIST(y));
+        free_all();
+    }
+}
+
+/* A block of more than the usual threads, and then a row that no block has the registers for. */
+static void long_rows_in_packs_have_large_blocks(void **state) {
+    (void)state;
+    const int64_t lengths[] = {9 * 1024 + 4, 33 * 1024};
+    for (size_t i = 0; i < COUNT(lengths); i++) {
+        twins *x = matrix(OPF_BF16, many_rows() / 4, lengths[i]);
+        compare("RMSNorm", LIST(x, vector(OPF_BF16, lengths[i])), LIST(x));
+        free_all();
+    }
+}
+
+/* Shared memory holds LayerNorm's rows, and one of AddRMSNorm's two. */
 static void long_rows_take_several_rounds(void **state) {
     (void)state;
     check_norms(OPF_F64, many_rows(), shared_bytes() / 8 * 2 / 3 + 1);
-    const int64_t columns = 6 * 4096 + 1; /* a tree of seven rounds */
+    const int64_t columns = 86 * 512 + 1; /* the last warp has a tree of seven rounds */
     twins *a = view_of(OPF_F64, (int64_t[3]){many_rows(), columns}, (int64_t[3]){3, 1}, 0);
-    compare("ArgMax", LIST(a), LIST(vector(OPF_I64, many_rows())));
     compare("LogSoftmax", LIST(a), LIST(matrix(OPF_F64, many_rows(), columns)));
+    a->shape[1] = 21 * 512 + 1;
+    compare("ArgMax", LIST(a), LIST(vector(OPF_I64, many_rows())));
+
+    /* With one loop, and rows to spare, a warp takes several rounds in packs too. */
+    const int64_t rows = 20 * many_rows();
+    twins *weights = view_of(OPF_BF16, (int64_t[3]){rows, 6660}, (int64_t[3]){4, 1}, 0);
+    compare("Dot", LIST(weights, vector(OPF_F32, 6660)), LIST(vector(OPF_F32, rows)));
     free_all();
 }
 
@@ -132,11 +170,14 @@ static void few_long_rows_are_cut_into_stretches(void **state) {
     twins *x = matrix(OPF_F32, 1, 3 * 8192 + 1);
     compare("QuantizeRows", LIST(x), LIST(matrix(OPF_I8, 1, 3 * 8192 + 1), vector(OPF_F32, 1)));
 
-    /* On the emulator each stretch has two rounds, and the last only one. */
-    twins *a = matrix(OPF_F32, 1, 18 * 8192 + 5), *b = vector(OPF_F32, 18 * 8192 + 5);
-    const size_t before = emulator_count("emulator_kernels");
-    compare("Dot", LIST(a, b), LIST(vector(OPF_F32, 1)));
-    assert_true(!is_on_emulator() || emulator_count("emulator_kernels") - before == 2);
+    /* On the emulator the warps of the second have two rounds each, and its last only one. */
+    const int64_t lengths[] = {3 * 8192 + 4, 33 * 8192 + 5};
+    for (size_t i = 0; i < COUNT(lengths); i++) {
+        twins *a = matrix(OPF_F32, 1, lengths[i]), *b = vector(OPF_F32, lengths[i]);
+        const size_t before = emulator_count("emulator_kernels");
+        compare("Dot", LIST(a, b), LIST(vector(OPF_F32, 1)));
+        assert_true(!is_on_emulator() || emulator_count("emulator_kernels") - before == 2);
+    }
     free_all();
 }
 
@@ -145,7 +186,7 @@ static void a_row_that_fits_is_read_once_in_words(void **state) {
     (void)state;
     if (!is_on_emulator())
         skip();
-    const int64_t shapes[][2] = {{many_rows(), 128}, {many_rows(), 4099}, {2, 50257}};
+    const int64_t shapes[][2] = {{many_rows(), 515}, {many_rows(), 4099}, {2, 50257}};
     for (size_t i = 0; i < COUNT(shapes); i++) {
         const int64_t rows = shapes[i][0], columns = shapes[i][1];
         twins *x = matrix(OPF_BF16, rows, columns);
@@ -284,7 +325,9 @@ int suite_cuda_large_rows(void) {
 
 int suite_cuda_rows(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(short_rows_share_a_block),
+        cmocka_unit_test(rows_in_packs_stay_in_registers),
+        cmocka_unit_test(other_rows_are_read_singly),
+        cmocka_unit_test(long_rows_in_packs_have_large_blocks),
         cmocka_unit_test(long_rows_take_several_rounds),
         cmocka_unit_test(few_long_rows_are_cut_into_stretches),
         cmocka_unit_test(a_row_that_fits_is_read_once_in_words),

@@ -89,18 +89,25 @@ def test_nothing_divides_contracts_or_is_atomic(kernels, file):
         assert not re.search(r"\b(atom|red|div|rem|fma)\.", "\n".join(kernel.lines)), kernel.name
 
 
-def test_rows_are_copied_in_words_that_nothing_waits_for_singly(kernels):
+def test_rows_in_packs_are_read_once_and_all_at_once(kernels, loads_of):
+    for kernel in kernels("rms_norm", "phases_kernel<in_packs"):
+        text, pack = "\n".join(kernel.lines), 8 if "bf16>" in kernel.name else 16
+        assert len(re.findall(r"\bld\.global", text)) == 8 + 8, kernel.name  # x, and weight
+        first = next(widths for widths in loads_of(kernel) if widths)
+        assert first == [pack] * 8
+        assert REGISTERS // kernel.registers * sum(first) >= ENOUGH_IN_FLIGHT
+        assert not re.search(r"\b(atom|red|fma)\.", text)
+
+
+def test_other_rows_are_copied_in_words_that_nothing_waits_for_singly(kernels):
     """The loop that asks for words has no other load, and the one wait comes after it."""
-    for kernel in kernels("rms_norm", "phases_kernel"):
+    for kernel in kernels("rms_norm", "phases_kernel<singly"):
         text = "\n".join(kernel.lines)
         loops = re.findall(r"^(\$\w+):\n([^:]*?)bra \1$", text, re.M)
         copying = [body for _, body in loops if re.search(r"cp\.async\.cg\S* .*, 16\n", body)]
-        assert len(copying) == 3, kernel.name  # x in both loops, and weight in the second
+        assert len(copying) == 2, kernel.name  # x, and weight
         assert not any(re.search(r"wait|\bld\.(?!param)|bar\.", body) for body in copying)
-        assert re.search(r"ld\.v4\.[ubf]32", text)
-        assert re.search(r"st\.global\.v4\.[ubf]32", text)
         assert not re.search(r"\b(atom|red|fma)\.", text)
-        assert REGISTERS // (kernel.registers * BLOCK) * (32 << 10) >= ENOUGH_IN_FLIGHT
 
 
 def test_a_pack_finds_its_channels_in_32_bits(kernels):

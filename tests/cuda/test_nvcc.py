@@ -53,13 +53,16 @@ def test_a_mistyped_target_is_named(tmp_path):
     assert done.returncode == 1 and "OPF_CUDA_ARCHS has 'sm_80'" in done.stderr
 
 
-def test_local_memory_fails_the_build(tmp_path):
+@pytest.mark.parametrize("is_strict", [0, 1])
+def test_local_memory_gets_a_warning_or_fails_a_strict_build(tmp_path, is_strict):
+    config = tmp_path / "config"
+    assert run("runtime/ninja/configure", config, OPF_WERROR=str(is_strict)).returncode == 0
     (tmp_path / "local.cu").write_text(
         "__global__ void k(int *p) { int a[64]; for (int i = 0; i < 64; i++) a[i] = p[i];\n"
         "a[p[70]]++; p[0] = a[p[71]]; }\n"
     )
-    done = compile_as_the_build_does(tmp_path / "local.cu", tmp_path / "local.o")
-    assert done.returncode != 0 and "Local memory used" in done.stderr
+    done = compile_as_the_build_does(tmp_path / "local.cu", tmp_path / "local.o", config=config)
+    assert bool(done.returncode) == is_strict and "Local memory used" in done.stderr
 
 
 def test_a_users_specs_compile(tmp_path):

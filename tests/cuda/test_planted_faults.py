@@ -23,7 +23,7 @@ FAULTS = {
         "is wrong",
     ),
     "missing wait for a copy": (
-        "kernels/row_access.cuh", "    await_copies();", "", "out/nn/cuda/layer_norm.o", "rows",
+        "kernels/rows.cuh", "    await_copies();", "", "out/nn/cuda/layer_norm.o", "rows",
         "is wrong",
     ),
     "misaligned vector load": (

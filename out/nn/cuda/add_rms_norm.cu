@@ -89,28 +89,28 @@ OPF_INLINE add_rms_norm_vf64_f64_results add_rms_norm_vf64_f64(vf64 r2, vf64 x, 
 using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    on_rows<8, f32, 3, 2,
+    on_rows<f32, 3, 2,
         row_merges<stage<add_rms_norm_term1_vf32_f16, along<0, f16>, along<1, f16>>,
                    merged<0, vf32_add, add_rms_norm_f16_row_sum_init>>,
         row_values<stage<add_rms_norm_row1_vf32, param<0>, float_attr<1>, row_length>, 1>,
         row_stores<
             stage<add_rms_norm_vf32_f16, param<1>, along<0, f16>, along<1, f16>, along<2, f16>>,
             stored<0, f16>, stored<1, f16>>>(),
-    on_rows<8, f32, 3, 2,
+    on_rows<f32, 3, 2,
         row_merges<stage<add_rms_norm_term1_vf32_bf16, along<0, bf16>, along<1, bf16>>,
                    merged<0, vf32_add, add_rms_norm_f16_row_sum_init>>,
         row_values<stage<add_rms_norm_row1_vf32, param<0>, float_attr<1>, row_length>, 1>,
         row_stores<
             stage<add_rms_norm_vf32_bf16, param<1>, along<0, bf16>, along<1, bf16>, along<2, bf16>>,
             stored<0, bf16>, stored<1, bf16>>>(),
-    on_rows<4, f32, 3, 2,
+    on_rows<f32, 3, 2,
         row_merges<stage<add_rms_norm_term1_vf32_f32, along<0, f32>, along<1, f32>>,
                    merged<0, vf32_add, add_rms_norm_f16_row_sum_init>>,
         row_values<stage<add_rms_norm_row1_vf32, param<0>, float_attr<1>, row_length>, 1>,
         row_stores<
             stage<add_rms_norm_vf32_f32, param<1>, along<0, f32>, along<1, f32>, along<2, f32>>,
             stored<0, f32>, stored<1, f32>>>(),
-    on_rows<2, f64, 3, 2,
+    on_rows<f64, 3, 2,
         row_merges<stage<add_rms_norm_term1_vf64_f64, along<0, f64>, along<1, f64>>,
                    merged<0, vf64_add, add_rms_norm_f64_row_sum_init>>,
         row_values<stage<add_rms_norm_row1_vf64, param<0>, float_attr<1>, row_length>, 1>,

@@ -113,7 +113,7 @@ constexpr opf_cuda_kernels rows[] = {
                just<param<0>>, f32, f32, 5>(OPF_CUDA_MERGE_ADD),
     all_reduce<2, f64, stage<collective_reduce_add_rms_norm_merge_vf64, param<0>, param<1>>,
                just<param<0>>, f64, f64, 5>(OPF_CUDA_MERGE_ADD),
-    on_rows<8, f32, 3, 2,
+    on_rows<f32, 3, 2,
         row_merges<
             stage<collective_reduce_add_rms_norm_term1_vf32_f16, along<0, f16>, along<1, f16>>,
             merged<0, vf32_add, collective_reduce_add_rms_norm_f16_row_sum_init>>,
@@ -122,7 +122,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_stores<
             stage<collective_reduce_add_rms_norm_vf32_f16, param<1>, along<0, f16>, along<1, f16>, along<2, f16>>,
             stored<0, f16>, stored<1, f16>>>(),
-    on_rows<8, f32, 3, 2,
+    on_rows<f32, 3, 2,
         row_merges<
             stage<collective_reduce_add_rms_norm_term1_vf32_bf16, along<0, bf16>, along<1, bf16>>,
             merged<0, vf32_add, collective_reduce_add_rms_norm_f16_row_sum_init>>,
@@ -131,7 +131,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_stores<
             stage<collective_reduce_add_rms_norm_vf32_bf16, param<1>, along<0, bf16>, along<1, bf16>, along<2, bf16>>,
             stored<0, bf16>, stored<1, bf16>>>(),
-    on_rows<4, f32, 3, 2,
+    on_rows<f32, 3, 2,
         row_merges<
             stage<collective_reduce_add_rms_norm_term1_vf32_f32, along<0, f32>, along<1, f32>>,
             merged<0, vf32_add, collective_reduce_add_rms_norm_f16_row_sum_init>>,
@@ -140,7 +140,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_stores<
             stage<collective_reduce_add_rms_norm_vf32_f32, param<1>, along<0, f32>, along<1, f32>, along<2, f32>>,
             stored<0, f32>, stored<1, f32>>>(),
-    on_rows<2, f64, 3, 2,
+    on_rows<f64, 3, 2,
         row_merges<
             stage<collective_reduce_add_rms_norm_term1_vf64_f64, along<0, f64>, along<1, f64>>,
             merged<0, vf64_add, collective_reduce_add_rms_norm_f64_row_sum_init>>,

@@ -31,7 +31,7 @@ OPF_INLINE vf32 cross_entropy_row1_vf32(vf32 r2, vf32 r3, vf32 label, vf32 ignor
 using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    on_rows<8, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<just<along<0, f16>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
         row_merges<
             stage<cross_entropy_term2_vf32, param<0>, along<0, f16>, per_row<1, i32>, column>,
@@ -40,7 +40,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_outputs<
             stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i32>, int_attr<2>, column_count>,
             stored<0, f32>>>(),
-    on_rows<8, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<just<along<0, f16>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
         row_merges<
             stage<cross_entropy_term2_vf32, param<0>, along<0, f16>, per_row<1, i64>, column>,
@@ -49,7 +49,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_outputs<
             stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i64>, int_attr<2>, column_count>,
             stored<0, f32>>>(),
-    on_rows<8, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<just<along<0, bf16>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
         row_merges<
             stage<cross_entropy_term2_vf32, param<0>, along<0, bf16>, per_row<1, i32>, column>,
@@ -58,7 +58,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_outputs<
             stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i32>, int_attr<2>, column_count>,
             stored<0, f32>>>(),
-    on_rows<8, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<just<along<0, bf16>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
         row_merges<
             stage<cross_entropy_term2_vf32, param<0>, along<0, bf16>, per_row<1, i64>, column>,
@@ -67,7 +67,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_outputs<
             stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i64>, int_attr<2>, column_count>,
             stored<0, f32>>>(),
-    on_rows<4, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<just<along<0, f32>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
         row_merges<
             stage<cross_entropy_term2_vf32, param<0>, along<0, f32>, per_row<1, i32>, column>,
@@ -76,7 +76,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_outputs<
             stage<cross_entropy_row1_vf32, param<1>, param<2>, per_row<1, i32>, int_attr<2>, column_count>,
             stored<0, f32>>>(),
-    on_rows<4, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<just<along<0, f32>>, merged<0, vf32_max, cross_entropy_f16_i32_row_max_init>>,
         row_merges<
             stage<cross_entropy_term2_vf32, param<0>, along<0, f32>, per_row<1, i64>, column>,

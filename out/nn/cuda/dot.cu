@@ -13,19 +13,19 @@ OPF_INLINE vf32 dot_term1_vf32(vf32 a, vf32 b) {
 using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    on_rows<8, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<stage<dot_term1_vf32, along<0, f16>, along<1, f32>>,
                    merged<0, vf32_add, dot_f16_row_sum_init>>,
         row_outputs<just<param<0>>, stored<0, f32>>>(),
-    on_rows<8, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<stage<dot_term1_vf32, along<0, bf16>, along<1, f32>>,
                    merged<0, vf32_add, dot_f16_row_sum_init>>,
         row_outputs<just<param<0>>, stored<0, f32>>>(),
-    on_rows<4, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<stage<dot_term1_vf32, along<0, f32>, along<1, f32>>,
                    merged<0, vf32_add, dot_f16_row_sum_init>>,
         row_outputs<just<param<0>>, stored<0, f32>>>(),
-    on_rows<8, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<stage<dot_term1_vf32, along<0, i8>, along<1, f32>>,
                    merged<0, vf32_add, dot_f16_row_sum_init>>,
         row_outputs<just<param<0>>, stored<0, f32>>>(),

@@ -50,7 +50,7 @@ OPF_INLINE vf64 layer_norm_vf64(vf64 r3, vf64 r4, vf64 x, vf64 weight, vf64 bias
 using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    on_rows<8, f32, 3, 1,
+    on_rows<f32, 3, 1,
         row_merges<just<along<0, f16>>, merged<0, vf32_add, layer_norm_f16_row_sum_init>>,
         row_values<stage<layer_norm_row1_vf32, param<0>, row_length>, 2>,
         row_merges<stage<layer_norm_term2_vf32, param<2>, along<0, f16>>,
@@ -59,7 +59,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_stores<
             stage<layer_norm_vf32, param<2>, param<3>, along<0, f16>, along<1, f16>, along<2, f16>>,
             stored<0, f16>>>(),
-    on_rows<8, f32, 3, 1,
+    on_rows<f32, 3, 1,
         row_merges<just<along<0, bf16>>, merged<0, vf32_add, layer_norm_f16_row_sum_init>>,
         row_values<stage<layer_norm_row1_vf32, param<0>, row_length>, 2>,
         row_merges<stage<layer_norm_term2_vf32, param<2>, along<0, bf16>>,
@@ -68,7 +68,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_stores<
             stage<layer_norm_vf32, param<2>, param<3>, along<0, bf16>, along<1, bf16>, along<2, bf16>>,
             stored<0, bf16>>>(),
-    on_rows<4, f32, 3, 1,
+    on_rows<f32, 3, 1,
         row_merges<just<along<0, f32>>, merged<0, vf32_add, layer_norm_f16_row_sum_init>>,
         row_values<stage<layer_norm_row1_vf32, param<0>, row_length>, 2>,
         row_merges<stage<layer_norm_term2_vf32, param<2>, along<0, f32>>,
@@ -77,7 +77,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_stores<
             stage<layer_norm_vf32, param<2>, param<3>, along<0, f32>, along<1, f32>, along<2, f32>>,
             stored<0, f32>>>(),
-    on_rows<2, f64, 3, 1,
+    on_rows<f64, 3, 1,
         row_merges<just<along<0, f64>>, merged<0, vf64_add, layer_norm_f64_row_sum_init>>,
         row_values<stage<layer_norm_row1_vf64, param<0>, row_length>, 2>,
         row_merges<stage<layer_norm_term2_vf64, param<2>, along<0, f64>>,

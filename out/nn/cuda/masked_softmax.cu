@@ -58,7 +58,7 @@ OPF_INLINE vf64 masked_softmax_vf64(vf64 r1, vf64 r3, vf64 x, vf64 length, vf64 
 using namespace opf;
 
 constexpr opf_cuda_kernels rows[] = {
-    on_rows<8, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<
             stage<masked_softmax_term1_vf32, along<0, f16>, per_row<1, i32>, float_attr<1>, column>,
             merged<0, vf32_max, masked_softmax_f16_row_max_init>>,
@@ -69,7 +69,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_stores<
             stage<masked_softmax_vf32, param<0>, param<2>, along<0, f16>, per_row<1, i32>, float_attr<1>, column>,
             stored<0, f16>>>(),
-    on_rows<8, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<
             stage<masked_softmax_term1_vf32, along<0, bf16>, per_row<1, i32>, float_attr<1>, column>,
             merged<0, vf32_max, masked_softmax_f16_row_max_init>>,
@@ -80,7 +80,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_stores<
             stage<masked_softmax_vf32, param<0>, param<2>, along<0, bf16>, per_row<1, i32>, float_attr<1>, column>,
             stored<0, bf16>>>(),
-    on_rows<4, f32, 2, 1,
+    on_rows<f32, 2, 1,
         row_merges<
             stage<masked_softmax_term1_vf32, along<0, f32>, per_row<1, i32>, float_attr<1>, column>,
             merged<0, vf32_max, masked_softmax_f16_row_max_init>>,
@@ -91,7 +91,7 @@ constexpr opf_cuda_kernels rows[] = {
         row_stores<
             stage<masked_softmax_vf32, param<0>, param<2>, along<0, f32>, per_row<1, i32>, float_attr<1>, column>,
             stored<0, f32>>>(),
-    on_rows<2, f64, 2, 1,
+    on_rows<f64, 2, 1,
         row_merges<
             stage<masked_softmax_term1_vf64, along<0, f64>, per_row<1, i32>, float_attr<1>, column>,
             merged<0, vf64_max, masked_softmax_f64_row_max_init>>,

@@ -85,13 +85,19 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
                    reg##_exp_result(x.high, vanishes, fraction.high, n.high)};                     \
     }
 #else
-/* 2^n may be out of range when the result is not, so it is applied in two halves. What vanishes is
- * moved to where both have all bits zero. */
+#ifdef OPF_UNDERFLOWS_AT_FULL_SPEED
+#define OPF_EXP_BOUNDED(v, x, overflows, vanishes)                                                 \
+    v##_raised(v##_capped(x, v##_splat(overflows)), v##_splat((vanishes) - 1))
+#else
+/* What vanishes is moved to where both halves of 2^n have all bits zero. */
+#define OPF_EXP_BOUNDED(v, x, overflows, vanishes)                                                 \
+    v##_where(v##_lt(x, v##_splat(vanishes)), v##_splat(-2 * OPF_##v##_BIAS * OPF_##v##_LN2),      \
+              v##_where(v##_is_tiny(x), v##_splat(0), v##_capped(x, v##_splat(overflows))))
+#endif
+/* 2^n may be out of range when the result is not, so it is applied in two halves. */
 #define OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                             \
     OPF_INLINE v v##_exp(v x) {                                                                    \
-        const v zero_at = v##_splat(-2 * OPF_##v##_BIAS * OPF_##v##_LN2);                          \
-        x = v##_where(v##_is_tiny(x), v##_splat(0), v##_capped(x, v##_splat(overflows)));          \
-        x = v##_where(v##_lt(x, v##_splat(vanishes)), zero_at, x);                                 \
+        x = OPF_EXP_BOUNDED(v, x, overflows, vanishes);                                            \
         const v##_reduced parts = v##_reduce(x, OPF_##v##_BIAS);                                   \
         const u both = v##_bits(parts.power);                                                      \
         const u second = v##_exponent_bits(v##_of_bits(u##_right(both, 1)));                       \

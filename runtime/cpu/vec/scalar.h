@@ -39,10 +39,12 @@
     OPF_INLINE v v##_round(v a) { return rint##suffix(a); }                                        \
     OPF_INLINE v v##_floor(v a) { return floor##suffix(a); }                                       \
     OPF_INLINE v v##_ceil(v a) { return ceil##suffix(a); }                                         \
+    OPF_INLINE v v##_with_sign_of(v size, v sign) { return copysign##suffix(size, sign); }         \
+    OPF_INLINE v v##_fma(v a, v b, v c) { return fma##suffix(a, b, c); }
+
+#define OPF_SCALAR_EXTREMES(v)                                                                     \
     OPF_INLINE v v##_capped(v x, v most) { return most < x ? most : x; }                           \
     OPF_INLINE v v##_raised(v x, v least) { return least > x ? least : x; }                        \
-    OPF_INLINE v v##_with_sign_of(v size, v sign) { return copysign##suffix(size, sign); }         \
-    OPF_INLINE v v##_fma(v a, v b, v c) { return fma##suffix(a, b, c); }                           \
     OPF_INLINE v v##_min(v a, v b) {                                                               \
         return isnan(a) || isnan(b) ? NAN : a < b || (a == b && signbit(a)) ? a : b;               \
     }                                                                                              \
@@ -86,6 +88,23 @@
 
 OPF_SCALAR_FLOAT(vf32, mf32, float, f)
 OPF_SCALAR_FLOAT(vf64, mf64, double, )
+OPF_SCALAR_EXTREMES(vf64)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 /* where each is one instruction */
+OPF_INLINE vf32 vf32_min(vf32 a, vf32 b) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+
+OPF_INLINE vf32 vf32_max(vf32 a, vf32 b) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+
+#define vf32_capped vf32_min
+#define vf32_raised vf32_max
+#else
+OPF_SCALAR_EXTREMES(vf32)
+#endif
 OPF_SCALAR_INTEGER(vi8, mi8, int8_t)
 OPF_SCALAR_INTEGER(vi16, mi16, int16_t)
 OPF_SCALAR_INTEGER(vi32, mi32, int32_t)

@@ -7,7 +7,7 @@
 #define OPF_GLOBAL __global__ void __launch_bounds__(OPF_CUDA_THREADS, 1)
 #define OPF_DEVICE __device__ __forceinline__
 
-/* Declare a block's shared array, and the one whose size launch_sharing gives. The tests' emulator
+/* Declare a block's shared array, and the one whose size launch_blocks gives. The tests' emulator
  * has definitions of its own. */
 #ifndef OPF_SHARED
 #define OPF_SHARED(type, name, count) __shared__ type name[count]
@@ -23,13 +23,14 @@ namespace opf {
 
 /* The grid may be smaller than asked for, so a kernel must stride by its size. */
 template <class... Parameters, class... Arguments>
-cudaError_t launch_sharing(const opf_cuda_target *target, size_t blocks, size_t shared_bytes,
-                           void (*kernel)(Parameters...), const Arguments &...arguments) {
+cudaError_t launch_blocks(const opf_cuda_target *target, size_t blocks, unsigned threads,
+                          size_t shared_bytes, void (*kernel)(Parameters...),
+                          const Arguments &...arguments) {
     if (blocks == 0)
         return cudaSuccess;
     cudaLaunchConfig_t config = {};
     config.gridDim = dim3((unsigned)(blocks < target->max_blocks ? blocks : target->max_blocks));
-    config.blockDim = dim3(OPF_CUDA_THREADS);
+    config.blockDim = dim3(threads);
     config.dynamicSmemBytes = shared_bytes;
     config.stream = target->stream;
     return cudaLaunchKernelEx(&config, kernel, arguments...);
@@ -38,7 +39,7 @@ cudaError_t launch_sharing(const opf_cuda_target *target, size_t blocks, size_t 
 template <class... Parameters, class... Arguments>
 cudaError_t launch(const opf_cuda_target *target, size_t blocks, void (*kernel)(Parameters...),
                    const Arguments &...arguments) {
-    return launch_sharing(target, blocks, 0, kernel, arguments...);
+    return launch_blocks(target, blocks, OPF_CUDA_THREADS, 0, kernel, arguments...);
 }
 
 template <class Plan, void (*KERNEL)(Plan)>

@@ -5,6 +5,7 @@
 
 #include "cuda/kernels/launch.cuh"
 
+#define OPF_UNDERFLOWS_AT_FULL_SPEED
 #include "cpu/vec/scalar.h"
 
 #include "cpu/vec/bounds.h"
@@ -205,6 +206,21 @@ OPF_DEVICE uint16_t to_bf16(float value) {
     return bits;
 #else
     return opf_bf16_of_float(value);
+#endif
+}
+
+/* Two for the price of one: a GPU converts single values at a quarter of the rate. */
+template <bool IS_BF16> OPF_DEVICE uint32_t to_16_bit_pair(float low, float high) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    uint32_t bits;
+    if constexpr (IS_BF16)
+        asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(high), "f"(low));
+    else
+        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(high), "f"(low));
+    return bits;
+#else
+    return IS_BF16 ? to_bf16(low) | (uint32_t)to_bf16(high) << 16
+                   : to_f16(low) | (uint32_t)to_f16(high) << 16;
 #endif
 }
 

@@ -51,6 +51,20 @@ template <class Compute, class Type> OPF_DEVICE stored_as<Compute> widen(stored_
         return (stored_as<Compute>)element;
 }
 
+/* One of the elements that lie side by side in bits. */
+template <class Compute, class Type, class Bits>
+OPF_DEVICE stored_as<Compute> widen_lane(const Bits &bits, int lane) {
+    if constexpr (std::is_same_v<Type, bf16> && sizeof bits >= 4) {
+        uint32_t pairs[sizeof bits / 4];
+        memcpy(pairs, &bits, sizeof bits);
+        return vf32_of_bits(lane % 2 ? pairs[lane / 2] & 0xFFFF0000 : pairs[lane / 2] << 16);
+    } else {
+        stored_as<Type> elements[sizeof bits / sizeof(stored_as<Type>)];
+        memcpy(elements, &bits, sizeof bits);
+        return widen<Compute, Type>(elements[lane]);
+    }
+}
+
 template <class Integer, class Real> OPF_DEVICE Integer saturated(Real whole) {
     return OPF_SATURATED(Integer, Real, whole);
 }
@@ -104,16 +118,12 @@ template <int INPUT, class Type> struct each {
     static constexpr bool IS_FETCHED = true;
     template <class Place> struct held : from_no_input {
         word_of<stored_as<Type>, Place::LANES> bits;
-        pack<stored_as<Type>, Place::LANES> values;
         OPF_DEVICE void fetch(const opf_cuda_map_plan &plan, Place at) {
             const opf_cuda_operand &view = plan.input[INPUT];
             bits = read_bits<stored_as<Type>>(view.data, within(view, at));
         }
-        OPF_DEVICE void prepare(const opf_cuda_map_plan &, Place) {
-            values = pack_of<stored_as<Type>, Place::LANES>(bits);
-        }
         template <class Compute, class Context> OPF_DEVICE auto lane(const Context &at) const {
-            return widen<Compute, Type>(values[at.lane]);
+            return widen_lane<Compute, Type>(bits, at.lane);
         }
     };
 };
@@ -207,7 +217,15 @@ template <class Value, class Result> OPF_DEVICE Value field_of(const Result &res
 template <class Compute, class Type, class Result, int LANES>
 OPF_DEVICE auto output_of(const pack<Result, LANES> &results, int output) {
     pack<stored_as<Type>, LANES> values;
-    OPF_EACH(i, LANES) values[i] = narrow<Type>(field_of<stored_as<Compute>>(results[i], output));
+    const auto value = [&](int i) { return field_of<stored_as<Compute>>(results[i], output); };
+    constexpr bool IS_BF16 = std::is_same_v<Type, bf16>, IS_F16 = std::is_same_v<Type, f16>;
+    if constexpr ((IS_BF16 || IS_F16) && std::is_same_v<Compute, f32> && LANES % 2 == 0) {
+        uint32_t pairs[LANES / 2];
+        OPF_EACH(i, LANES / 2) pairs[i] = to_16_bit_pair<IS_BF16>(value(2 * i), value(2 * i + 1));
+        memcpy(&values, pairs, sizeof values);
+    } else {
+        OPF_EACH(i, LANES) values[i] = narrow<Type>(value(i));
+    }
     return values;
 }
 

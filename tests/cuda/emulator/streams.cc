@@ -274,6 +274,13 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
     return cudaSuccess;
 }
 
+/* As if registers were short, and more so on every other GPU. */
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *) {
+    *attributes = {};
+    attributes->maxThreadsPerBlock = current_gpu() % 2 ? 256 : 640;
+    return cudaSuccess;
+}
+
 cudaError_t emulator_launch(const cudaLaunchConfig_t *config, const void *kernel,
                             size_t parameter_bytes, void (*run)(void *), void *closure,
                             void (*free_closure)(void *)) {
@@ -288,7 +295,11 @@ cudaError_t emulator_launch(const cudaLaunchConfig_t *config, const void *kernel
     const size_t shared = config->dynamicSmemBytes;
     if (shared > SHARED_BYTES && shared > shared_allowed[{gpu, kernel}])
         return cudaErrorInvalidValue;
-    if (grid.x < 1 || grid.x > (unsigned)max_blocks || block.x < 1 || block.x > 1024 ||
+    cudaFuncAttributes attributes;
+    cudaFuncGetAttributes(&attributes, kernel);
+    if (block.x > (unsigned)attributes.maxThreadsPerBlock)
+        return cudaErrorLaunchOutOfResources;
+    if (grid.x < 1 || grid.x > (unsigned)max_blocks || block.x < 1 ||
         parameter_bytes > MAX_PARAMETER_BYTES)
         return cudaErrorInvalidConfiguration;
     stream *own = stream_of(config->stream);
