@@ -10,6 +10,7 @@ TEST_PACKAGES=("g++=c++" clang=clang libclang-rt-dev= libcmocka-dev=pkg-config:c
 # Without these the MPI tests are skipped.
 MPI_PACKAGES=(libopenmpi-dev=mpicc.openmpi openmpi-bin=mpiexec.openmpi libmpich-dev= mpich=mpicc.mpich
     iproute2=ip)
+LLAMA_PACKAGES=(cmake=cmake python3=python3 python3-venv=)
 LINT_PACKAGES=(lua-check=luacheck shellcheck=shellcheck clang-tidy=clang-tidy)
 
 # For the instruction sets that this CPU lacks. Without them those tests are skipped.
@@ -62,13 +63,15 @@ need_packages() { install_packages "$@" || exit 1; }
 
 want_packages() { install_packages "$@" || echo "The tests that need them will be skipped." >&2; }
 
-need_python_tools() {
-    cmp -s tests/requirements.txt build/venv/requirements.txt && return 0
-    echo "Installing with pip, into build/venv: $(grep -v '^#' tests/requirements.txt | xargs)"
-    python3 -m venv build/venv
-    build/venv/bin/pip install -q --disable-pip-version-check -r tests/requirements.txt
-    cp tests/requirements.txt build/venv/requirements.txt
+# install_python_tools REQUIREMENTS FOLDER
+install_python_tools() {
+    cmp -s "$1" "$2/requirements.txt" && return 0
+    echo "Installing with pip, into $2: $(grep -v '^#' "$1" | xargs)"
+    python3 -m venv "$2" && "$2/bin/pip" install -q --disable-pip-version-check -r "$1" &&
+        cp "$1" "$2/requirements.txt"
 }
+
+need_python_tools() { install_python_tools tests/requirements.txt build/venv; }
 
 # Sets BENCH_PYTHON to a Python with as many peers beside it as can be had. OPF_BENCH_PYTHON names
 # one to use as it is.

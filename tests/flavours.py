@@ -100,6 +100,7 @@ _GENERATED = {
     "build/test-ops": f"{_TEST_SPECS} --library test_ops",
     "build/test-cells": "--specs tests/graph/specs --library cells",
     "build/test-traces": f"{_SHIPPED_SPECS} {_TEST_SPECS} --templates tests/templates",
+    "tests/llama/out": "--specs docs/examples/llama/specs --library llama_ops",  # checked in
 }
 
 

@@ -1,4 +1,4 @@
-"""`./dev bench`: the kernels and the all-reduce beside their peers. See docs/performance.md."""
+"""`./dev bench`: kernels, collectives and a model beside their peers. See docs/performance.md."""
 
 import argparse
 import itertools
@@ -12,6 +12,7 @@ from pathlib import Path
 import report
 import rows as row_ops
 from collectives import AllReduce
+from decoder import Decoder
 from kernels import ROOT, BiasContest, Candidates, Case, measure
 
 SHAPES = [
@@ -63,7 +64,8 @@ def main() -> None:
         "--only",
         default="",
         metavar="REGEX",
-        help="only the cases that match, each written like 'BiasAdd f32 NHWC 1x4096 x1'",
+        help="only the cases that match, each written like 'BiasAdd f32 NHWC 1x4096 x1'"
+        " or 'Llama x2'",
     )
     parser.add_argument(
         "--beside",
@@ -78,16 +80,23 @@ def main() -> None:
     candidates = Candidates(options.beside)
     wants_all_reduce = options.form != "sweep" and re.search(options.only, "CollectiveReduce")
     all_reduce = AllReduce(sys.executable) if wants_all_reduce else None
+    model_threads = [n for n in (1, 2) if is_full and re.search(options.only, f"Llama x{n}")]
+    decoder = Decoder(candidates) if model_threads else None
+    versions, absent = candidates.versions(), dict(candidates.absent)
+    for other in filter(None, [all_reduce, decoder]):
+        versions |= other.versions
+        absent |= other.absent
     print(f"CPU: {cpu_name()}")
-    for name, version in (candidates.versions() | getattr(all_reduce, "versions", {})).items():
+    for name, version in versions.items():
         print(f"{name}: {version}")
-    for name, reason in (candidates.absent | getattr(all_reduce, "absent", {})).items():
+    for name, reason in absent.items():
         print(f"{name}: NOT MEASURED ({reason})")
 
     cases = sweep_cases() if options.form == "sweep" else standard_cases(not is_full)
     chosen = [case for case in cases if re.search(options.only, str(case))]
     rows: list[report.Row] = []
-    for run in range(options.runs or (5 if is_full else 1)):
+    runs = options.runs or (5 if is_full else 1)
+    for run in range(runs):
         print(f"run {run + 1}: {len(chosen)} cases", flush=True)
         for case in chosen:
             contest = (row_ops.RowContest if case.layout == "rows" else BiasContest)(
@@ -96,6 +105,8 @@ def main() -> None:
             rows += measure(contest, case, 5, 1e6 if options.form == "sweep" else 3e6)
         if all_reduce:
             rows += all_reduce.measure(quick=not is_full)
+    if decoder:
+        rows += decoder.measure(model_threads, runs)
 
     times = report.medians(rows)
     stem = ROOT / "build" / ("sweep" if options.form == "sweep" else "bench")

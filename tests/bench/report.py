@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 COLUMNS = ("op", "dtype", "layout", "shape", "threads", "impl", "ns")
 # Further yardsticks, which are printed beside a case but are no implementations of it.
-YARDSTICKS = {"handover": "a hand-over", "biasadd": "BiasAdd alone"}
+YARDSTICKS = {"handover": "a hand-over", "biasadd": "BiasAdd alone", "ranks": "as many ranks"}
 
 
 class Row(NamedTuple):

@@ -44,7 +44,7 @@ def test_every_step_passes_and_leaves_its_evidence(tmp_path):
     assert process.returncode == 0 and "\nResult: nothing failed" in report, report[-6000:]
     assert sorted(os.listdir(tmp_path / "my run")) == ["bench.tsv", "report.txt"]
     skipped = {step for step, verdict in verdicts.items() if verdict != "passed"}
-    assert len(verdicts) == 18 and skipped - {"pytorch"} == NEED_A_REAL_GPU
+    assert len(verdicts) == 19 and skipped - {"pytorch"} == NEED_A_REAL_GPU
 
     tables = "".join((ROOT / f"{out}/cuda/library.c").read_text() for out in ["out", "out/nn"])
     on_cuda = set(re.findall(r'\{"(\w+)", &', tables))
@@ -144,7 +144,11 @@ def test_mistakes_are_named(words, said):
 
 def test_it_needs_neither_lua_nor_cmocka():
     targets = ["build/gpu/lib/libopforge-cuda.so", "build/gpu/tests/libreleased_ops.so"]
-    targets += ["build/gpu/tests/gpu-tests", "build/gpu/tests/gpu-bench"]
+    targets += [
+        "build/gpu/tests/gpu-tests",
+        "build/gpu/tests/gpu-bench",
+        "build/gpu/tests/gpu-llama",
+    ]
     commands = run("ninja", "-f", "tests/cuda/standalone.ninja", "-t", "commands", *targets).stdout
     assert "out/cuda/bias_add.cu" in commands
     assert not re.search("lua|-lcmocka|opforge-gen", commands)
