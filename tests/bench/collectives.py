@@ -1,4 +1,4 @@
-"""Times all-reduce beside Open MPI, MPICH, Gloo and the limit."""
+"""Times the collectives beside Open MPI, MPICH, Gloo and the limit."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from report import Row
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "tests/bench/all_reduce"
 BUILT = ROOT / "build/tests"
+OURS = BUILT / "bench-all-reduce"
 SIZES = [8, 4 << 10, 64 << 10, 1 << 20, 16 << 20, 64 << 20]
 ELEMENT_BYTES = {"f32": 4, "bf16": 2}
 
@@ -23,16 +24,38 @@ LAUNCH = {
 }
 # malloc keeps what MPI frees, instead of mapping its temporary buffers anew in every call.
 HEAP = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 31)}
-FORCED = HEAP | {"OMPI_MCA_coll_tuned_use_dynamic_rules": "1"}
-ALGORITHM = "OMPI_MCA_coll_tuned_allreduce_algorithm"
+KINDS = {
+    "sum": "CollectiveReduce",
+    "gather": "CollectiveGather",
+    "scatter": "CollectiveReduceScatter",
+    "broadcast": "CollectiveBroadcast",
+}
+# By the word that bench-all-reduce takes. Each fused op stands beside the calls that it replaces.
+FUSIONS = {
+    "bias": {"bias": "CollectiveReduceBiasAdd", "three": "CollectiveReduce+BiasAdd+AddV2"},
+    "norm": {"norm": "CollectiveReduceAddRMSNorm", "two": "CollectiveReduce+AddRMSNorm"},
+}
+
+
+def forced(segment: int = 0, **algorithms: int) -> dict[str, str]:
+    """Open MPI's numbers for its algorithms, as `ompi_info --all` lists them."""
+    variables = HEAP | {"OMPI_MCA_coll_tuned_use_dynamic_rules": "1"}
+    for collective, number in algorithms.items():
+        name = f"OMPI_MCA_coll_tuned_{collective}_algorithm"
+        variables |= {name: str(number), f"{name}_segmentsize": str(segment)}
+    return variables
+
+
 SETUPS = {
     "openmpi": {},
-    "openmpi-ring": FORCED | {ALGORITHM: "4"},
-    "openmpi-seg": FORCED | {ALGORITHM: "5", f"{ALGORITHM}_segmentsize": str(256 << 10)},
+    "openmpi-ring": forced(allreduce=4, allgather=4, reduce_scatter_block=3, bcast=1),
+    "openmpi-seg": forced(256 << 10, allreduce=5, reduce_scatter_block=4, bcast=3),
+    "openmpi-copy": forced(allreduce=4, reduce_scatter_block=3)
+    | {"OMPI_MCA_btl_vader_single_copy_mechanism": "none"},
     "mpich": {},
     "mpich-heap": HEAP,
 }
-FUSED_OPS = {"fused": "CollectiveReduceBiasAdd", "unfused": "CollectiveReduce+BiasAdd+AddV2"}
+Timing = tuple[str, str, str, str, float]  # name, kind, dtype, count, ns
 
 
 def output_of(*command: object, variables: dict[str, str] | None = None) -> str:
@@ -51,18 +74,23 @@ def output_of(*command: object, variables: dict[str, str] | None = None) -> str:
     return done.stdout
 
 
-def timings(*command: object, **variables: str) -> list[tuple[str, str, str, float]]:
+def timings(*command: object, **variables: str) -> list[Timing]:
     cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
     output = output_of("taskset", "-c", cores, *command, variables=variables)
-    found = re.findall(r"^(\w+) (f32|bf16) (\d+) (\S+)$", output, re.M)
-    return [(name, dtype, count, float(ns)) for name, dtype, count, ns in found]
+    found = re.findall(r"^(\w+) (\w+) (f32|bf16) (\d+) (\S+)$", output, re.M)
+    return [(name, kind, dtype, count, float(ns)) for name, kind, dtype, count, ns in found]
 
 
-def messages(sizes: list[int], dtypes: tuple[str, ...] = ("f32", "bf16")) -> list[str]:
-    return [f"{dtype}:{size // ELEMENT_BYTES[dtype]}" for dtype in dtypes for size in sizes]
+def messages(kind: str, sizes: list[int], *dtypes: str) -> list[str]:
+    return [f"{kind}:{dtype}:{size // ELEMENT_BYTES[dtype]}" for dtype in dtypes for size in sizes]
 
 
-class AllReduce:
+def chosen_ops(only: str) -> list[str]:
+    names = [*KINDS.values(), *(ops[word] for word, ops in FUSIONS.items())]
+    return [name for name in names if re.search(only, name)]
+
+
+class Collectives:
     """Builds what it can. versions and absent say what is measured, and what is not and why."""
 
     def __init__(self, python: str | None) -> None:
@@ -85,33 +113,37 @@ class AllReduce:
         except (RuntimeError, OSError):
             self.absent["gloo"] = "no Python with torch was given"
 
-    def measure(self, quick: bool) -> Iterator[Row]:
+    def measure(self, ops: list[str], quick: bool) -> Iterator[Row]:
         """One run, in which each takes its turn. Peers stand beside the shm transport."""
-        batch_ms, ours = 2 if quick else 10, BUILT / "bench-all-reduce"
-        on_two = messages(SIZES[:4] if quick else SIZES)
-        for ranks, words in [(2, on_two), (4, messages([4 << 10], ("f32",)))]:
+        for kind in (kind for kind, op in KINDS.items() if op in ops):
+            dtypes = ["f32", "bf16"] if kind == "sum" else ["f32"]
+            words = messages(kind, SIZES[: 4 if quick else 5 + (kind == "sum")], *dtypes)
+            yield from self._beside_peers(2, quick, words)
+            if kind == "sum":
+                yield from self._beside_peers(4, quick, messages(kind, [4 << 10], "f32"))
+        words = [f"sum:{dtype}:{rows * 4096}" for dtype in ELEMENT_BYTES for rows in (1, 256)]
+        for fusion in (word for word, names in FUSIONS.items() if names[word] in ops):
             for transport in ["threads", "shm"]:
-                for impl, dtype, count, ns in timings(
-                    ours, transport, "sum", ranks, batch_ms, *words
-                ):
-                    yield Row("CollectiveReduce", dtype, transport, count, ranks, impl, ns)
-            for impl, found in self._peers(quick, ranks, batch_ms, words):
-                for _, dtype, count, ns in found:
-                    yield Row("CollectiveReduce", dtype, "shm", count, ranks, impl, ns)
-        for transport in ["threads", "shm"]:
-            words = messages([16 << 10, 4 << 20], ("f32",))
-            for name, dtype, count, ns in timings(ours, transport, "fused", 2, batch_ms, *words):
-                if name in FUSED_OPS:
-                    yield Row(FUSED_OPS[name], dtype, transport, count, 2, "opforge", ns)
+                for name, _, dtype, count, ns in timings(OURS, transport, fusion, 2, 3, *words):
+                    if op := FUSIONS[fusion].get(name):
+                        yield Row(op, dtype, transport, count, 2, "opforge", ns)
 
-    def _peers(
-        self, quick: bool, ranks: int, batch_ms: int, words: list[str]
-    ) -> Iterator[tuple[str, list[tuple[str, str, str, float]]]]:
+    def _beside_peers(self, ranks: int, quick: bool, words: list[str]) -> Iterator[Row]:
+        arguments = [1 if quick else 3, *words]
+        for transport in ["threads", "shm"]:
+            for impl, kind, dtype, count, ns in timings(
+                OURS, transport, "plain", ranks, *arguments
+            ):
+                yield Row(KINDS[kind], dtype, transport, count, ranks, impl, ns)
         crowded = {"OMPI_MCA_mpi_yield_when_idle": "1"} if ranks > 2 else {}
+        found = {}
         for impl, variables in SETUPS.items():
             mpi = impl.split("-")[0]
             if mpi in self.versions and not (ranks > 2 and variables):
                 launch = [*LAUNCH[mpi].split(), "-n", ranks, BUILT / f"bench-{mpi}"]
-                yield impl, timings(*launch, batch_ms, *words, **variables, **crowded)
-        if "gloo" in self.versions and not (quick and ranks > 2):
-            yield "gloo", timings(self.python, SOURCES / "gloo.py", ranks, batch_ms, *words)
+                found[impl] = timings(*launch, *arguments, **variables, **crowded)
+        if "gloo" in self.versions and words[0].startswith("sum") and not (quick and ranks > 2):
+            found["gloo"] = timings(self.python, SOURCES / "gloo.py", ranks, *arguments)
+        for impl, lines in found.items():
+            for _, kind, dtype, count, ns in lines:
+                yield Row(KINDS[kind], dtype, "shm", count, ranks, impl, ns)

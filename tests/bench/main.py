@@ -11,7 +11,7 @@ from pathlib import Path
 
 import report
 import rows as row_ops
-from collectives import AllReduce
+from collectives import Collectives, chosen_ops
 from decoder import Decoder
 from kernels import ROOT, BiasContest, Candidates, Case, measure
 
@@ -78,12 +78,12 @@ def main() -> None:
     is_full = options.form == "full"
 
     candidates = Candidates(options.beside)
-    wants_all_reduce = options.form != "sweep" and re.search(options.only, "CollectiveReduce")
-    all_reduce = AllReduce(sys.executable) if wants_all_reduce else None
+    collective_ops = chosen_ops(options.only) if options.form != "sweep" else []
+    collectives = Collectives(sys.executable) if collective_ops else None
     model_threads = [n for n in (1, 2) if is_full and re.search(options.only, f"Llama x{n}")]
     decoder = Decoder(candidates) if model_threads else None
     versions, absent = candidates.versions(), dict(candidates.absent)
-    for other in filter(None, [all_reduce, decoder]):
+    for other in filter(None, [collectives, decoder]):
         versions |= other.versions
         absent |= other.absent
     print(f"CPU: {cpu_name()}")
@@ -103,8 +103,8 @@ def main() -> None:
                 candidates, case
             )
             rows += measure(contest, case, 5, 1e6 if options.form == "sweep" else 3e6)
-        if all_reduce:
-            rows += all_reduce.measure(quick=not is_full)
+        if collectives:
+            rows += collectives.measure(collective_ops, quick=not is_full)
     if decoder:
         rows += decoder.measure(model_threads, runs)
 

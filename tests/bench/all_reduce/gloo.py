@@ -1,4 +1,4 @@
-"""Usage: gloo.py RANKS MILLISECONDS dtype:count...   Times PyTorch's Gloo: in place, per call."""
+"""Usage: gloo.py RANKS MILLISECONDS sum:dtype:count...   Times PyTorch's Gloo, call by call."""
 
 import os
 import statistics
@@ -29,10 +29,10 @@ def time_message(rank, size, budget_ns, dtype, count):
 def run_rank(rank, size, store):
     torch.set_num_threads(1)
     dist.init_process_group("gloo", f"file://{store}", rank=rank, world_size=size)
-    for dtype, count in (word.split(":") for word in sys.argv[3:]):
+    for kind, dtype, count in (word.split(":") for word in sys.argv[3:]):
         ns = time_message(rank, size, 7e6 * float(sys.argv[2]), dtype, int(count))
         if rank == 0:
-            print("gloo", dtype, count, ns, flush=True)
+            print("gloo", kind, dtype, count, ns, flush=True)
     dist.destroy_process_group()
 
 

@@ -1,5 +1,6 @@
-/* Usage: mpirun PROGRAM MILLISECONDS dtype:count...
- * Times MPI_Allreduce. Built with -O3 -march=native, which vectorises the operation for bf16. */
+/* Usage: mpirun PROGRAM MILLISECONDS kind:dtype:count...
+ * Times MPI's collectives. Built with -O3 -march=native, which vectorises the operation for bf16.
+ */
 #include "timer.h"
 
 #include <mpi.h>
@@ -26,21 +27,33 @@ static void add_bf16(void *in, void *in_out, int *count, MPI_Datatype *type) {
     }
 }
 
-static void sum(void *for_bf16, const message *m) {
-    MPI_Allreduce(m->input, m->output, (int)m->count, m->is_bf16 ? MPI_UINT16_T : MPI_FLOAT,
-                  m->is_bf16 ? *(MPI_Op *)for_bf16 : MPI_SUM, MPI_COMM_WORLD);
+static MPI_Op for_bf16;
+static int size;
+
+static void run(void *unused, const message *m) {
+    (void)unused;
+    MPI_Datatype type = m->is_bf16 ? MPI_UINT16_T : MPI_FLOAT;
+    MPI_Op add = m->is_bf16 ? for_bf16 : MPI_SUM;
+    const int count = (int)m->count;
+    if (m->kind == SUM)
+        MPI_Allreduce(m->input, m->output, count, type, add, MPI_COMM_WORLD);
+    else if (m->kind == GATHER)
+        MPI_Allgather(m->input, count / size, type, m->output, count / size, type, MPI_COMM_WORLD);
+    else if (m->kind == SCATTER)
+        MPI_Reduce_scatter_block(m->input, m->output, count / size, type, add, MPI_COMM_WORLD);
+    else
+        MPI_Bcast(m->input, count, type, m->root, MPI_COMM_WORLD);
 }
 
 int main(int argc, char **argv) {
-    int rank = 0, size = 0;
-    MPI_Op for_bf16;
+    int rank = 0;
     if (argc < 3)
         return 2;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Op_create(add_bf16, 1, &for_bf16);
-    time_contenders(&(contender){"mpi", sum, 0}, 1, &for_bf16, rank, size, argv + 1);
+    time_contenders(&(contender){"mpi", run, 0}, 1, NULL, rank, size, argv + 1);
     MPI_Finalize();
     return 0;
 }

@@ -1,6 +1,7 @@
-/* Usage: PROGRAM threads|shm sum|fused RANKS MILLISECONDS dtype:count...
+/* Usage: PROGRAM threads|shm plain|bias|norm RANKS MILLISECONDS kind:dtype:count...
  * Times opforge through its public API, beside the limit or beside its own unfused calls. */
 #include "opforge.h"
+#include "opforge/nn/ops.h"
 #include "timer.h"
 
 #include <pthread.h>
@@ -23,7 +24,7 @@ typedef struct flag {
 typedef struct member {
     _Alignas(128) pthread_t thread;
     int rank, size;
-    bool is_fused;
+    const contender *contenders;
     char **words;
     opf_group *group;
     opf_context *context;
@@ -57,6 +58,62 @@ static void sum(void *argument, const message *m) {
          self);
 }
 
+static void gather(member *self, const message *m) {
+    opfnn_collective_gather_attrs attrs = OPFNN_COLLECTIVE_GATHER_ATTRS_INIT;
+    attrs.group_size = self->size;
+    must(opfnn_collective_gather(self->context, TENSOR(m, input, (int64_t)m->count / self->size),
+                                 &attrs, TENSOR(m, output, (int64_t)m->count), &self->error),
+         self);
+}
+
+static void scatter(member *self, const message *m) {
+    opfnn_collective_reduce_scatter_attrs attrs = OPFNN_COLLECTIVE_REDUCE_SCATTER_ATTRS_INIT;
+    attrs.group_size = self->size;
+    attrs.merge_op = OPFNN_COLLECTIVE_REDUCE_SCATTER_MERGE_OP_ADD;
+    attrs.final_op = OPFNN_COLLECTIVE_REDUCE_SCATTER_FINAL_OP_ID;
+    must(opfnn_collective_reduce_scatter(self->context, TENSOR(m, input, (int64_t)m->count), &attrs,
+                                         TENSOR(m, output, (int64_t)m->count / self->size),
+                                         &self->error),
+         self);
+}
+
+static void broadcast(member *self, const message *m) {
+    opfnn_collective_broadcast_attrs attrs = OPFNN_COLLECTIVE_BROADCAST_ATTRS_INIT;
+    attrs.group_size = self->size;
+    attrs.root = m->root;
+    const opf_tensor *held = TENSOR(m, input, (int64_t)m->count);
+    must(opfnn_collective_broadcast(self->context, held, &attrs, held, &self->error), self);
+}
+
+static void any_kind(void *self, const message *m) {
+    if (m->kind == SUM)
+        sum(self, m);
+    else
+        (m->kind == GATHER ? gather : m->kind == SCATTER ? scatter : broadcast)(self, m);
+}
+
+/* As a model would: the sum is in place, and the normed rows go there too. */
+static void two_calls(void *argument, const message *m) {
+    member *self = argument;
+    const opf_tensor *input = ROWS(m, input);
+    sum(self, &(message){SUM, m->is_bf16, m->count, .input = m->input, .output = m->input});
+    must(opfnn_add_rms_norm(self->context, input, ROWS(m, residual), TENSOR(m, bias, CHANNELS),
+                            NULL, ROWS(m, output), input, &self->error),
+         self);
+}
+
+static void fused_norm(void *argument, const message *m) {
+    member *self = argument;
+    const opf_tensor *input = ROWS(m, input);
+    opfnn_collective_reduce_add_rms_norm_attrs attrs =
+        OPFNN_COLLECTIVE_REDUCE_ADD_RMS_NORM_ATTRS_INIT;
+    attrs.group_size = self->size;
+    must(opfnn_collective_reduce_add_rms_norm(self->context, input, ROWS(m, residual),
+                                              TENSOR(m, bias, CHANNELS), &attrs, ROWS(m, output),
+                                              input, &self->error),
+         self);
+}
+
 static void three_calls(void *argument, const message *m) {
     member *self = argument;
     const opf_tensor *output = ROWS(m, output);
@@ -66,7 +123,7 @@ static void three_calls(void *argument, const message *m) {
     must(opf_add_v2(self->context, output, ROWS(m, residual), NULL, output, &self->error), self);
 }
 
-static void fused(void *argument, const message *m) {
+static void fused_bias(void *argument, const message *m) {
     member *self = argument;
     opf_collective_reduce_bias_add_attrs attrs = OPF_COLLECTIVE_REDUCE_BIAS_ADD_ATTRS_INIT;
     attrs.group_size = self->size;
@@ -87,37 +144,43 @@ static void exchange_flags(member *self) {
 static void limit(void *argument, const message *m) {
     const size_t bytes = m->count * (m->is_bf16 ? 2 : 4);
     if (bytes > FLAG_LIMIT_BYTES)
-        memcpy(m->output, m->input, bytes);
+        memcpy(m->kind == BROADCAST ? m->residual : m->output, m->input, bytes);
     else
         exchange_flags(argument);
 }
 
-/* Hands the message to the next rank through shared memory, with no checks and no arithmetic.
- * An all-reduce cannot move less between the cores. */
+/* Hands the next rank its part of the message through shared memory, with no checks and no
+ * arithmetic. The collective cannot move less between the cores. */
 static void hand_over(void *argument, const message *m) {
     member *self = argument;
-    const size_t bytes = m->count * (m->is_bf16 ? 2 : 4);
+    const size_t share = m->kind == GATHER || m->kind == SCATTER ? (size_t)self->size : 1;
+    const size_t bytes = m->count * (m->is_bf16 ? 2 : 4) / share;
     for (size_t at = 0; at < bytes; at += SLOT_BYTES) {
         const size_t length = bytes - at < SLOT_BYTES ? bytes - at : SLOT_BYTES;
         const long side = self->round & 1;
-        memcpy(self->flags[self->rank].slots[side], (const char *)m->input + at, length);
+        const int from = m->kind == BROADCAST ? m->root : (self->rank + 1) % self->size;
+        if (m->kind != BROADCAST || self->rank == from)
+            memcpy(self->flags[self->rank].slots[side], (const char *)m->input + at, length);
         exchange_flags(self);
-        memcpy((char *)m->output + at, self->flags[(self->rank + 1) % self->size].slots[side],
-               length);
+        if (self->rank != from)
+            memcpy((char *)m->output + at, self->flags[from].slots[side], length);
     }
 }
 
+static const contender plain[] = {
+    {"opforge", any_kind, 0}, {"limit", limit, NO_SUM}, {"handover", hand_over, NO_SUM}};
+static const contender with_bias[] = {
+    {"opforge", any_kind, 0}, {"three", three_calls, 2}, {"bias", fused_bias, 2}};
+static const contender with_norm[] = {
+    {"opforge", any_kind, 0}, {"two", two_calls, 1}, {"norm", fused_norm, 1}};
+
 static void *run_rank(void *argument) {
-    static const contender sums[] = {
-        {"opforge", sum, 0}, {"limit", limit, NO_SUM}, {"handover", hand_over, NO_SUM}};
-    static const contender layers[] = {
-        {"opforge", sum, 0}, {"unfused", three_calls, 2}, {"fused", fused, 2}};
     member *self = argument;
     must(opf_group_join(self->group, 60, &self->error), self);
     must(opf_context_new((opf_device){OPF_CPU, 0}, &self->context, &self->error), self);
     must(opf_context_set_threads(self->context, 1, &self->error), self);
     must(opf_context_set_group(self->context, 0, self->group, &self->error), self);
-    time_contenders(self->is_fused ? layers : sums, 3, self, self->rank, self->size, self->words);
+    time_contenders(self->contenders, 3, self, self->rank, self->size, self->words);
     opf_context_free(self->context);
     opf_group_free(self->group);
     return NULL;
@@ -162,7 +225,9 @@ int main(int argc, char **argv) {
     for (int rank = 0; rank < size; rank++)
         all[rank] = (member){.rank = rank,
                              .size = size,
-                             .is_fused = strcmp(argv[2], "fused") == 0,
+                             .contenders = strcmp(argv[2], "bias") == 0   ? with_bias
+                                           : strcmp(argv[2], "norm") == 0 ? with_norm
+                                                                          : plain,
                              .words = argv + 4,
                              .flags = flags};
     return strcmp(argv[1], "shm") == 0 ? run_processes(all) : run_threads(all);

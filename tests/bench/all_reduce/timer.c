@@ -10,17 +10,19 @@
 
 enum { BATCHES = 7, MOST_CONTENDERS = 4, HUGE_PAGE = 2 << 20, PERIOD = 16 };
 
+static const char *const kind_names[KINDS] = {"sum", "gather", "scatter", "broadcast"};
+
 typedef struct bench {
     void *self;
     int rank, size;
     const contender *sum;
     message m;
-    size_t bytes;
+    size_t bytes, input_bytes, output_bytes;
     uint32_t pattern[PERIOD];
 } bench;
 
 static _Noreturn void die(const char *what, const char *detail) {
-    fprintf(stderr, "all-reduce benchmark: %s: %s\n", what, detail);
+    fprintf(stderr, "collectives benchmark: %s: %s\n", what, detail);
     exit(1);
 }
 
@@ -47,14 +49,14 @@ static void fill(const message *m, void *data, size_t count, int first, int step
 __attribute__((noinline)) static void produce(const bench *b) {
     char line[64], *input = b->m.input;
     memcpy(line, b->pattern, sizeof line);
-    for (size_t at = 0, end = b->bytes; at < end; at += sizeof line)
+    for (size_t at = 0, end = b->input_bytes; at < end; at += sizeof line)
         memcpy(input + at, line, sizeof line);
 }
 
 __attribute__((noinline)) static void consume(const bench *b) {
     const uint32_t *output = b->m.output;
     uint32_t seen = 0;
-    for (size_t i = 0; i < b->bytes / sizeof seen; i++)
+    for (size_t i = 0; i < b->output_bytes / sizeof seen; i++)
         seen ^= output[i];
     __asm__ volatile("" : : "r"(seen));
 }
@@ -66,10 +68,11 @@ static double mean_over_ranks(const bench *b, double value) {
     return (double)total / b->size;
 }
 
-static double time_batch(const bench *b, const contender *who, long calls) {
+static double time_batch(bench *b, const contender *who, long calls) {
     mean_over_ranks(b, 0);
     const double start = now_ns();
     for (long call = 0; call < calls; call++) {
+        b->m.root = call == 0 || b->m.root + 1 == b->size ? 0 : b->m.root + 1;
         produce(b);
         if (who)
             who->run(b->self, &b->m);
@@ -78,11 +81,24 @@ static double time_batch(const bench *b, const contender *who, long calls) {
     return mean_over_ranks(b, (now_ns() - start) / (double)calls);
 }
 
-static void check(const bench *b, const contender *who, void *wanted) {
+/* Rank r's input counts up from r. */
+static const char *expected(const bench *b, int ones_added, char *room) {
+    const size_t each = b->m.count / (size_t)b->size;
+    if (b->m.kind == GATHER)
+        for (int rank = 0; rank < b->size; rank++)
+            fill(&b->m, room + (size_t)rank * b->input_bytes, each, rank, 1);
+    else if (b->m.kind == BROADCAST)
+        fill(&b->m, room, b->m.count, b->m.root, 1);
+    else
+        fill(&b->m, room, b->m.count, b->size * (b->size - 1) / 2 + ones_added, b->size);
+    return room + (b->m.kind == SCATTER ? (size_t)b->rank * b->output_bytes : 0);
+}
+
+static void check(bench *b, const contender *who, char *room) {
     memset(b->m.output, 0xFF, b->bytes);
     time_batch(b, who, 1);
-    fill(&b->m, wanted, b->m.count, b->size * (b->size - 1) / 2 + who->ones_added, b->size);
-    if (who->ones_added != NO_SUM && memcmp(b->m.output, wanted, b->bytes) != 0)
+    if (who->ones_added != NO_SUM &&
+        memcmp(b->m.output, expected(b, who->ones_added, room), b->output_bytes) != 0)
         die("a wrong result from", who->name);
 }
 
@@ -99,7 +115,7 @@ static void time_message(bench *b, const contender *contenders, size_t count, do
         die("cannot time", "out of memory");
     madvise(memory, room, MADV_HUGEPAGE);
     b->m.input = memory;
-    b->m.output = memory + pitch;
+    b->m.output = b->m.kind == BROADCAST ? memory : memory + pitch;
     b->m.bias = memory + 2 * pitch;
     b->m.residual = memory + 3 * pitch;
     fill(&b->m, b->pattern, b->m.is_bf16 ? 2 * PERIOD : PERIOD, b->rank, 1);
@@ -122,8 +138,8 @@ static void time_message(bench *b, const contender *contenders, size_t count, do
         }
     for (size_t i = 0; i < count && b->rank == 0; i++) {
         qsort(samples[i], BATCHES, sizeof(double), by_value);
-        printf("%s %s %zu %.1f\n", contenders[i].name, b->m.is_bf16 ? "bf16" : "f32", b->m.count,
-               samples[i][BATCHES / 2]);
+        printf("%s %s %s %zu %.1f\n", contenders[i].name, kind_names[b->m.kind],
+               b->m.is_bf16 ? "bf16" : "f32", b->m.count, samples[i][BATCHES / 2]);
     }
     free(memory);
 }
@@ -139,16 +155,26 @@ static void pin(int rank, int size) {
     sched_setaffinity(0, sizeof cores, &cores);
 }
 
+static message read_message(const char *word) {
+    for (kind each = 0; each < KINDS; each++) {
+        const char *rest = word + strlen(kind_names[each]);
+        if (strncmp(word, kind_names[each], strlen(kind_names[each])) == 0 &&
+            (strncmp(rest, ":f32:", 5) == 0 || strncmp(rest, ":bf16:", 6) == 0))
+            return (message){each, rest[1] == 'b',
+                             .count = strtoul(strrchr(word, ':') + 1, NULL, 10)};
+    }
+    die("not KIND:f32:COUNT or KIND:bf16:COUNT", word);
+}
+
 void time_contenders(const contender *contenders, size_t count, void *self, int rank, int size,
                      char *const *words) {
     pin(rank, size);
     const double batch_ns = 1e6 * strtod(words[0], NULL);
     while (*++words) {
-        bench b = {self, rank, size, contenders, .m.is_bf16 = strncmp(*words, "bf16:", 5) == 0};
-        if (!b.m.is_bf16 && strncmp(*words, "f32:", 4) != 0)
-            die("not f32:COUNT or bf16:COUNT", *words);
-        b.m.count = strtoul(strchr(*words, ':') + 1, NULL, 10);
+        bench b = {self, rank, size, contenders, .m = read_message(*words)};
         b.bytes = b.m.count * (b.m.is_bf16 ? 2 : 4);
+        b.input_bytes = b.bytes / (size_t)(b.m.kind == GATHER ? size : 1);
+        b.output_bytes = b.bytes / (size_t)(b.m.kind == SCATTER ? size : 1);
         time_message(&b, contenders, count, batch_ns);
     }
     fflush(stdout);
