@@ -41,9 +41,12 @@ static opf_status send_mail(opf_link *link, uint64_t digest, opf_step *step, con
     return opf_link_step(link, step, error);
 }
 
-/* A rank does not read its own post: the peers have just taken that line from its cache. */
 static uint64_t digest_of(const opf_link *link, int rank, uint64_t own) {
     return rank == link->group.rank ? own : opf_last_post(link, rank)->digest;
+}
+
+static const opf_signature *signature_of(const opf_link *link, int rank, const opf_signature *own) {
+    return rank == link->group.rank ? own : (const void *)opf_last_post(link, rank)->mail;
 }
 
 /* 0 if all agree. */
@@ -57,13 +60,12 @@ static int first_to_differ(const opf_link *link, uint64_t own) {
 /* Every rank has seen the same digests, so all come here together. */
 static __attribute__((noinline)) opf_status explain(opf_link *link, const opf_collective *plan,
                                                     int rank, opf_error *error) {
-    opf_signature own, of_first, of_rank;
+    opf_signature own;
     opf_signature_of(plan, &own);
     opf_step step = {.caller = plan->op->name, .timeout = plan->timeout, .mail = sizeof own};
     OPF_TRY(send_mail(link, 0, &step, &own, error));
-    memcpy(&of_first, opf_last_post(link, 0)->mail, sizeof of_first);
-    memcpy(&of_rank, opf_last_post(link, rank)->mail, sizeof of_rank);
-    return opf_signature_mismatch(plan->op, &of_first, rank, &of_rank, error);
+    return opf_signature_mismatch(plan->op, signature_of(link, 0, &own), rank,
+                                  signature_of(link, rank, &own), error);
 }
 
 opf_status opf_link_open(opf_link *link, const opf_collective *plan, opf_step *step,

@@ -23,18 +23,19 @@ typedef struct opf_post {
 /* A buffer for each rank. With a stride of 0, one buffer serves all. */
 typedef struct opf_places {
     char *first;
-    size_t stride;
+    ptrdiff_t stride;
 } opf_places;
 
 static inline void *opf_place(opf_places places, int rank) {
-    return places.first + (size_t)rank * places.stride;
+    return places.first + rank * places.stride;
 }
 
 typedef struct opf_side {
-    opf_places posts;               /* its own is among them */
+    opf_places posts;               /* its own is among them, until it has taken the step */
     opf_places parts_out, parts_in; /* a piece to and from each rank, to be merged there */
     opf_places sums_out, sums_in;   /* the merged pieces, which the following step carries */
-    opf_places rows_in;             /* from each rank, all of its parts_out as one row */
+    char *row_out;                  /* the same for all its targets. It may lie on parts_out */
+    opf_places rows_in;
 } opf_side;
 
 /* What one step carries, in bytes. Every rank's step must say the same, but for the route, and
@@ -45,6 +46,10 @@ typedef struct opf_step {
     bool posts; /* if their digests differ, the step carries nothing else */
     size_t mail, parts, sums, row;
     opf_route route; /* of the row */
+    /* Unless NULL, work of the rank's own for while the step is under way. It is done if the step
+     * succeeds. */
+    void (*meanwhile)(void *argument);
+    void *argument;
 } opf_step;
 
 typedef struct opf_link {
@@ -53,7 +58,10 @@ typedef struct opf_link {
     size_t mail_bytes, piece_bytes, row_bytes; /* the most that a step can carry */
     int spare_threads;                         /* this rank's share of the host's CPUs */
     uint32_t steps;
-    bool is_mid_step;  /* the last one failed, and peers may yet read what it was to carry */
+    bool is_mid_step; /* the last one failed, and peers may yet read what it was to carry */
+    /* Between two ranks that share memory, the next post and row lie where the peer's last ones do.
+     * A core writes lines that it has just read faster than those that another core has. */
+    bool swaps;
     opf_side sides[2]; /* in turn, so that one is filled while slower ranks read the other */
 } opf_link;
 
@@ -70,6 +78,7 @@ static inline opf_post *opf_next_post(const opf_link *link) {
     return opf_place(opf_next_side(link)->posts, link->group.rank);
 }
 
+/* Of another rank. */
 static inline const opf_post *opf_last_post(const opf_link *link, int rank) {
     return opf_place(opf_last_side(link)->posts, rank);
 }

@@ -1,4 +1,4 @@
-/* What the two files of the executor over links share. */
+/* What the files of the executor over links share. */
 #ifndef OPF_COLLECTIVES_LINK_EXECUTOR_H
 #define OPF_COLLECTIVES_LINK_EXECUTOR_H
 
@@ -33,25 +33,28 @@ static inline void opf_copy_block(void *to, const void *from, size_t length) {
     memcpy(to, from, length);
 }
 
-static inline void opf_deliver(const opf_execution *run, size_t at, const char *from,
-                               size_t length) {
+/* wanted is the place in the input that will be read next. */
+static inline void opf_deliver(const opf_execution *run, size_t at, const char *from, size_t length,
+                               size_t wanted) {
     if (run->streams)
-        opf_copy_past_cache(run->results + at, from, length);
+        opf_copy_past_cache(run->results + at, from, length, run->plan->input + wanted);
     else
         opf_copy_block(run->results + at, from, length);
 }
 
-/* Lends memory of the call's context. Without it the rank cannot take part, and tells the others.
- */
-opf_status opf_execution_borrow(const opf_execution *run, size_t bytes, char **memory,
-                                opf_error *error);
+/* Without that much workspace the rank cannot take part, and tells the others. */
+opf_status opf_execution_lacks(const opf_execution *run, size_t bytes, opf_error *error);
 
 /* An all-reduce in which each rank merges a part for all. The second finishes the rows as they
  * come, and needs no results. */
 opf_status opf_reduce_in_slices(const opf_execution *run, opf_error *error);
 opf_status opf_reduce_in_rows(const opf_execution *run, opf_error *error);
 
-/* Whether each rank can have whole rows, of which a piece holds at least one. */
-bool opf_can_reduce_in_rows(const opf_execution *run);
+/* Each rank sends its input straight to its targets. */
+opf_status opf_send_as_mail(const opf_execution *run, opf_error *error);
+opf_status opf_send_in_chunks(const opf_execution *run, opf_error *error);
+
+/* The same for an all-reduce of one chunk over a link that swaps. It finishes the rows too. */
+opf_status opf_swap_and_finish(const opf_execution *run, opf_error *error);
 
 #endif

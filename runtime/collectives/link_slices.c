@@ -56,12 +56,12 @@ static char *block_in(const progress *r, opf_places places, int rank, size_t off
     return (char *)opf_place(places, rank) + offset * r->slot;
 }
 
-static void deliver(const worker *w, size_t at, const char *sum, size_t length) {
+static void deliver(const worker *w, size_t at, const char *sum, size_t length, size_t wanted) {
     const size_t size = w->r->merger->merged_size;
     if (w->finisher)
         opf_finish_rows(w->finisher, sum, at, length, w->scratch);
     else
-        opf_deliver(w->r->run, at * size, sum, length * size);
+        opf_deliver(w->r->run, at * size, sum, length * size, wanted * w->r->merger->part_size);
 }
 
 /* In shared memory the new part goes over the sum just read, whose lines this core now holds. */
@@ -69,13 +69,15 @@ static void trade_block(const worker *w, int peer, size_t offset) {
     const progress *r = w->r;
     const opf_side *side = opf_next_side(r->run->link);
     const size_t size = r->merger->part_size;
-    size_t at = 0, length = find_block(r, r->collected, peer, offset, &at);
-    if (length)
-        deliver(w, at, block_in(r, side->sums_in, peer, offset), length);
-    length = find_block(r, r->sent, peer, offset, &at);
-    if (length)
-        opf_copy_block(block_in(r, side->parts_out, peer, offset), r->run->plan->input + at * size,
-                       length * size);
+    size_t sum_at = 0, part_at = 0;
+    const size_t sum_length = find_block(r, r->collected, peer, offset, &sum_at);
+    const size_t part_length = find_block(r, r->sent, peer, offset, &part_at);
+    if (sum_length)
+        deliver(w, sum_at, block_in(r, side->sums_in, peer, offset), sum_length,
+                part_at + r->block);
+    if (part_length)
+        opf_copy_block(block_in(r, side->parts_out, peer, offset),
+                       r->run->plan->input + part_at * size, part_length * size);
 }
 
 /* Its array is too large to share a small stack with a finish. */
@@ -107,7 +109,7 @@ static void merge_block(const worker *w, size_t offset) {
         if (peer != group->rank && (peer == next ? !fits : sums.stride != 0))
             opf_copy_block(block_in(r, sums, peer, offset), sum, length * size);
     if (fits)
-        deliver(w, at, sum, length);
+        deliver(w, at, sum, length, at + length);
 }
 
 static void run_blocks(const worker *w, size_t begin, size_t end) {
@@ -172,19 +174,6 @@ opf_status opf_reduce_in_slices(const opf_execution *run, opf_error *error) {
     return run_rounds(&r, error);
 }
 
-static size_t columns_of(const opf_merger *merger) {
-    const opf_tensor *input = opf_primary_of(merger->call);
-    return (size_t)input->shape[input->rank - 1];
-}
-
-bool opf_can_reduce_in_rows(const opf_execution *run) {
-    const opf_merger *merger = run->plan->merger;
-    const size_t columns = columns_of(merger);
-    return merger->merged_size == merger->part_size &&
-           columns * merger->part_size <= run->link->piece_bytes &&
-           merger->elements >= columns * (size_t)run->link->group.size;
-}
-
 /* Returns the lap that chose the stores. */
 static __attribute__((noinline)) opf_lap plan_finish(opf_execution *run, progress *r) {
     opf_finisher finisher;
@@ -200,11 +189,13 @@ static __attribute__((noinline)) opf_lap plan_finish(opf_execution *run, progres
 opf_status opf_reduce_in_rows(const opf_execution *given, opf_error *error) {
     opf_execution run = *given;
     const opf_merger *merger = run.plan->merger;
-    const size_t columns = columns_of(merger), size = merger->part_size;
+    const size_t columns = opf_merger_columns(merger), size = merger->part_size;
     progress r = {&run, merger, size, columns,
                   .block = opf_divide_up(OPF_BLOCK_BYTES, columns * size) * columns};
     const opf_lap stores = plan_finish(&run, &r);
-    OPF_TRY(opf_execution_borrow(&run, r.shares * r.scratch_bytes, &r.scratch, error));
+    r.scratch = opf_workspace_take(run.plan->call->context, r.shares * r.scratch_bytes);
+    if (!r.scratch)
+        return opf_execution_lacks(&run, r.shares * r.scratch_bytes, error);
     const opf_status status = run_rounds(&r, error);
     opf_workspace_return(run.plan->call->context, r.scratch);
     opf_lap_end(&stores);

@@ -51,7 +51,6 @@ void opf_finisher_init(opf_finisher *finisher, const opf_merger *merger, bool st
     rows->call = &finisher->call;
     opf_walk_init(&rows->walk, rows->call, opf_primary_of(rows->call)->rank - 1);
     opf_plan_batches(rows, merger->level);
-    rows->pairs = false;
     rows->stream = streams;
 }
 

@@ -17,6 +17,12 @@ typedef struct opf_merger {
 
 opf_status opf_merger_init(opf_merger *merger, const opf_collective *plan, opf_error *error);
 
+/* The length of a row. */
+static inline size_t opf_merger_columns(const opf_merger *merger) {
+    const opf_tensor *input = opf_primary_of(merger->call);
+    return (size_t)input->shape[input->rank - 1];
+}
+
 /* Merges count elements, the first of which has that number. Each part and the result start there.
  * The result may be one of the parts, if their elements have one size. */
 void opf_merge(const opf_merger *merger, const void *const *parts, int ranks, void *result,

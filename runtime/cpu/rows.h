@@ -22,7 +22,6 @@ typedef struct opf_rows_plan {
     size_t kept_pitch;    /* elements */
     size_t scratch_bytes; /* for a batch: its params, what it keeps, and its padded rows */
     bool pads;            /* rows are shorter than a vector, and so are worked on in a copy */
-    bool pairs;           /* unused */
     bool stream;
     opf_row_prefetches prefetches[2]; /* for a cheap loop, and a costly one */
     char *scratch;                    /* for each share of the rows; NULL if the stack will do */

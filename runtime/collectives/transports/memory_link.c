@@ -109,7 +109,7 @@ static opf_status await_posts(opf_member *self, barrier *b, const opf_step *step
         return OPF_OK;
     opf_phrase missing = {""};
     for (int rank = b->next; rank < self->link.group.size; rank++)
-        if (!has_posted(b, rank))
+        if (rank != self->link.group.rank && !has_posted(b, rank))
             opf_phrase_add_rank(&missing, rank);
     if (!missing.text[0])
         return OPF_OK;
@@ -131,6 +131,8 @@ static opf_status carry(opf_link *link, const opf_step *step, opf_error *error) 
     barrier b = {self, opf_next_side(link)->posts,
                  (uint64_t)(self->resets + 1) << RESETS_SHIFT | link->steps, 0};
     atomic_store_explicit(&opf_next_post(link)->stamp, b.stamp, memory_order_release);
+    if (step->meanwhile)
+        step->meanwhile(step->argument);
     for (int spin = 0; !all_have_posted(&b) && spin < self->spins; spin++)
         opf_relax();
     opf_event_ring(&self->memory->bell); /* only now, so that its fence does not delay the reads */
@@ -242,25 +244,43 @@ void opf_member_init(opf_member *self, const opf_transport *transport, int rank,
     link->mail_bytes = opf_link_mail_bytes(size);
     link->row_bytes = row_bytes(size);
     link->piece_bytes = link->row_bytes / (size_t)size / OPF_CACHE_LINE * OPF_CACHE_LINE;
+    link->swaps = size == 2;
+    if (link->swaps)
+        link->row_bytes = link->piece_bytes;
     self->seat_bytes = seat_bytes(size);
+}
+
+/* On the second side two ranks have each other's post and row of the first. Those rows are the
+ * pieces that a rank has for itself, which parts and sums leave free. */
+static void lay_out_swaps(opf_link *link) {
+    opf_side *first = &link->sides[0], *second = &link->sides[1];
+    first->rows_in.stride += (ptrdiff_t)link->piece_bytes;
+    second->posts = (opf_places){opf_place(first->posts, 1), -first->posts.stride};
+    second->rows_in = (opf_places){opf_place(first->rows_in, 1), -first->rows_in.stride};
+    first->row_out = opf_place(first->rows_in, link->group.rank);
+    second->row_out = opf_place(second->rows_in, link->group.rank);
 }
 
 /* Piece j of rank i's row holds i's part for rank j, and then j's sum for rank i. */
 void opf_member_attach(opf_member *self, opf_link_memory *memory) {
     opf_link *link = &self->link;
-    const size_t rank = (size_t)link->group.rank, post = post_bytes(link->group.size);
+    const int rank = link->group.rank, size = link->group.size;
+    const ptrdiff_t seat = (ptrdiff_t)self->seat_bytes, piece = (ptrdiff_t)link->piece_bytes;
     self->memory = memory;
-    char *posts = (char *)(opf_member_seat(self, 0) + 1), *rows = posts + 2 * post;
+    char *posts = (char *)(opf_member_seat(self, 0) + 1), *rows = posts + 2 * post_bytes(size);
     for (size_t i = 0; i < 2; i++) {
         opf_side *side = &link->sides[i];
-        char *row = rows + i * link->row_bytes;
-        side->posts = (opf_places){posts + i * post, self->seat_bytes};
-        side->rows_in = (opf_places){row, self->seat_bytes};
-        side->parts_out = (opf_places){row + rank * self->seat_bytes, link->piece_bytes};
-        side->parts_in = (opf_places){row + rank * link->piece_bytes, self->seat_bytes};
+        char *row = rows + i * row_bytes(size);
+        side->posts = (opf_places){posts + i * post_bytes(size), seat};
+        side->rows_in = (opf_places){row, seat};
+        side->row_out = row + rank * seat;
+        side->parts_out = (opf_places){side->row_out, piece};
+        side->parts_in = (opf_places){row + rank * piece, seat};
         side->sums_out = side->parts_in;
         side->sums_in = side->parts_out;
     }
+    if (link->swaps)
+        lay_out_swaps(link);
 }
 
 void opf_member_set_cpus(opf_member *self, size_t cpus) {

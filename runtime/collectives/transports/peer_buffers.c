@@ -54,7 +54,7 @@ static const opf_span *others_of(const opf_link *link, int rank) {
 typedef struct survey {
     const opf_link *link;
     const opf_collective *plan;
-    opf_post own; /* nearer than the real one, which the peers have just read */
+    opf_post own;
     bool may_coincide;
 } survey;
 
@@ -127,12 +127,14 @@ opf_status opf_check_buffers(opf_link *link, const opf_collective *plan, const o
     opf_post_buffers(link, plan);
     opf_next_post(link)->digest = (uint64_t)(found - OPF_NO_RANK);
     OPF_TRY(opf_link_step(link, step, error));
-    for (int rank = 0; rank < link->group.size; rank++)
-        if (opf_last_post(link, rank)->digest)
-            return OPF_REFUSE(
-                error, "%s: the output of rank %d overlaps a buffer of rank %d, but must %s",
-                step->caller, rank, (int)opf_last_post(link, rank)->digest + OPF_NO_RANK,
-                sharing_rule(plan));
+    for (int rank = 0; rank < link->group.size; rank++) {
+        const int met =
+            rank == link->group.rank ? found : (int)opf_last_post(link, rank)->digest + OPF_NO_RANK;
+        if (met != OPF_NO_RANK)
+            return OPF_REFUSE(error,
+                              "%s: the output of rank %d overlaps a buffer of rank %d, but must %s",
+                              step->caller, rank, met, sharing_rule(plan));
+    }
     return OPF_OK;
 }
 
@@ -147,7 +149,9 @@ typedef struct slice {
 } slice;
 
 static const char *input_at(const slice *own, int rank, size_t at) {
-    return opf_last_post(own->link, rank)->input + (at - (size_t)rank * own->plan->output_pitch);
+    const bool is_own = rank == own->link->group.rank;
+    return (is_own ? own->plan->input : opf_last_post(own->link, rank)->input) +
+           (at - (size_t)rank * own->plan->output_pitch);
 }
 
 static void hand_out(const slice *own, const char *from, size_t at, size_t bytes) {
@@ -155,12 +159,15 @@ static void hand_out(const slice *own, const char *from, size_t at, size_t bytes
     const size_t pitch = own->plan->input_pitch;
     for (int rank = pitch ? group->rank : 0; rank < (pitch ? group->rank + 1 : group->size);
          rank++) {
-        char *to = opf_last_post(own->link, rank)->output + (at - (size_t)rank * pitch);
+        char *to =
+            (rank == group->rank ? own->plan->output : opf_last_post(own->link, rank)->output) +
+            (at - (size_t)rank * pitch);
         if (to == from)
             continue;
         /* In place a merge has just read each line, and streaming would save nothing. */
         if (own->streams && !(own->plan->merger && to == input_at(own, rank, at)))
-            opf_copy_past_cache(to, from, bytes);
+            opf_copy_past_cache(to, from, bytes,
+                                own->plan->merger ? input_at(own, rank, at + bytes) : from + bytes);
         else
             memcpy(to, from, bytes);
     }

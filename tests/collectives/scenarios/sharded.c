@@ -19,12 +19,12 @@ static void every_kind_at_every_size(player *self) {
     }
 }
 
-/* Past the cache, where threads work in each other's buffers; then each rank uses threads too. */
+/* Past the cache, where threads work in each other's buffers; then one rank uses threads too. */
 static void every_kind_past_the_cache(player *self) {
     for (int number = 14; number < 16; number++) {
         for (size_t kind = 0; kind < CALL_KINDS; kind++)
             CHECK_OK(self, call_kinds[kind].call(self, (2 << 20) + 24, number, 120));
-        CHECK_OK(self, opf_context_set_threads(self->context, 2 + self->rank, &self->error));
+        CHECK_OK(self, opf_context_set_threads(self->context, 1 + 2 * self->rank, &self->error));
     }
 }
 
@@ -193,6 +193,12 @@ static void the_fused_norm_has_the_bits_of_two_calls(player *self) {
                 check_fused_norm(self, dtype, shapes[i], (int)(i + dtype / 2) % 2);
 }
 
+/* The ranks have different numbers of them. */
+static void the_fused_norm_on_several_threads(player *self) {
+    CHECK_OK(self, opf_context_set_threads(self->context, 1 + self->rank % 3, &self->error));
+    check_fused_norm(self, OPF_F32, (int64_t[]){131, 1000}, 0);
+}
+
 /* ---- Barriers */
 
 static opf_status barrier_op(player *self) {
@@ -220,6 +226,7 @@ static void nobody_leaves_a_barrier_before_the_last_has_come(player *self) {
 const scenario sharded[] = {
     SCENARIO(every_kind_at_every_size, 0),
     SCENARIO(every_kind_past_the_cache, 2),
+    SCENARIO(the_fused_norm_on_several_threads, 0),
     SCENARIO(gather_and_broadcast_take_every_type, 3),
     SCENARIO(a_share_has_the_bits_of_the_whole, 0),
     SCENARIO(pairs_give_one_sum_of_eight_parts, 0),

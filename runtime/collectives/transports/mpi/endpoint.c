@@ -79,7 +79,8 @@ static opf_status exchange(opf_endpoint *self, const opf_step *step, opf_error *
     OPF_TRY(check(self, step->caller, error));
     if (step->posts) {
         trade(self, all, (opf_places){(char *)opf_next_post(&self->link), 0},
-              opf_mail_offset(step->mail) + step->mail, side->posts, side->posts.stride, TAG_POST);
+              opf_mail_offset(step->mail) + step->mail, side->posts, (size_t)side->posts.stride,
+              TAG_POST);
         OPF_TRY(await_messages(self, step, error));
         if (!digests_agree(self) || step->parts + step->row == 0)
             return OPF_OK;
@@ -89,8 +90,10 @@ static opf_status exchange(opf_endpoint *self, const opf_step *step, opf_error *
     if (step->sums)
         trade(self, all, side->sums_out, step->sums, side->sums_in, step->sums, TAG_SUM);
     if (step->row)
-        trade(self, step->route, (opf_places){side->parts_out.first, 0}, step->row, side->rows_in,
+        trade(self, step->route, (opf_places){side->row_out, 0}, step->row, side->rows_in,
               step->row, TAG_PART);
+    if (step->meanwhile)
+        step->meanwhile(step->argument);
     return await_messages(self, step, error);
 }
 
@@ -125,13 +128,14 @@ opf_status opf_endpoint_join(opf_group *group, double timeout, opf_error *error)
 
 /* A step ends only when MPI has let go of every buffer, so one set serves as both sides. */
 static opf_side lay_out(const opf_link *link, char *buffers, size_t post_bytes) {
-    const size_t size = (size_t)link->group.size, piece = link->piece_bytes;
-    return (opf_side){.parts_out = {buffers, piece},
+    const ptrdiff_t size = link->group.size, piece = (ptrdiff_t)link->piece_bytes;
+    return (opf_side){.row_out = buffers,
+                      .parts_out = {buffers, piece},
                       .parts_in = {buffers + size * piece, piece},
                       .rows_in = {buffers + size * piece, piece},
                       .sums_in = {buffers + 2 * size * piece, piece},
                       .sums_out = {buffers + 3 * size * piece, 0},
-                      .posts = {buffers + (3 * size + 1) * piece, post_bytes}};
+                      .posts = {buffers + (3 * size + 1) * piece, (ptrdiff_t)post_bytes}};
 }
 
 opf_status opf_endpoint_new(const opf_mpi_entries *mpi, opf_channel *channel,
