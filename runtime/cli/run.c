@@ -14,7 +14,7 @@ static opf_status refuse_files(const opf_op *op, bool inputs, size_t given, opf_
     for (size_t i = 0; i < count; i++)
         opf_phrase_add_item(&names, (inputs ? op->inputs : op->outputs)[i].name);
     return OPF_REFUSE(error, "%s: it needs one file for each %s (%s)%s, but was given %zu",
-                      op->name, inputs ? "input" : "output", names.text,
+                      op->name, inputs ? "input" : "output", count ? names.text : "it has none",
                       inputs && op->collective ? " of each rank" : "", given);
 }
 

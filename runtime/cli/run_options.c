@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/flags.h"
+#include "core/op.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -90,7 +91,9 @@ int run_options_parse(int argc, char **argv, run_options *options) {
     }
     if (!options->op)
         return usage_error("run needs the name of an op");
-    if (options->outputs.count == 0)
+    const opf_op *op = NULL;
+    const bool gives_nothing = opf_op_find(options->op, &op, NULL) == OPF_OK && !op->output_count;
+    if (options->outputs.count == 0 && !gives_nothing)
         return usage_error("run needs -o OUT.npy");
     return 0;
 }

@@ -1,5 +1,8 @@
 """The second library in the installed package, which test_python.py runs in a Python of its own."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import opforge
 import pytest
@@ -26,6 +29,32 @@ def test_several_outputs_are_a_tuple_and_can_be_given():
     np.testing.assert_equal(out, (total, y))
     with pytest.raises(TypeError, match="a tuple of 2"):
         opforge.add_rms_norm(X, X, X[0, 0], out=y)
+
+
+def play_a_sharded_layer(rank):
+    with opforge.Group(f"sharded {os.getpid()}", rank, 2, 60) as group:
+        own = X[rank]
+        whole = opforge.collective_gather(own, group)
+        np.testing.assert_array_equal(whole, np.concatenate(X[:2]), strict=True)
+        share = whole[2 * rank : 2 * rank + 2]
+        keywords = {"merge_op": "Add", "final_op": "Id", "order": "Pairs"}
+        opforge.collective_reduce_scatter(whole, group, **keywords, out=share)
+        opforge.collective_gather(share, group, out=whole)
+        np.testing.assert_array_equal(whole, 2 * np.concatenate(X[:2]), strict=True)
+        np.testing.assert_array_equal(opforge.collective_broadcast(own, group, root=1), X[1])
+        fused = opforge.collective_reduce_add_rms_norm(own, X[2], X[0, 0], group)
+        np.testing.assert_equal(fused, opforge.add_rms_norm(X[0] + X[1], X[2], X[0, 0]))
+        group.barrier()
+        assert opforge.collective_barrier(group) is None
+        with pytest.raises(ValueError, match="rank 1 has opf_group_barrier"):
+            group.barrier(60) if rank else opforge.collective_gather(own, group)
+        with pytest.raises(ValueError, match="must be a multiple of group_size"):
+            opforge.collective_reduce_scatter(X, group, **keywords)
+
+
+def test_the_collectives_of_a_sharded_model():
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(play_a_sharded_layer, [0, 1]))
 
 
 def test_tensors_of_rank_0():

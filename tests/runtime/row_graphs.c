@@ -1,4 +1,5 @@
-/* Kernels on rows, casts, and broadcast and rank-0 operands in graphs. */
+/* Kernels on rows, casts, broadcast and rank-0 operands, and the second library's collectives in
+ * graphs. */
 #include "opforge/nn/ops.h"
 #include "runtime/suites.h"
 #include "support/check.h"
@@ -68,6 +69,9 @@ static void known_shapes_are_checked_when_the_text_is_read(void **state) {
          "test:5:5: Dot: b is [?,4], but must have the shape [?,4,8]"},
         {"t = SumSquares(x)\ny = Softmax(t)\n", "x [] has rank 0, but must have rank 1 or more"},
         {"y = MaskedSoftmax(x, [1,2,3])\n", "length is [3], but must have the shape [?,4]"},
+        {"t = Transpose(x, [1,0,2])\ng = CollectiveGather(t) {group_size=2}\n"
+         "y = CollectiveReduceScatter(g) {group_size=3, merge_op=Add, final_op=Id}\n",
+         "input is [8,?,8], but its axis 0 must be a multiple of group_size, which is 3"},
         {"y = Cast(x)\n", "DstT must be set"},
         {"q = QuantizeRows(x)\n", "QuantizeRows gives 2 results"},
     };
@@ -127,6 +131,44 @@ static void casts_are_neither_merged_nor_fused_away(void **state) {
                       "  a = Cast(x) {DstT=f16}\n  b = Cast(x) {DstT=bf16}\n  return a, b\n", NULL);
 }
 
+/* Nothing uses their results, and no value joins them. */
+static void collectives_are_kept_and_ordered(void **state) {
+    (void)state;
+    const char *const parameters = "x: f32[?,2], w: f32[2]";
+    const char *const lines[] = {
+        "  a = CollectiveGather(x) {group_size=2}", "  b: CollectiveBarrier() {group_size=2}",
+        "  c = CollectiveBroadcast(x) {group_size=2, root=1}",
+        "  d = CollectiveReduceScatter(x) {group_size=2, merge_op=Add, final_op=Id, order=Pairs}",
+        "  e, f = CollectiveReduceAddRMSNorm(x, x, w) {group_size=2}"};
+    char before[512], after[512];
+    snprintf(before, sizeof before, "%s\n%s\n%s\n%s\n%s\n  return x\n", lines[0], lines[1],
+             lines[2], lines[3], lines[4]);
+    snprintf(after, sizeof after,
+             "%s\n%s after a\n%s after b\n%s after c\n%s after d\n  return x\n", lines[0], lines[1],
+             lines[2], lines[3], lines[4]);
+    assert_pass_gives("effects", parameters, before, after);
+    assert_pass_gives("prune", parameters, after, NULL);
+}
+
+/* The replicas start from [1,2] and [3,4]. Each buffer is a temporary that an output may take. */
+static void replicas_run_the_collectives_of_a_sharded_model(void **state) {
+    (void)state;
+    float x[] = {1, 2}, z[] = {3, 4}, weight[] = {1, 1}, sums[2][2];
+    run(function_of(
+            "x: f32[1,2], z: f32[1,2], w: f32[2]",
+            "p, q = replicate 2 (own = [x, z]) {\n"
+            "r = Relu(own); all = CollectiveGather(r) {group_size=2}\n"
+            "CollectiveBarrier() {group_size=2}\n"
+            "twice = CollectiveReduceScatter(all) {group_size=2, merge_op=Add, final_op=Id}\n"
+            "last = CollectiveBroadcast(twice) {group_size=2, root=1}\n" /* [6,8] */
+            "s, y = CollectiveReduceAddRMSNorm(last, own, w) {group_size=2}\n"
+            "return s }\n"
+            "return p, q\n"),
+        ALL(TENSOR(x, OPF_F32, 1, 2), TENSOR(z, OPF_F32, 1, 2), TENSOR(weight, OPF_F32, 2)),
+        ALL(TENSOR(sums[0], OPF_F32, 1, 2), TENSOR(sums[1], OPF_F32, 1, 2)));
+    assert_memory_equal(sums, ((float[]){13, 18, 15, 20}), sizeof sums);
+}
+
 int suite_row_graphs(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unknown_sizes_and_ranks_pass_and_the_text_stays),
@@ -134,6 +176,8 @@ int suite_row_graphs(void) {
         cmocka_unit_test(a_function_gives_each_kind_of_output),
         cmocka_unit_test(transposes_pass_a_cast_but_no_rows_or_broadcasts),
         cmocka_unit_test(casts_are_neither_merged_nor_fused_away),
+        cmocka_unit_test(collectives_are_kept_and_ordered),
+        cmocka_unit_test(replicas_run_the_collectives_of_a_sharded_model),
     };
     return opf_library_register(&opfnn_library, NULL) != OPF_OK || RUN_TESTS(tests, COUNT(tests));
 }
