@@ -16,15 +16,14 @@ static size_t halves_of(const opf_op *op) {
 }
 
 opf_status opf_cuda_check_rows(const opf_op *op, const opf_cuda_op *kernels, opf_error *error) {
-    size_t rows = 1;
-    for (size_t i = 0; i < op->attr_count; i++)
-        rows *= op->selectors >> i & 1 ? op->attrs[i].choice_count : 1;
-    if (kernels->native || rows * halves_of(op) == kernels->row_count)
+    const size_t rows = opf_variant_count(op);
+    const size_t parts = opf_pass_count(op) > 0 ? opf_pass_count(op) : halves_of(op);
+    if (kernels->native || rows * parts == kernels->row_count)
         return OPF_OK;
     return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                     "%s has %zu variants, but its CUDA kernels have %zu: generate and build both "
                     "from the same specs",
-                    op->name, rows, kernels->row_count / halves_of(op));
+                    op->name, rows, kernels->row_count / parts);
 }
 
 static opf_status run(const opf_call *call, opf_planner *planner, const opf_call *merging,

@@ -94,6 +94,8 @@ static opf_status run(const opf_call *call, const opf_cuda_op *kernels, opf_erro
         return opf_call_abandon(call, &why, error);
     if (kernels->native)
         return kernels->native(call, &queue.target, error);
+    if (opf_pass_count(call->op) > 0)
+        return opf_cuda_run_passes(&queue, call, kernels->rows, error);
     const opf_cuda_kernels *row = &kernels->rows[call->variant];
     if (opf_traits_of(call->op).is_element_wise)
         return opf_cuda_run_map(&queue, call, row, error);

@@ -34,6 +34,9 @@ void opf_cuda_plan_operands(opf_cuda_map_plan *plan, opf_cuda_walk *walk, const 
 
 opf_status opf_cuda_run_rows(const opf_cuda_queue *queue, const opf_call *call,
                              const opf_cuda_kernels *kernels, opf_error *error);
+/* For a backward op that runs in passes. It takes the whole dispatch table. */
+opf_status opf_cuda_run_passes(const opf_cuda_queue *queue, const opf_call *call,
+                               const opf_cuda_kernels *table, opf_error *error);
 opf_status opf_cuda_run_map(const opf_cuda_queue *queue, const opf_call *call,
                             const opf_cuda_kernels *kernels, opf_error *error);
 opf_status opf_cuda_run_reduce(const opf_cuda_queue *queue, const opf_call *call,

@@ -1,5 +1,6 @@
 /* Sharing rows among a GPU's threads, and choosing where they are held. Nothing here changes a
  * result. */
+#include "core/column_order.h"
 #include "cpu/parallel.h"
 #include "cuda/patterns.h"
 #include "cuda/rows_plan.h"
@@ -25,6 +26,7 @@ typedef struct planner {
     const opf_cuda_kernels *kernels;
     size_t multiprocessors;
     opf_walk axes;
+    size_t sums, groups; /* without sums over rows, each row is a group */
 } planner;
 
 static bool rows_start_packs(const planner *p, const opf_view *view, size_t steps) {
@@ -76,7 +78,7 @@ static void lengthen_runs(const planner *p, size_t most_runs) {
     while (runs_of_row(plan) > most_runs ||
            (runs_of_row(plan) > 1 &&
             plan->run_columns < (size_t)ENOUGH_ROUNDS * plan->round_columns &&
-            plan->row_count * runs_of_row(plan) >= p->multiprocessors * BUSY_WARPS * 2))
+            p->groups * runs_of_row(plan) >= p->multiprocessors * BUSY_WARPS * 2))
         plan->run_columns *= 2;
 }
 
@@ -97,6 +99,7 @@ static void form_tiles(const planner *p, size_t most_warps) {
     plan->tile_rows = runs > 1 ? 1 : SHORT_ROW_THREADS >> plan->row_bits;
     plan->row_bits += opf_cuda_bits_to_reach(plan->warps, MOST_WARPS);
     plan->tiles = opf_divide_up(plan->row_count, plan->tile_rows) * plan->stretches.value;
+    plan->group_tiles = opf_divide_up(p->groups, plan->tile_rows) * plan->stretches.value;
     plan->rows_at =
         runs > 1 ? (unsigned)(p->kernels->sum_size * p->kernels->reductions * MOST_WARPS) : 0;
     plan->shared_bytes = plan->rows_at;
@@ -156,9 +159,32 @@ static opf_status share_rows(const planner *p, opf_error *error) {
     form_tiles(p, warps);
     const bool is_held = rereads && hold_inputs(p);
     const size_t few_rows = is_held ? p->multiprocessors / 2 : p->multiprocessors * BUSY_BLOCKS;
-    if (plan->row_count <= few_rows && plan->columns > FEW_COLUMNS)
+    if (p->groups <= few_rows && plan->columns > FEW_COLUMNS)
         cut_into_stretches(p);
     return OPF_OK;
+}
+
+static void form_groups(planner *p) {
+    opf_cuda_rows_plan *plan = p->plan;
+    for (size_t i = 0; i < p->call->op->output_count; i++)
+        p->sums += p->call->op->outputs[i].per_channel;
+    plan->group_rows = p->sums ? (unsigned)opf_group_rows(plan->row_count, plan->columns) : 1;
+    p->groups = opf_divide_up(plan->row_count, plan->group_rows);
+}
+
+/* The odd half of a line spreads short rows over the banks. */
+static void hold_sums(const planner *p) {
+    enum { LINE = 128 };
+    opf_cuda_rows_plan *plan = p->plan;
+    const size_t start = opf_divide_up(plan->shared_bytes, LINE) * LINE;
+    const size_t pitch =
+        opf_divide_up(plan->columns * p->kernels->sum_size, LINE) * LINE + LINE / 2;
+    const size_t end = start + plan->tile_rows * p->sums * pitch;
+    if (p->sums == 0 || plan->stretches.value > 1 || end > plan->shared_limit)
+        return;
+    plan->sums_at = (unsigned)start;
+    plan->sums_pitch = (unsigned)pitch;
+    plan->shared_bytes = end;
 }
 
 /* What a row has one of is stored by a launch of its own: it may lie on an input. */
@@ -172,7 +198,7 @@ static opf_status run_loop_by_loop(const planner *p, opf_error *error) {
     OPF_TRY(opf_cuda_take_scratch(p->queue, bytes, &plan->stretch_sums, error));
     cudaError_t result = cudaSuccess;
     for (plan->loop = 0; plan->loop < launches && result == cudaSuccess; plan->loop++)
-        result = p->kernels->write(&p->queue->target, plan->tiles, plan);
+        result = p->kernels->write(&p->queue->target, plan->group_tiles, plan);
     opf_cuda_return_scratch(p->queue);
     return opf_cuda_check(result, p->queue->who, error);
 }
@@ -195,8 +221,11 @@ opf_status opf_cuda_run_rows(const opf_cuda_queue *queue, const opf_call *call,
     opf_cuda_walk_rows(&plan.walk, &p.axes, call);
     plan.row_count = p.axes.rows;
     plan.columns = p.axes.columns;
+    form_groups(&p);
     OPF_TRY(share_rows(&p, error));
+    hold_sums(&p);
     if (plan.stretches.value > 1)
         return run_loop_by_loop(&p, error);
-    return opf_cuda_check(kernels->write(&queue->target, plan.tiles, &plan), queue->who, error);
+    return opf_cuda_check(kernels->write(&queue->target, plan.group_tiles, &plan), queue->who,
+                          error);
 }

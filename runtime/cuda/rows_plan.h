@@ -39,6 +39,12 @@ typedef struct opf_cuda_rows_plan {
     opf_cuda_divisor stretches;
     int loop;
     void *stretch_sums; /* by reduction, and then by tile */
+
+    /* In a kernel that sums over rows, a row's threads take a group of rows one after another, and
+     * store its sums in the output's row of that number. Until then they keep them there too,
+     * unless sums_pitch gives each sum so many bytes of shared memory, from sums_at on. */
+    size_t group_tiles; /* which the blocks take, in place of tiles */
+    unsigned group_rows, sums_at, sums_pitch;
 } opf_cuda_rows_plan;
 
 OPF_END_C

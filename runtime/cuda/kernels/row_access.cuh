@@ -57,6 +57,9 @@ template <class Way> struct row_of_thread {
     unsigned offset;          /* of its first slot in a round */
     char *shared, *held;      /* the block's, and the row's part of it */
     int loops;                /* those that have been passed */
+    size_t group;             /* these four are for a kernel that sums over rows */
+    bool starts_group, ends_group;
+    char *sums;
     size_t inputs[OPF_CUDA_MAX_OPERANDS], outputs[OPF_CUDA_MAX_OPERANDS]; /* where the row starts */
 
     unsigned kept; /* a bit for each input that is in packs; the compiler knows its value */

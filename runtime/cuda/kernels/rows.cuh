@@ -67,6 +67,7 @@ OPF_DEVICE void each_slot(row_place<Way> at, const stored_as<Compute> *params, T
 }
 
 template <int OUTPUT, class Type> struct stored {
+    static constexpr int SUMS = 0;
     template <class Compute, class Place, class Results>
     static OPF_DEVICE void take(Place at, const Results &results, int field) {
         const auto start =
@@ -76,11 +77,41 @@ template <int OUTPUT, class Type> struct stored {
     }
 };
 
+/* Step 1 of core/column_order.h. A thread has the same columns of each row in its group. */
+template <int NUMBER, int OUTPUT> struct summed {
+    static constexpr int SUMS = 1;
+    template <class Compute, class Place, class Results>
+    static OPF_DEVICE void take(Place at, const Results &results, int field) {
+        using Sum = stored_as<Compute>;
+        using Words = words_of<Sum, Place::LANES>;
+        const auto &row = *at.row;
+        const opf_cuda_rows_plan &plan = *row.plan;
+        if (!at.exists())
+            return;
+        Sum *const of_group =
+            reinterpret_cast<Sum *>(plan.map.output[OUTPUT].data) + row.group * plan.columns;
+        Sum *const so_far = plan.sums_pitch
+                                ? reinterpret_cast<Sum *>(row.sums + NUMBER * plan.sums_pitch)
+                                : of_group;
+        const size_t column = at.first + at.offset;
+        pack<Sum, Place::LANES> sums, before;
+        OPF_EACH(i, Place::LANES) sums[i] = field_of<Sum>(results[i], field);
+        Words bits;
+        if (!row.starts_group) {
+            bits = *reinterpret_cast<const Words *>(so_far + column);
+            memcpy(&before, &bits, sizeof before);
+            OPF_EACH(i, Place::LANES) sums[i] = before[i] + sums[i];
+        }
+        memcpy(&bits, &sums, sizeof bits);
+        *reinterpret_cast<Words *>((row.ends_group ? of_group : so_far) + column) = bits;
+    }
+};
+
 /* ---- Phases. WEIGHT is the bytes for each column that one needs in registers, if in packs. */
 
 template <class Stage, class... Targets> struct row_merges {
     static constexpr int LOOPS = 1, REDUCTIONS = sizeof...(Targets), PARAMS = REDUCTIONS;
-    static constexpr int WEIGHT = COLUMN_BYTES<Stage> + REDUCTIONS * 2;
+    static constexpr int SUMS = 0, WEIGHT = COLUMN_BYTES<Stage> + REDUCTIONS * 2;
     template <class Way> struct all_targets : Targets::template taking<Way>... {
         template <class Visit> OPF_DEVICE void each(Visit visit) {
             int field = 0;
@@ -139,6 +170,7 @@ template <class Stage, class... Targets> struct row_merges {
 
 template <class Stage, class... Targets> struct row_stores {
     static constexpr int LOOPS = 1, REDUCTIONS = 0, PARAMS = 0, WEIGHT = COLUMN_BYTES<Stage> / 2;
+    static constexpr int SUMS = (Targets::SUMS + ...);
 
     /* Registers would be wasted on an input that only this loop reads. */
     template <class Way> static OPF_DEVICE void hold(row_of_thread<Way> &row) {
@@ -163,7 +195,7 @@ template <class Stage, class... Targets> struct row_stores {
 
 /* A phase that runs once for each row. */
 template <class Stage> struct once_a_row {
-    static constexpr int LOOPS = 0, REDUCTIONS = 0, WEIGHT = 0;
+    static constexpr int LOOPS = 0, REDUCTIONS = 0, SUMS = 0, WEIGHT = 0;
     template <class Row> static OPF_DEVICE void hold(Row &) {}
 
     template <class Compute, class Way>
@@ -208,15 +240,20 @@ template <class Stage, class... Targets> struct row_outputs : once_a_row<Stage> 
 
 /* ---- The kernels */
 
-template <int INPUTS, int OUTPUTS, class Way>
+/* Goes to that step of the tile's groups. */
+template <int INPUTS, int OUTPUTS, int SUMS, class Way>
 OPF_DEVICE void enter_tile(row_of_thread<Way> &row, const opf_cuda_rows_plan &plan, size_t tile,
-                           char *shared) {
+                           unsigned step, char *shared) {
     const division in_row = Way::KEEPS ? division{tile, 0} : divide(tile, plan.stretches);
     const unsigned thread = thread_in_block();
     const unsigned in_tile = thread >> plan.row_bits, team = 1U << plan.team_bits;
-    const size_t own = in_row.quotient * plan.tile_rows + in_tile;
+    row.group = in_row.quotient * plan.tile_rows + in_tile;
+    const size_t own = SUMS ? row.group * plan.group_rows + step : row.group;
+    row.starts_group = step == 0;
+    row.ends_group = step + 1 == plan.group_rows || own + 1 == plan.row_count;
+    row.sums = shared + plan.sums_at + in_tile * SUMS * plan.sums_pitch;
     row.plan = &plan;
-    row.tile = tile;
+    row.tile = SUMS ? own * plan.stretches.value + in_row.remainder : tile;
     row.stretch = in_row.remainder;
     row.exists = own < plan.row_count;
     row.thread = thread - (in_tile << plan.row_bits);
@@ -242,24 +279,39 @@ OPF_DEVICE void enter_tile(row_of_thread<Way> &row, const opf_cuda_rows_plan &pl
     }
 }
 
+OPF_DEVICE unsigned rows_in_first_group(const opf_cuda_rows_plan &plan, size_t tile) {
+    const size_t first = divide(tile, plan.stretches).quotient * plan.tile_rows * plan.group_rows;
+    return (unsigned)lesser(plan.row_count - first, plan.group_rows);
+}
+
+template <class Compute, class... Phases, class Way>
+OPF_DEVICE void run_phases(row_of_thread<Way> &row) {
+    if constexpr ((Phases::LOOPS + ... + 0) > 1)
+        (Phases::hold(row), ...);
+    if (Way::LANES == 1 && row.plan->held) {
+        await_copies();
+        __syncthreads(); /* until all copies have arrived */
+    }
+    stored_as<Compute> params[(Phases::PARAMS + ... + 1)] = {};
+    (Phases::template run<Compute>(row, params), ...);
+}
+
 /* It has no launch bounds, so that a long row can have as large a block as the registers allow. */
 template <class Way, class Compute, int INPUTS, int OUTPUTS, class... Phases>
 __global__ void phases_kernel(const __grid_constant__ opf_cuda_rows_plan plan) {
     OPF_SHARED_BY_LAUNCH(shared);
+    constexpr int SUMS = (Phases::SUMS + ...);
 #pragma unroll 1
-    for (size_t tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
-        if (tile != blockIdx.x)
-            __syncthreads(); /* until all have done with shared memory */
-        row_of_thread<Way> row;
-        enter_tile<INPUTS, OUTPUTS>(row, plan, tile, (char *)shared);
-        if constexpr ((Phases::LOOPS + ... + 0) > 1)
-            (Phases::hold(row), ...);
-        if (Way::LANES == 1 && plan.held) {
-            await_copies();
-            __syncthreads(); /* until all copies have arrived */
+    for (size_t tile = blockIdx.x; tile < plan.group_tiles; tile += gridDim.x) {
+        const unsigned steps = SUMS ? rows_in_first_group(plan, tile) : 1;
+#pragma unroll 1
+        for (unsigned step = 0; step < steps; step++) {
+            if (tile != blockIdx.x || step > 0)
+                __syncthreads(); /* until all have done with shared memory */
+            row_of_thread<Way> row;
+            enter_tile<INPUTS, OUTPUTS, SUMS>(row, plan, tile, step, (char *)shared);
+            run_phases<Compute, Phases...>(row);
         }
-        stored_as<Compute> params[(Phases::PARAMS + ... + 1)] = {};
-        (Phases::template run<Compute>(row, params), ...);
     }
 }
 
