@@ -14,5 +14,6 @@ op "BiasAddGelu" {
   layout = { attr = "data_format", inputs = { "value" }, outputs = { "output" }, on_gpu = "NHWC" },
   effects = {},
   replaces = { "BiasAdd", "Gelu" },
+  gradient = { "value", "bias", library = "nn" }, -- leave library out in a spec of your own
   kernel = map(function(v) return gelu.kernel.fn { features = v.value + v.bias } end),
 }

@@ -12,5 +12,6 @@ op "BiasAddRelu" {
   layout = { attr = "data_format", inputs = { "value" }, outputs = { "output" }, on_gpu = "NHWC" },
   effects = {},
   replaces = { "BiasAdd", "Relu" },
+  gradient = { "value", "bias", library = "nn" }, -- leave library out in a spec of your own
   kernel = map(function(v) return max(v.value + v.bias, 0) end),
 }

@@ -6,6 +6,7 @@ return op "Gelu" {
   inputs = { { "features", "T" } },
   outputs = { { "activations", "T", shape = same_as "features" } },
   effects = {},
+  gradient = { "features", library = "nn" }, -- leave library out in a spec of your own
   kernel = map(function(v)
     local x = v.features
     local inner = x * fma(x * x, 0.044715 * ROOT_TWO_OVER_PI, ROOT_TWO_OVER_PI)

@@ -4,5 +4,6 @@ op "Relu" {
   inputs = { { "features", "T" } },
   outputs = { { "activations", "T", shape = same_as "features" } },
   effects = {},
+  gradient = { "features", library = "nn" }, -- leave library out in a spec of your own
   kernel = map(function(v) return max(v.features, 0) end),
 }

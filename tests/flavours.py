@@ -99,7 +99,7 @@ _TEST_SPECS = "--specs tests/specs --specs docs/examples"
 _GENERATED = {
     "build/test-ops": f"{_TEST_SPECS} --library test_ops",
     "build/test-cells": "--specs tests/graph/specs --library cells",
-    "build/test-traces": f"{_SHIPPED_SPECS} {_TEST_SPECS} --templates tests/templates",
+    "build/test-traces": f"{_SHIPPED_SPECS} {_TEST_SPECS} --templates tests/templates --library nn",
     "tests/llama/out": "--specs docs/examples/llama/specs --library llama_ops",  # checked in
 }
 

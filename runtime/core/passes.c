@@ -44,7 +44,11 @@ static course course_of(const opf_call *call, opf_dtype compute) {
         has_channels |= call->op->inputs[i].per_channel;
     c.reduces = call->op->backward->passes[OPF_PASS_FINISH] > 0;
     c.on_planes = has_channels && axis < primary->rank - 1;
-    c.rank = c.on_planes && !has_broadcast_input(call->op) ? 3 : primary->rank + !primary->rank;
+    c.rank = primary->rank + !primary->rank;
+    if (c.on_planes && !has_broadcast_input(call->op)) {
+        c.on_planes = !opf_channels_are_last(call);
+        c.rank = c.on_planes ? 3 : 2;
+    }
     c.rows = 1;
     for (int outer = 0; outer < c.rank - 1; outer++)
         c.rows *= (size_t)primary->shape[outer];
@@ -75,11 +79,13 @@ opf_status opf_plan_passes(const opf_call *call, opf_dtype compute, size_t *byte
                            opf_error *error) {
     const course c = course_of(call, compute);
     const opf_tensor *primary = opf_primary_of(call);
-    if (c.rank < primary->rank && opf_tensor_elements(primary) && opf_least_outer_rank(call) > 2)
-        return OPF_REFUSE(error,
-                          "%s: in NCHW it sums whole planes, so the axes after the channel axis "
-                          "must be dense in every operand of the shape %s",
-                          call->op->name, opf_shape_of(primary).text);
+    if (c.rank < primary->rank && opf_tensor_elements(primary) &&
+        opf_least_outer_rank(call) >= c.rank)
+        return OPF_REFUSE(error, "%s: in NCHW, %s must be dense in every operand of the shape %s",
+                          call->op->name,
+                          c.on_planes ? "the axes after the channel axis"
+                                      : "with planes of one element, the channel axis",
+                          opf_shape_of(primary).text);
     const size_t of_outputs = parts_offset(&c, call->op->output_count);
     const size_t of_total = c.reduces ? parts_offset(&c, 0) + room_for(&c, c.rows) : 0;
     *bytes = of_outputs > of_total ? of_outputs : of_total;
@@ -266,7 +272,8 @@ opf_status opf_run_passes(const opf_call *call, const opf_pass_device *device, c
     course c = course_of(call, device->compute);
     c.scratch = scratch;
     /* The commonest case is its own first pass. */
-    if (!c.reduces && parts_offset(&c, call->op->output_count) == 0 && !c.on_planes)
+    if (!c.reduces && parts_offset(&c, call->op->output_count) == 0 &&
+        c.rank == opf_primary_of(call)->rank && !c.on_planes)
         return device->run(device, call, error);
     OPF_TRY(run_pass(&c, device, c.on_planes ? OPF_PASS_TOTAL_OF_PLANES : OPF_PASS_TOTAL,
                      add_total_operands, error));

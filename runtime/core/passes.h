@@ -38,6 +38,16 @@ struct opf_pass_device {
     opf_dtype compute;
 };
 
+/* Whether any axes after the channel axis have one element. The primary must have rank 1 or more.
+ */
+static inline bool opf_channels_are_last(const opf_call *call) {
+    const opf_tensor *primary = opf_primary_of(call);
+    bool are_last = true;
+    for (int axis = opf_call_channel_axis(call) + 1; axis < primary->rank; axis++)
+        are_last &= primary->shape[axis] == 1;
+    return are_last;
+}
+
 /* The scratch that the passes need between them, or a refusal of the call's strides. */
 OPF_API opf_status opf_plan_passes(const opf_call *call, opf_dtype compute, size_t *bytes,
                                    opf_error *error);

@@ -6,6 +6,7 @@ op "AddRMSNorm" {
   inputs = { { "x", "T" }, like "residual", { "weight", "T", shape = channels_of "x" } },
   outputs = { like "sum", like "y" },
   effects = {},
+  gradient = { "x", "residual", "weight" },
   kernel = rows(function(v)
     local sum = cast(v.T, v.x + v.residual)
     return { sum = sum, y = sum * (1 / sqrt(row_mean(sum * sum) + v.epsilon)) * v.weight }

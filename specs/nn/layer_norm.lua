@@ -6,6 +6,7 @@ op "LayerNorm" {
   inputs = { { "x", "T" }, per_column "weight", per_column "bias" },
   outputs = { { "y", "T", shape = same_as "x" } },
   effects = {},
+  gradient = { "x", "weight", "bias" },
   kernel = rows(function(v)
     local centred = v.x - row_mean(v.x)
     return fma(centred * (1 / sqrt(row_mean(centred * centred) + v.epsilon)), v.weight, v.bias)

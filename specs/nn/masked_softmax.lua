@@ -5,6 +5,7 @@ op "MaskedSoftmax" {
   inputs = { { "x", "T" }, { "length", "i32", shape = rows_of "x", broadcast = true } },
   outputs = { { "y", "T", shape = same_as "x" } },
   effects = {},
+  gradient = { "x" },
   kernel = rows(function(v)
     local is_kept = lt(column(), v.length)
     local z = where(is_kept, v.scale * v.x, -math.huge)

@@ -4,6 +4,7 @@ op "Softmax" {
   inputs = { { "x", "T" } },
   outputs = { { "y", "T", shape = same_as "x" } },
   effects = {},
+  gradient = { "x" },
   kernel = rows(function(v)
     local power = exp(v.x - stop_gradient(row_max(v.x)))
     return power * (1 / row_sum(power))

@@ -96,6 +96,7 @@ def test_quoted_code_is_what_the_file_holds():
         ("docs/examples/eager.c", sample("c-api.md", "opf_eager_new", "c")),
         ("docs/examples/views.c", sample("c-api.md", "opforge_narrow", "c")),
         ("docs/examples/scale_shift_leaky.lua", sample("specs.md", "ScaleShiftLeaky", "lua")),
+        ("docs/examples/gated_norm.lua", sample("gradients.md", "GatedNorm", "lua")),
         ("specs/nn/rms_norm.lua", sample("specs.md", "RMSNorm", "lua")),
     ]:
         assert " ".join(text.split()) in " ".join((ROOT / source).read_text().split()), source
@@ -139,6 +140,19 @@ def test_the_message_of_the_specs_page(checkout):
     (checkout / "specs/scale_shift_leaky.lua").write_text(spec.replace("v.scale", "v.sacle"))
     said = shell("! build/bin/opforge-gen --out made 2>&1", checkout)
     assert said.startswith(sample("specs.md", "sacle", "")), said
+
+
+def test_the_steps_of_the_gradients_page(checkout):
+    """The C suites build the example, and so test_gradients checks its kernels."""
+    shell(
+        "mkdir specs; cp docs/examples/gated_norm.lua specs; build/bin/opforge-gen --out made",
+        checkout,
+    )
+    page = (checkout / "made/docs/gated_norm_backward.md").read_text()
+    assert sample("gradients.md", "opf_gated_norm_backward", "c") in page
+    assert "weight_grad = sum_over_rows(" in page
+    chosen = quoted("./dev test -k gradients").split()[-1]
+    assert f"def test_{chosen}(" in (ROOT / "tests/runtime/test_suites.py").read_text()
 
 
 def op_around(kernel, name, inputs, outputs, attrs=""):

@@ -24,6 +24,10 @@ static int suite_dispatch_with_test_ops(void) {
     return with_test_ops(suite_dispatch);
 }
 
+static int suite_differences_with_test_ops(void) {
+    return with_test_ops(suite_differences);
+}
+
 static int suite_ops_with_test_ops(void) {
     return with_test_ops(suite_cuda_ops);
 }
@@ -61,6 +65,7 @@ static const suite suites[] = {
     {"released-views", suite_cuda_released_views},
     {"rows", suite_cuda_rows},
 #ifdef WITH_TRACES
+    {"differences", suite_differences_with_test_ops},
     {"dispatch", suite_dispatch_with_test_ops},
     {"slices", suite_slices_with_test_ops},
     {"test-ops", suite_ops_with_test_ops},

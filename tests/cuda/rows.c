@@ -181,6 +181,29 @@ static void few_long_rows_are_cut_into_stretches(void **state) {
     free_all();
 }
 
+static void check_sums(opf_dtype dtype, int64_t rows, int64_t columns) {
+    twins *x = matrix(dtype, rows, columns), *upstream = matrix(dtype, rows, columns);
+    twins *weight = vector(dtype, columns), *bias = vector(dtype, columns);
+    compare("BiasAddReluBackward", LIST(x, bias, upstream),
+            LIST(matrix(dtype, rows, columns), bias));
+    compare("LayerNormBackward", LIST(x, weight, bias, upstream), LIST(upstream, weight, bias));
+    free_all();
+}
+
+/* Groups that share a block, and so many that their sums take two launches. Then rows of several
+ * warps; sums that shared memory has no room for; and stretches. */
+static void sums_over_rows_have_the_cpus_order(void **state) {
+    (void)state;
+    check_sums(OPF_BF16, 203, 36);
+    check_sums(OPF_F16, 2101, 5);
+    check_sums(OPF_F32, 14, 2560);
+    check_sums(OPF_F64, 7, 1031);
+    check_sums(OPF_F64, 6, shared_bytes() / 16 + 2);
+    check_sums(OPF_F32, 5, 5 * 4096 + 3);
+    if (!is_on_emulator())
+        check_sums(OPF_BF16, 9001, 4096);
+}
+
 /* The emulator wipes out each word of 16 bytes that is copied to shared memory. */
 static void a_row_that_fits_is_read_once_in_words(void **state) {
     (void)state;
@@ -330,6 +353,7 @@ int suite_cuda_rows(void) {
         cmocka_unit_test(long_rows_in_packs_have_large_blocks),
         cmocka_unit_test(long_rows_take_several_rounds),
         cmocka_unit_test(few_long_rows_are_cut_into_stretches),
+        cmocka_unit_test(sums_over_rows_have_the_cpus_order),
         cmocka_unit_test(a_row_that_fits_is_read_once_in_words),
         cmocka_unit_test(views_take_one_launch),
         cmocka_unit_test(gaps_along_too_many_axes_are_refused),

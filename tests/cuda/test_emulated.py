@@ -30,6 +30,10 @@ def test_the_tests_own_ops_against_their_specs_and_the_cpus_bits(order, one_in):
     run_suite("test-ops", order, OPF_TEST_ONE_IN=str(one_in))
 
 
+def test_gradients_against_central_differences():
+    run_suite("differences", "ascending", OPF_TEST_VARIANTS="*Backward(0)")
+
+
 def test_slices_of_an_all_reduce_find_their_broadcast_inputs():
     emulation.need_nccl()
     run_suite("slices", "ascending")

@@ -52,6 +52,10 @@ int main(int argc, char **argv) {
     size_t listed = 0;
     for (size_t i = 0; opf_op_at(i); i++)
         listed += strcmp(opf_op_name(opf_op_at(i)), "Softmax") == 0;
+    const opf_op *found = NULL; /* ours has no gradient, and must not get the shipped one's */
+    if (opf_op_find("Softmax", &found, NULL) == OPF_OK &&
+        strstr(opf_op_summary(found), "Not what") && opf_op_backward(found))
+        return 1;
     check(opf_softmax(NULL, &x, NULL, &y, &error));
     printf("listed %zu, own %g, ", listed, out[0]);
     check(opf_nn_softmax(NULL, &x, NULL, &y, &error));

@@ -108,6 +108,12 @@ def test_with_torch(shipped, tmp_path, script, options):
 
 
 @needs_torch
+def test_the_backward_ops_agree_with_autograd(shipped, tmp_path):
+    said = run([TORCH_PYTHON, HERE / "with_torch_gradients.py"], tmp_path, PYTHONPATH=shipped.site)
+    assert said.endswith("checked\n")
+
+
+@needs_torch
 def test_the_sample_of_a_custom_op(shipped, tmp_path):
     script = sample("python.md", "custom_op", "python")
     said = run([TORCH_PYTHON, "-c", script], tmp_path, PYTHONPATH=shipped.site)

@@ -27,19 +27,8 @@ static const size_t row_blocks[][3] = {
     {2, 191, 1},  {1, 192, 2},  {2, 511, 1},  {1, 512, 2},  {2, 513, 1},  {1, 577, 1},
     {1, 1023, 1}, {1, 1024, 1}, {1, 1025, 1}, {1, 2047, 1}, {1, 2049, 1}, {1, 3072, 1},
     {1, 3583, 1}, {1, 4100, 1}, {1, 8209, 1}, {31, 3, 1},   {4, 17, 8},   {11, 1, 3},
-    {1, 70, 33},  {6, 9, 11},   {4, 33, 3},   {35, 0, 2},   {0, 5, 3},
+    {1, 70, 33},  {6, 9, 11},   {4, 33, 3},   {35, 0, 2},   {0, 5, 3},    {9, 1, 40},
 };
-
-static bool can_be_channels_first(const opf_op *op, const trace *variant) {
-    const char *selected = variant->selected[op->layout.attr];
-    return op->layout.channels_first && (!selected || strcmp(selected, "NCHW") == 0);
-}
-
-static bool can_be_channels_last(const opf_op *op, const trace *variant) {
-    const char *selected = variant->selected[op->layout.attr];
-    return !op->layout.channels_first || (op->attrs[op->layout.attr].choice_count > 1 &&
-                                          !(selected && strcmp(selected, "NHWC") != 0));
-}
 
 /* Runs a shape with its buffers placed in each way, and then in place and as views. */
 static void run_shape(trial t, uint64_t *random) {
@@ -52,6 +41,8 @@ static void run_shape(trial t, uint64_t *random) {
         t.seed = random_next(random);
         t.where = way < PLACEMENT_COUNT ? (placement)way : BEFORE_GUARD_PAGE;
         t.as_views = way == PLACEMENT_COUNT + 1 && t.variant->over != OVER_RANKS;
+        /* Then the channels are the row, which must be dense. */
+        t.as_views &= !(runs_in_passes(t.variant) && t.channels_first && t.plane == 1);
         t.in_place = way == PLACEMENT_COUNT || (t.as_views && t.seed % 3 == 0);
         t.ranks = t.variant->over == OVER_RANKS ? 1 + (int)(t.seed / 256 % 5) : 1;
         run_trial(&t);
@@ -67,10 +58,11 @@ static bool can_count_columns(const trace *variant, size_t length) {
 }
 
 static void run_blocks(trial t, const size_t (*shapes)[3], size_t count, uint64_t *random) {
+    const bool turns = t.channels_first && shapes == row_blocks; /* there a row is a plane */
     for (size_t i = 0; i < count; i++) {
         t.outer = shapes[i][0];
-        t.channels = shapes[i][1];
-        t.plane = shapes[i][2];
+        t.channels = shapes[i][1 + turns];
+        t.plane = shapes[i][2 - turns];
         if (can_count_columns(t.variant, t.channels))
             run_shape(t, random);
     }
@@ -94,6 +86,20 @@ static void run_shared_row(const opf_op *op, const trace *variant, uint64_t *ran
         run_trial(&t);
 }
 
+/* Enough rows for threads to share, so that their groups make subtrees of every kind. */
+static void run_shared_columns(trial t, uint64_t *random) {
+    const size_t size = opf_dtype_size(t.variant->inputs[t.variant->primary]);
+    t.seed = random_next(random);
+    t.outer = 70 + t.seed / 16 % 50;
+    t.channels = t.channels_first ? 3 : 3 * OPF_BYTES_PER_THREAD / 2 / size / t.outer;
+    t.plane = t.channels_first ? OPF_BYTES_PER_THREAD / 2 / size / t.outer : 1;
+    t.is_divided = true;
+    t.in_place = t.seed / 8 % 2;
+    t.ranks = 1;
+    if (random_next(random) % (sampling_interval() > 1 ? 2 * sampling_interval() : 1) == 0)
+        run_trial(&t);
+}
+
 static void variant_matches_interpreter(void **state) {
     const trace *variant = *state;
     const opf_op *op = NULL;
@@ -110,7 +116,10 @@ static void variant_matches_interpreter(void **state) {
         }
         if (is_on_rows(variant)) {
             run_blocks(t, row_blocks, COUNT(row_blocks), &random);
-            run_shared_row(op, variant, &random);
+            if (runs_in_passes(variant))
+                run_shared_columns(t, &random);
+            else
+                run_shared_row(op, variant, &random);
         } else {
             run_blocks(t, blocks, COUNT(blocks), &random);
         }

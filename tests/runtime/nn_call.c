@@ -102,7 +102,8 @@ void assert_same_rows(const nn_call *part, const nn_call *whole) {
     for (size_t i = 0; i < part->op->output_count; i++) {
         const nn_operand *a = &part->outputs[i], *b = &whole->outputs[i];
         const size_t bytes = (a->column_step ? part->columns : 1) * opf_dtype_size(a->tensor.dtype);
-        for (size_t row = 0; row < part->rows; row++)
+        const bool has_same_sums = part->rows == whole->rows && part->first_row == whole->first_row;
+        for (size_t row = 0; row < part->rows && (a->row_step || has_same_sums); row++)
             if (memcmp(nn_address(a, row, 0),
                        nn_address(b, part->first_row + row - whole->first_row, 0), bytes) != 0)
                 FAIL("%s in %s: row %zu of %s differs between [%zu,%zu] and [%zu,%zu]", part->name,

@@ -41,7 +41,7 @@ void nn_set(const nn_operand *o, size_t row, size_t column, double value);
 char *nn_address(const nn_operand *o, size_t row, size_t column);
 
 /* Fails unless the rows of part have the bits of those in whole with the same numbers, as far as
- * its columns go. */
+ * its columns go. Sums over rows are compared if the rows are the same. */
 void assert_same_rows(const nn_call *part, const nn_call *whole);
 
 #endif

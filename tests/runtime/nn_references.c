@@ -365,9 +365,9 @@ static void op_follows_its_definition(void **state) {
 /* tests/collectives has those of the collectives. */
 static void every_shipped_op_has_a_definition(void **state) {
     (void)state;
-    size_t local_ops = 0;
+    size_t local_ops = 0; /* differences.c checks the derived ones */
     for (size_t i = 0; i < opfnn_library.op_count; i++)
-        local_ops += !opfnn_library.ops[i]->collective;
+        local_ops += !opfnn_library.ops[i]->collective && !opfnn_library.ops[i]->is_backward;
     assert_int_equal(local_ops, COUNT(definitions));
 }
 

@@ -276,6 +276,27 @@ static opf_status call_typed(const nn_call *call, opf_error *error) {
     IF_NAMED("Softmax", opfnn_softmax, IN(0), NULL, OUT(0));
     IF_NAMED("SumSquares", opfnn_sum_squares, IN(0), NULL, OUT(0));
     IF_NAMED("SwiGLU", opfnn_swi_glu, IN(0), IN(1), NULL, OUT(0));
+    IF_NAMED("AddRMSNormBackward", opfnn_add_rms_norm_backward, IN(0), IN(1), IN(2), IN(3), IN(4),
+             NULL, OUT(0), OUT(1), OUT(2));
+    IF_NAMED("BiasAddGeluBackward", opfnn_bias_add_gelu_backward, IN(0), IN(1), IN(2), NULL, OUT(0),
+             OUT(1));
+    IF_NAMED("BiasAddReluBackward", opfnn_bias_add_relu_backward, IN(0), IN(1), IN(2), NULL, OUT(0),
+             OUT(1));
+    IF_NAMED("CrossEntropyBackward", opfnn_cross_entropy_backward, IN(0), IN(1), IN(2), NULL,
+             OUT(0));
+    IF_NAMED("GeluBackward", opfnn_gelu_backward, IN(0), IN(1), NULL, OUT(0));
+    IF_NAMED("LayerNormBackward", opfnn_layer_norm_backward, IN(0), IN(1), IN(2), IN(3), NULL,
+             OUT(0), OUT(1), OUT(2));
+    IF_NAMED("LogSoftmaxBackward", opfnn_log_softmax_backward, IN(0), IN(1), NULL, OUT(0));
+    IF_NAMED("MaskedSoftmaxBackward", opfnn_masked_softmax_backward, IN(0), IN(1), IN(2), NULL,
+             OUT(0));
+    IF_NAMED("MulBackward", opfnn_mul_backward, IN(0), IN(1), IN(2), NULL, OUT(0), OUT(1));
+    IF_NAMED("ReluBackward", opfnn_relu_backward, IN(0), IN(1), NULL, OUT(0));
+    IF_NAMED("RMSNormBackward", opfnn_rms_norm_backward, IN(0), IN(1), IN(2), NULL, OUT(0), OUT(1));
+    IF_NAMED("RopeBackward", opfnn_rope_backward, IN(0), IN(1), IN(2), IN(3), IN(4), IN(5), NULL,
+             OUT(0), OUT(1));
+    IF_NAMED("SoftmaxBackward", opfnn_softmax_backward, IN(0), IN(1), NULL, OUT(0));
+    IF_NAMED("SwiGLUBackward", opfnn_swi_glu_backward, IN(0), IN(1), IN(2), NULL, OUT(0), OUT(1));
     FAIL("%s has no typed call here", call->name);
 }
 

@@ -99,6 +99,12 @@ static void check_threads(nn_call wanted, size_t rows, size_t columns, size_t le
 
 static void check_ways_of_sharing(nn_call wanted) {
     const bool is_f32 = wanted.type == OPF_F32;
+    const opf_op *op = NULL;
+    ASSERT_OK(opf_op_find(wanted.name, &op, &error));
+    if (opf_pass_count(op) > 0) { /* threads share groups of rows, and never one row */
+        check_threads(wanted, is_f32 ? 23 : 131, is_f32 ? 3000 : 700, 2);
+        return;
+    }
     check_threads(wanted, 1, is_f32 ? 35 * 2048 + 3 : 75001, 2);
     /* Some keep more of the longer rows than the stack has room for. */
     check_threads(wanted, is_f32 ? 7 : 131, is_f32 ? 10000 : 700, 2);
@@ -178,6 +184,8 @@ int suite_rows(void) {
 
 /* Apart, because emulators would take too long. */
 int suite_rows_on_threads(void) {
+    if (opf_library_register(&opfnn_library, NULL) != OPF_OK)
+        return 1;
     const struct CMUnitTest tests[] = {cmocka_unit_test(threads_change_no_row)};
     return RUN_TESTS(tests, COUNT(tests));
 }

@@ -13,7 +13,7 @@ ON_X86 = platform.machine() == "x86_64"
 ISAS = ["scalar", "avx2", "avx512"] if ON_X86 else ["scalar", "neon"]
 EXIT_SKIPPED = 77
 # Each prints a digest of results whose order of summing shows.
-DIGESTED = ["kernels", "rows"]
+DIGESTED = ["kernels", "rows", "training"]
 
 
 @functools.cache
@@ -85,6 +85,11 @@ def test_shipped_ops(isa):
 
 
 @pytest.mark.xdist_group("plain")
+def test_gradients():
+    run_suites("plain", "", "differences", "gradients")
+
+
+@pytest.mark.xdist_group("plain")
 def test_huge_rows():
     run_suites("plain", "", "huge-rows")
 
@@ -135,7 +140,7 @@ def test_runtime_under_asan_and_ubsan():
     run_suites("asan", "", "api", "threads", "collectives", "buffers", "fuse", "large")
     run_suites("asan", "", "tuning", "typed", "functions", "casts")
     run_suites("asan", "", "overlap", "views", "operand-kinds", "row-graphs")
-    run_suites("asan", "", "nn-rules", "rows-on-threads", "products")
+    run_suites("asan", "", "nn-rules", "rows-on-threads", "products", "gradients")
     run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="16")
 
 

@@ -77,16 +77,32 @@ static void fill_with_columns(trial_state *s, opf_dtype dtype, const operand *o)
                         (number){.integer = random_next(&s->random) % (s->t->channels + 3) - 1});
 }
 
+static void fill_moderately(trial_state *s, opf_dtype dtype, const operand *o) {
+    for (size_t i = 0; i < o->count; i++) {
+        const uint64_t bits = random_next(&s->random);
+        const double real = (double)(int64_t)bits * 0x1p-63;
+        const uint64_t column = bits / 16 % (s->sizes[s->axes - 1] + !s->sizes[s->axes - 1]);
+        element_set(dtype, o->values, i,
+                    (number){s->t->data == POSITIVE_DATA ? fabs(real) : real, 0,
+                             dtype == OPF_BOOL ? bits / 16 % 2 : column});
+    }
+}
+
 void fill_input(trial_state *s, const operand *o) {
     const opf_dtype dtype = o->tensor.dtype;
     const reduced over = s->t->variant->over;
     const bool is_reduce = over == OVER_CHANNEL || over == OVER_ALL;
-    if (is_reduce && o->role != PER_CHANNEL && is_inexact(dtype)) {
+    /* A sum over rows meets every special value of its column, and so most trials have none. */
+    if (s->t->data != HARD_DATA || (runs_in_passes(s->t->variant) && s->t->seed / 64 % 4)) {
+        fill_moderately(s, dtype, o);
+    } else if (is_reduce && o->role != PER_CHANNEL && is_inexact(dtype)) {
         fill_with_terms(s, dtype, o);
     } else if (o->role == PER_ROW && !is_inexact(dtype) && dtype != OPF_BOOL) {
         fill_with_columns(s, dtype, o);
     } else if (over == OVER_ROWS || o->role == SINGLE) {
-        const size_t length = o->role == PER_ROW || o->role == SINGLE ? 1 : s->t->channels;
+        const size_t length = o->role == PER_ROW || o->role == SINGLE ? 1
+                              : o->role == PER_CHANNEL                ? s->t->channels
+                                                                      : s->sizes[s->axes - 1];
         for (size_t i = 0; i < o->count; i += length)
             fill_row(dtype, o->values + i * opf_dtype_size(dtype), length, &s->random);
     } else {

@@ -3,18 +3,12 @@
 
 #include "support/check.h"
 
-/* An index along each of the primary's axes. */
-typedef struct position {
-    size_t along[MAX_TRIAL_AXES];
-} position;
-
-/* Moves on in row-major order, over the first `axes` axes. */
-static void advance(const trial_state *s, position *at, int axes) {
+void advance(const trial_state *s, position *at, int axes) {
     while (axes-- > 0 && ++at->along[axes] == s->sizes[axes])
         at->along[axes] = 0;
 }
 
-static size_t index_in(const operand *o, const position *at) {
+size_t index_in(const operand *o, const position *at) {
     size_t index = 0;
     for (int axis = 0; axis < MAX_TRIAL_AXES; axis++)
         index += at->along[axis] * o->steps[axis];
@@ -27,7 +21,7 @@ static bool needs_converting(const trial_state *s, const operand *o) {
     return dtype != compute && dtype != OPF_BOOL && !is_float(dtype);
 }
 
-static number input_value(const trial_state *s, int rank, size_t input, const position *at) {
+number input_value(const trial_state *s, int rank, size_t input, const position *at) {
     const operand *o = &s->sides[rank].inputs[input];
     const number stored = element_get(o->tensor.dtype, o->values, index_in(o, at));
     return needs_converting(s, o) ? number_convert(stored, o->tensor.dtype, s->t->variant->compute)
@@ -41,7 +35,7 @@ static void bind_inputs(trial_state *s, const position *at) {
             s->values.inputs[i] = input_value(s, 0, i, at);
 }
 
-static void set_output(const trial_state *s, size_t output, const position *at, number result) {
+void set_output(const trial_state *s, size_t output, const position *at, number result) {
     const operand *o = &s->sides[0].outputs[output];
     if (needs_converting(s, o))
         result = number_convert(result, s->t->variant->compute, o->tensor.dtype);
@@ -138,7 +132,9 @@ static void expect_rows(trial_state *s) {
 
 void work_out_results(trial_state *s) {
     const reduced over = s->t->variant->over;
-    if (is_on_rows(s->t->variant))
+    if (runs_in_passes(s->t->variant))
+        expect_passes(s);
+    else if (is_on_rows(s->t->variant))
         expect_rows(s);
     else if (over == OVER_CHANNEL || over == OVER_ALL)
         expect_sums(s);

@@ -3,6 +3,17 @@
 
 #include "support/check.h"
 
+bool can_be_channels_first(const opf_op *op, const trace *variant) {
+    const char *selected = variant->selected[op->layout.attr];
+    return op->layout.channels_first && (!selected || strcmp(selected, "NCHW") == 0);
+}
+
+bool can_be_channels_last(const opf_op *op, const trace *variant) {
+    const char *selected = variant->selected[op->layout.attr];
+    return !op->layout.channels_first || (op->attrs[op->layout.attr].choice_count > 1 &&
+                                          !(selected && strcmp(selected, "NHWC") != 0));
+}
+
 void choose_shape(trial_state *s) {
     const trial *t = s->t;
     if (t->channels_first) {

@@ -70,7 +70,21 @@ void make_side(trial_state *s, int rank, opf_context *context);
 void fetch_from_device(const operand *o);
 void release_operand(operand *o);
 
+/* An index along each of the primary's axes. */
+typedef struct position {
+    size_t along[MAX_TRIAL_AXES];
+} position;
+
 /* trial_expect.c. The expected results go to the values of rank 0's outputs. */
 void work_out_results(trial_state *s);
+
+/* Moves on in row-major order, over the first `axes` axes. */
+void advance(const trial_state *s, position *at, int axes);
+size_t index_in(const operand *o, const position *at);
+number input_value(const trial_state *s, int rank, size_t input, const position *at);
+void set_output(const trial_state *s, size_t output, const position *at, number result);
+
+/* trial_passes.c */
+void expect_passes(trial_state *s);
 
 #endif

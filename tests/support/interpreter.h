@@ -15,7 +15,8 @@ typedef enum node_op {
     NODE_INPUT, NODE_SCALAR, NODE_PARAM, NODE_CONST,
     NODE_ADD, NODE_SUB, NODE_MUL, NODE_DIV, NODE_NEG, NODE_MIN, NODE_MAX, NODE_ABS, NODE_SQRT,
     NODE_EXP, NODE_TANH, NODE_FMA, NODE_LT, NODE_LE, NODE_GT, NODE_GE, NODE_EQ, NODE_WHERE,
-    NODE_LOG, NODE_LOG1P, NODE_EXPM1, NODE_ERF, NODE_ROUND, NODE_FLOOR, NODE_CEIL, NODE_CAST
+    NODE_LOG, NODE_LOG1P, NODE_EXPM1, NODE_ERF, NODE_ROUND, NODE_FLOOR, NODE_CEIL, NODE_CAST,
+    NODE_STOP_GRADIENT
 } node_op;
 // clang-format on
 
@@ -37,6 +38,15 @@ typedef struct stage {
 /* OVER_ROWS is any kernel on rows, with any number of reductions. */
 typedef enum reduced { OVER_NOTHING, OVER_CHANNEL, OVER_ALL, OVER_RANKS, OVER_ROWS } reduced;
 
+enum { PASS_ROWS, PASS_PLANES, PASS_TOTAL, PASS_TOTAL_OF_PLANES, PASS_FINISH, PASS_KINDS };
+
+/* What a backward op has besides. A stage that it lacks has no nodes. */
+typedef struct derivation {
+    stage forward_term, forward; /* as the spec wrote them */
+    bool runs_in_passes;
+    stage passes[PASS_KINDS];
+} derivation;
+
 typedef struct trace {
     const char *op, *label;
     reduced over;
@@ -47,7 +57,12 @@ typedef struct trace {
     opf_dtype compute, inputs[MAX_OPERANDS], outputs[MAX_OPERANDS];
     stage term, init, merge; /* of the reduction, if there is one */
     stage stored;            /* on rows, the whole kernel before it is cut into phases */
+    const derivation *derived;
 } trace;
+
+static inline bool runs_in_passes(const trace *variant) {
+    return variant->derived && variant->derived->runs_in_passes;
+}
 
 static inline bool is_on_rows(const trace *variant) {
     return variant->over == OVER_ROWS || variant->finishes_on_rows;

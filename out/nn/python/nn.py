@@ -9,7 +9,10 @@ from opforge._support import Tensor as _Tensor
 __all__ = [
     "adam_w",
     "add_rms_norm",
+    "add_rms_norm_backward",
     "arg_max",
+    "bias_add_gelu_backward",
+    "bias_add_relu_backward",
     "cast",
     "collective_barrier",
     "collective_broadcast",
@@ -17,16 +20,27 @@ __all__ = [
     "collective_reduce_add_rms_norm",
     "collective_reduce_scatter",
     "cross_entropy",
+    "cross_entropy_backward",
     "dot",
+    "gelu_backward",
     "layer_norm",
+    "layer_norm_backward",
     "log_softmax",
+    "log_softmax_backward",
     "masked_softmax",
+    "masked_softmax_backward",
+    "mul_backward",
     "quantize_rows",
     "rms_norm",
+    "rms_norm_backward",
+    "relu_backward",
     "rope",
+    "rope_backward",
     "softmax",
+    "softmax_backward",
     "sum_squares",
     "swi_glu",
+    "swi_glu_backward",
 ]
 
 _T = _t.TypeVar("_T", bound=_Tensor)
@@ -108,6 +122,42 @@ def add_rms_norm(
     return _result
 
 
+_op_add_rms_norm_backward: _t.Callable[..., _t.Any] = _native.bind_nn("AddRMSNormBackward",
+                                                                      "epsilon")
+
+
+def add_rms_norm_backward(
+    x: _T,
+    residual: _Tensor,
+    weight: _Tensor,
+    sum_grad: _Tensor,
+    y_grad: _Tensor,
+    epsilon: _b.float = 1e-06,
+    *,
+    out: _b.tuple[_T, _T, _T] | None = None,
+) -> _b.tuple[_T, _T, _T]:
+    """The gradients of AddRMSNorm's x, residual and weight, derived from its spec.
+
+    x: T, rank 1 or more.
+    residual: T, the shape of x.
+    weight: T, one element per channel of x.
+    sum_grad: T, the shape of x.
+    y_grad: T, the shape of x.
+    Returns x_grad: T, the shape of x.
+    Returns residual_grad: T, the shape of x.
+    Returns weight_grad: T, one element per channel of x.
+    T: f16, bf16, f32, f64.
+    epsilon: a number, at least 0.0.
+
+    The channel axis is the last. The last axis must be dense; the others may have any strides
+    that are not negative. An output may be exactly the same memory as an input of its shape,
+    such as the gradient that comes in; any other overlap with an output is refused.
+    """
+    _result: _b.tuple[_T, _T, _T] = _op_add_rms_norm_backward(out, epsilon, x, residual, weight,
+                                                              sum_grad, y_grad)
+    return _result
+
+
 _op_arg_max: _t.Callable[..., _t.Any] = _native.bind_nn("ArgMax")
 
 
@@ -130,6 +180,72 @@ def arg_max(
     per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_arg_max(out, x)
+    return _result
+
+
+_op_bias_add_gelu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("BiasAddGeluBackward",
+                                                                       "data_format")
+
+
+def bias_add_gelu_backward(
+    value: _T,
+    bias: _Tensor,
+    output_grad: _Tensor,
+    data_format: _t.Literal["NHWC", "NCHW"] = "NHWC",
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """The gradients of BiasAddGelu's value and bias, derived from its spec.
+
+    value: T, rank 2 or more.
+    bias: T, one element per channel of value.
+    output_grad: T, the shape of value.
+    Returns value_grad: T, the shape of value.
+    Returns bias_grad: T, one element per channel of value.
+    T: f16, bf16, f32, f64.
+    data_format: NHWC, NCHW.
+
+    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. The last axis
+    must be dense; the others may have any strides that are not negative. An output may be
+    exactly the same memory as an input of its shape, such as the gradient that comes in; any
+    other overlap with an output is refused. In NCHW a row is a plane: the axes after the
+    channel axis, which must all be dense.
+    """
+    _result: _b.tuple[_T, _T] = _op_bias_add_gelu_backward(out, data_format, value, bias,
+                                                           output_grad)
+    return _result
+
+
+_op_bias_add_relu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("BiasAddReluBackward",
+                                                                       "data_format")
+
+
+def bias_add_relu_backward(
+    value: _T,
+    bias: _Tensor,
+    output_grad: _Tensor,
+    data_format: _t.Literal["NHWC", "NCHW"] = "NHWC",
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """The gradients of BiasAddRelu's value and bias, derived from its spec.
+
+    value: T, rank 2 or more.
+    bias: T, one element per channel of value.
+    output_grad: T, the shape of value.
+    Returns value_grad: T, the shape of value.
+    Returns bias_grad: T, one element per channel of value.
+    T: f16, bf16, f32, f64.
+    data_format: NHWC, NCHW.
+
+    The channel axis is the last if data_format is NHWC, and axis 1 if it is NCHW. The last axis
+    must be dense; the others may have any strides that are not negative. An output may be
+    exactly the same memory as an input of its shape, such as the gradient that comes in; any
+    other overlap with an output is refused. In NCHW a row is a plane: the axes after the
+    channel axis, which must all be dense.
+    """
+    _result: _b.tuple[_T, _T] = _op_bias_add_relu_backward(out, data_format, value, bias,
+                                                           output_grad)
     return _result
 
 
@@ -351,6 +467,36 @@ def cross_entropy(
     return _result
 
 
+_op_cross_entropy_backward: _t.Callable[..., _t.Any] = _native.bind_nn("CrossEntropyBackward",
+                                                                       "ignore_index")
+
+
+def cross_entropy_backward(
+    logits: _T,
+    label: _Tensor,
+    loss_grad: _Tensor,
+    ignore_index: _b.int = -100,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The gradient of CrossEntropy's logits, derived from its spec.
+
+    logits: T, rank 1 or more.
+    label: L, the shape of logits without its last axis.
+    loss_grad: f32, the shape of logits without its last axis.
+    Returns logits_grad: T, the shape of logits.
+    T: f16, bf16, f32.
+    L: i32, i64.
+    ignore_index: an integer.
+
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
+    """
+    _result: _T = _op_cross_entropy_backward(out, ignore_index, logits, label, loss_grad)
+    return _result
+
+
 _op_dot: _t.Callable[..., _t.Any] = _native.bind_nn("Dot")
 
 
@@ -372,6 +518,30 @@ def dot(
     per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_dot(out, a, b)
+    return _result
+
+
+_op_gelu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("GeluBackward")
+
+
+def gelu_backward(
+    features: _T,
+    activations_grad: _Tensor,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The gradient of Gelu's features, derived from its spec.
+
+    features: T, any shape.
+    activations_grad: T, the shape of features.
+    Returns features_grad: T, the shape of features.
+    T: f16, bf16, f32, f64.
+
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
+    """
+    _result: _T = _op_gelu_backward(out, features, activations_grad)
     return _result
 
 
@@ -403,6 +573,38 @@ def layer_norm(
     return _result
 
 
+_op_layer_norm_backward: _t.Callable[..., _t.Any] = _native.bind_nn("LayerNormBackward", "epsilon")
+
+
+def layer_norm_backward(
+    x: _T,
+    weight: _Tensor,
+    bias: _Tensor,
+    y_grad: _Tensor,
+    epsilon: _b.float = 1e-05,
+    *,
+    out: _b.tuple[_T, _T, _T] | None = None,
+) -> _b.tuple[_T, _T, _T]:
+    """The gradients of LayerNorm's x, weight and bias, derived from its spec.
+
+    x: T, rank 1 or more.
+    weight: T, one element per channel of x.
+    bias: T, one element per channel of x.
+    y_grad: T, the shape of x.
+    Returns x_grad: T, the shape of x.
+    Returns weight_grad: T, one element per channel of x.
+    Returns bias_grad: T, one element per channel of x.
+    T: f16, bf16, f32, f64.
+    epsilon: a number, at least 0.0.
+
+    The channel axis is the last. The last axis must be dense; the others may have any strides
+    that are not negative. An output may be exactly the same memory as an input of its shape,
+    such as the gradient that comes in; any other overlap with an output is refused.
+    """
+    _result: _b.tuple[_T, _T, _T] = _op_layer_norm_backward(out, epsilon, x, weight, bias, y_grad)
+    return _result
+
+
 _op_log_softmax: _t.Callable[..., _t.Any] = _native.bind_nn("LogSoftmax")
 
 
@@ -422,6 +624,30 @@ def log_softmax(
     per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_log_softmax(out, x)
+    return _result
+
+
+_op_log_softmax_backward: _t.Callable[..., _t.Any] = _native.bind_nn("LogSoftmaxBackward")
+
+
+def log_softmax_backward(
+    x: _T,
+    y_grad: _Tensor,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The gradient of LogSoftmax's x, derived from its spec.
+
+    x: T, rank 1 or more.
+    y_grad: T, the shape of x.
+    Returns x_grad: T, the shape of x.
+    T: f16, bf16, f32, f64.
+
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
+    """
+    _result: _T = _op_log_softmax_backward(out, x, y_grad)
     return _result
 
 
@@ -451,6 +677,62 @@ def masked_softmax(
     per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_masked_softmax(out, scale, x, length)
+    return _result
+
+
+_op_masked_softmax_backward: _t.Callable[..., _t.Any] = _native.bind_nn("MaskedSoftmaxBackward",
+                                                                        "scale")
+
+
+def masked_softmax_backward(
+    x: _T,
+    length: _Tensor,
+    y_grad: _Tensor,
+    scale: _b.float = 1.0,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The gradient of MaskedSoftmax's x, derived from its spec.
+
+    x: T, rank 1 or more.
+    length: i32, the shape of x without its last axis, or one that broadcasts to it.
+    y_grad: T, the shape of x.
+    Returns x_grad: T, the shape of x.
+    T: f16, bf16, f32, f64.
+    scale: a number.
+
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
+    """
+    _result: _T = _op_masked_softmax_backward(out, scale, x, length, y_grad)
+    return _result
+
+
+_op_mul_backward: _t.Callable[..., _t.Any] = _native.bind_nn("MulBackward")
+
+
+def mul_backward(
+    x: _T,
+    y: _Tensor,
+    z_grad: _Tensor,
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """The gradients of Mul's x and y, derived from its spec.
+
+    x: T, any shape.
+    y: T, the shape of x.
+    z_grad: T, the shape of x.
+    Returns x_grad: T, the shape of x.
+    Returns y_grad: T, the shape of x.
+    T: f16, bf16, f32, f64.
+
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
+    """
+    _result: _b.tuple[_T, _T] = _op_mul_backward(out, x, y, z_grad)
     return _result
 
 
@@ -505,6 +787,59 @@ def rms_norm(
     return _result
 
 
+_op_rms_norm_backward: _t.Callable[..., _t.Any] = _native.bind_nn("RMSNormBackward", "epsilon")
+
+
+def rms_norm_backward(
+    x: _T,
+    weight: _Tensor,
+    y_grad: _Tensor,
+    epsilon: _b.float = 1e-06,
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """The gradients of RMSNorm's x and weight, derived from its spec.
+
+    x: T, rank 1 or more.
+    weight: T, one element per channel of x.
+    y_grad: T, the shape of x.
+    Returns x_grad: T, the shape of x.
+    Returns weight_grad: T, one element per channel of x.
+    T: f16, bf16, f32, f64.
+    epsilon: a number, at least 0.0.
+
+    The channel axis is the last. The last axis must be dense; the others may have any strides
+    that are not negative. An output may be exactly the same memory as an input of its shape,
+    such as the gradient that comes in; any other overlap with an output is refused.
+    """
+    _result: _b.tuple[_T, _T] = _op_rms_norm_backward(out, epsilon, x, weight, y_grad)
+    return _result
+
+
+_op_relu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("ReluBackward")
+
+
+def relu_backward(
+    features: _T,
+    activations_grad: _Tensor,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The gradient of Relu's features, derived from its spec.
+
+    features: T, any shape.
+    activations_grad: T, the shape of features.
+    Returns features_grad: T, the shape of features.
+    T: f16, bf16, f32, f64.
+
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
+    """
+    _result: _T = _op_relu_backward(out, features, activations_grad)
+    return _result
+
+
 _op_rope: _t.Callable[..., _t.Any] = _native.bind_nn("Rope")
 
 
@@ -534,6 +869,40 @@ def rope(
     return _result
 
 
+_op_rope_backward: _t.Callable[..., _t.Any] = _native.bind_nn("RopeBackward")
+
+
+def rope_backward(
+    left: _T,
+    right: _Tensor,
+    cosine: _Tensor,
+    sine: _Tensor,
+    new_left_grad: _Tensor,
+    new_right_grad: _Tensor,
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """The gradients of Rope's left and right, derived from its spec.
+
+    left: T, any shape.
+    right: T, the shape of left.
+    cosine: f32, the shape of left, in which axes before the last may be 1 or missing.
+    sine: f32, the shape of left, in which axes before the last may be 1 or missing.
+    new_left_grad: T, the shape of left.
+    new_right_grad: T, the shape of left.
+    Returns left_grad: T, the shape of left.
+    Returns right_grad: T, the shape of left.
+    T: f16, bf16, f32.
+
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
+    """
+    _result: _b.tuple[_T, _T] = _op_rope_backward(out, left, right, cosine, sine, new_left_grad,
+                                                  new_right_grad)
+    return _result
+
+
 _op_softmax: _t.Callable[..., _t.Any] = _native.bind_nn("Softmax")
 
 
@@ -553,6 +922,30 @@ def softmax(
     per-channel; any other overlap with an output is refused.
     """
     _result: _T = _op_softmax(out, x)
+    return _result
+
+
+_op_softmax_backward: _t.Callable[..., _t.Any] = _native.bind_nn("SoftmaxBackward")
+
+
+def softmax_backward(
+    x: _T,
+    y_grad: _Tensor,
+    *,
+    out: _T | None = None,
+) -> _T:
+    """The gradient of Softmax's x, derived from its spec.
+
+    x: T, rank 1 or more.
+    y_grad: T, the shape of x.
+    Returns x_grad: T, the shape of x.
+    T: f16, bf16, f32, f64.
+
+    A row is the last axis, which must be dense; the others may have any strides that are not
+    negative. An output may be exactly the same memory as an input of its shape that is not
+    per-channel; any other overlap with an output is refused.
+    """
+    _result: _T = _op_softmax_backward(out, x, y_grad)
     return _result
 
 
@@ -599,4 +992,31 @@ def swi_glu(
     with an output is refused.
     """
     _result: _T = _op_swi_glu(out, gate, up)
+    return _result
+
+
+_op_swi_glu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("SwiGLUBackward")
+
+
+def swi_glu_backward(
+    gate: _T,
+    up: _Tensor,
+    y_grad: _Tensor,
+    *,
+    out: _b.tuple[_T, _T] | None = None,
+) -> _b.tuple[_T, _T]:
+    """The gradients of SwiGLU's gate and up, derived from its spec.
+
+    gate: T, any shape.
+    up: T, the shape of gate.
+    y_grad: T, the shape of gate.
+    Returns gate_grad: T, the shape of gate.
+    Returns up_grad: T, the shape of gate.
+    T: f16, bf16, f32, f64.
+
+    Operands may be views, with a dense last axis and any other strides that are not negative.
+    An output may be exactly the same memory as an input of the full shape; any other overlap
+    with an output is refused.
+    """
+    _result: _b.tuple[_T, _T] = _op_swi_glu_backward(out, gate, up, y_grad)
     return _result

@@ -1,0 +1,48 @@
+/* Generated from nn/add_rms_norm.lua by templates/api.h.in. Edit those, then run `ninja`. */
+#ifndef OPFNN_OPS_AddRMSNormBackward_H
+#define OPFNN_OPS_AddRMSNormBackward_H
+
+#include "opforge/context.h"
+#include "opforge/op_table.h"
+
+OPF_BEGIN_C
+
+/* Start from OPFNN_ADD_RMS_NORM_BACKWARD_ATTRS_INIT, so that the struct can grow. */
+typedef struct opfnn_add_rms_norm_backward_attrs {
+    size_t struct_size;
+    double epsilon; /* default 1e-06 */
+} opfnn_add_rms_norm_backward_attrs;
+
+#define OPFNN_ADD_RMS_NORM_BACKWARD_ATTRS_INIT \
+    { \
+        OPF_SIZE_THROUGH(opfnn_add_rms_norm_backward_attrs, epsilon), \
+        1e-06, \
+    }
+
+/* The gradients of AddRMSNorm's x, residual and weight, derived from its spec.
+ * - x: T, rank 1 or more.
+ * - residual: T, the shape of x.
+ * - weight: T, one element per channel of x.
+ * - sum_grad: T, the shape of x.
+ * - y_grad: T, the shape of x.
+ * - x_grad: T, the shape of x.
+ * - residual_grad: T, the shape of x.
+ * - weight_grad: T, one element per channel of x.
+ * T is one of f16, bf16, f32, f64.
+ * The channel axis is the last.
+ * The last axis must be dense; the others may have any strides that are not negative. An output
+ * may be exactly the same memory as an input of its shape, such as the gradient that comes in;
+ * any other overlap with an output is refused.
+ * context and attrs may be NULL, for the defaults. Safe to call from several threads.
+ * A refused call writes nothing and fills error, if that is not NULL. */
+OPF_API opf_status opfnn_add_rms_norm_backward(opf_context *context, const opf_tensor *x,
+                                               const opf_tensor *residual, const opf_tensor *weight,
+                                               const opf_tensor *sum_grad, const opf_tensor *y_grad,
+                                               const opfnn_add_rms_norm_backward_attrs *attrs,
+                                               const opf_tensor *x_grad,
+                                               const opf_tensor *residual_grad,
+                                               const opf_tensor *weight_grad, opf_error *error);
+
+OPF_END_C
+
+#endif
