@@ -19,7 +19,11 @@ typedef enum bench_op {
     SOFTMAX,
     CROSS_ENTROPY,
     SWI_GLU,
-    DOT
+    DOT,
+    RMS_NORM_BACKWARD, /* and from here on those of gradients.py */
+    LAYER_NORM_BACKWARD,
+    SWI_GLU_BACKWARD,
+    CROSS_ENTROPY_BACKWARD
 } bench_op;
 
 typedef struct bench_case {
@@ -29,8 +33,10 @@ typedef struct bench_case {
     int64_t shape[4];
     int64_t outer, channels, plane; /* the same shape, around its channel axis */
     void *value, *bias, *output;
-    int way;                      /* which of the limit's, from 0 up */
-    void *inputs[3], *outputs[2]; /* of a row op, in its order; value and output are the first */
+    int way; /* which of the limit's, from 0 up */
+    /* Of a row op, in its order; value and output are the first. After a backward op's outputs
+     * comes room for each of its sums in f32. */
+    void *inputs[4], *outputs[5];
 } bench_case;
 
 #define BENCH_EPSILON 1e-5

@@ -33,6 +33,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILT = ROOT / "build/tests"
 OPS = ["BiasAdd", "BiasAddGrad", "BiasAddRelu", "BiasAddGelu"]
 OPS += ["RMSNorm", "LayerNorm", "AddRMSNorm", "Softmax", "CrossEntropy", "SwiGLU", "Dot"]
+OPS += ["RMSNormBackward", "LayerNormBackward", "SwiGLUBackward", "CrossEntropyBackward"]
 DTYPE_NUMBERS = {"f16": 1, "bf16": 2, "f32": 3}
 STORED = {"f16": np.float16, "bf16": np.uint16, "f32": np.float32}
 EPSILON = {"f16": 2.0**-10, "bf16": 2.0**-7, "f32": 2.0**-20}
@@ -71,8 +72,8 @@ class CaseStruct(ctypes.Structure):
         *((name, ctypes.c_int64) for name in ("outer", "channels", "plane")),
         *((name, ctypes.c_void_p) for name in ("value", "bias", "output")),
         ("way", ctypes.c_int),
-        ("inputs", ctypes.c_void_p * 3),
-        ("outputs", ctypes.c_void_p * 2),
+        ("inputs", ctypes.c_void_p * 4),
+        ("outputs", ctypes.c_void_p * 5),
     ]
 
 

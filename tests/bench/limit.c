@@ -27,7 +27,10 @@ void *candidate_prepare(const bench_case *wanted) {
         wanted->op == BIAS_ADD_GRAD || wanted->op == CROSS_ENTROPY || wanted->op == DOT;
     *limit = (memory_limit){context, wanted->value, reads ? NULL : wanted->output,
                             elements * opf_dtype_size(wanted->dtype), (size_t)wanted->way};
-    if (limit_name(limit) && wanted->op != ADD_RMS_NORM && wanted->op != SWI_GLU)
+    const bool reads_more =
+        wanted->op == ADD_RMS_NORM || wanted->op == SWI_GLU ||
+        (wanted->op >= RMS_NORM_BACKWARD && wanted->op != CROSS_ENTROPY_BACKWARD);
+    if (limit_name(limit) && !reads_more)
         return limit;
     candidate_release(limit);
     return NULL;

@@ -9,11 +9,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import gradients
 import report
 import rows as row_ops
 from collectives import Collectives, chosen_ops
 from decoder import Decoder
-from kernels import ROOT, BiasContest, Candidates, Case, measure
+from kernels import ROOT, BiasContest, Candidates, Case, Contest, measure
 
 SHAPES = [
     *(("NHWC", shape) for shape in [(32, 56, 56, 64), (8, 224, 224, 3), (1, 7, 7, 512)]),
@@ -34,6 +35,7 @@ def standard_cases(quick: bool) -> Iterator[Case]:
     ):
         yield Case(op, dtype, layout, shape)
     yield from row_ops.cases(["f32", "bf16"], threads)
+    yield from gradients.cases(["f32", "bf16"], threads)
 
 
 def sweep_cases() -> Iterator[Case]:
@@ -46,6 +48,12 @@ def sweep_cases() -> Iterator[Case]:
     for op, dtype in itertools.product(["BiasAdd", "BiasAddGrad"], ["f32", "bf16"]):
         yield from (Case(op, dtype, layout, shape) for layout, shape in shapes)
         yield from (Case(op, dtype, layout, shape, offset=1) for layout, shape in SHAPES)
+
+
+def contest_of(candidates: Candidates, case: Case) -> Contest:
+    if case.op in gradients.BACKWARD_OPS:
+        return gradients.GradientContest(candidates, case)
+    return (row_ops.RowContest if case.layout == "rows" else BiasContest)(candidates, case)
 
 
 def cpu_name() -> str:
@@ -99,9 +107,7 @@ def main() -> None:
     for run in range(runs):
         print(f"run {run + 1}: {len(chosen)} cases", flush=True)
         for case in chosen:
-            contest = (row_ops.RowContest if case.layout == "rows" else BiasContest)(
-                candidates, case
-            )
+            contest = contest_of(candidates, case)
             rows += measure(contest, case, 5, 1e6 if options.form == "sweep" else 3e6)
         if collectives:
             rows += collectives.measure(collective_ops, quick=not is_full)

@@ -10,6 +10,7 @@ typedef struct call {
     opf_context *context;
     opf_tensor value, bias, output;
     opf_tensor second, third, second_output; /* of a row op */
+    opf_tensor upstream, third_output;       /* of a backward one */
 } call;
 
 const char *candidate_version(void) {
@@ -32,6 +33,20 @@ static void describe_row_operands(const bench_case *c, call *made) {
         made->output = opf_tensor_wrap(c->output, OPF_F32, 1, rows);
 }
 
+static void describe_backward_operands(const bench_case *c, call *made) {
+    const bool is_norm = c->op == RMS_NORM_BACKWARD || c->op == LAYER_NORM_BACKWARD;
+    made->upstream = made->value;
+    made->upstream.data = c->inputs[c->op == LAYER_NORM_BACKWARD ? 3 : 2];
+    made->third_output = opf_tensor_wrap(c->outputs[2], c->dtype, 1, &c->channels);
+    if (is_norm) {
+        made->second = opf_tensor_wrap(c->inputs[1], c->dtype, 1, &c->channels);
+        made->second_output = opf_tensor_wrap(c->outputs[1], c->dtype, 1, &c->channels);
+    } else if (c->op == CROSS_ENTROPY_BACKWARD) {
+        made->second = opf_tensor_wrap(c->inputs[1], OPF_I64, 1, &c->outer);
+        made->upstream = opf_tensor_wrap(c->inputs[2], OPF_F32, 1, &c->outer);
+    }
+}
+
 void *candidate_prepare(const bench_case *wanted) {
     call *made = malloc(sizeof *made);
     if (!made)
@@ -43,6 +58,8 @@ void *candidate_prepare(const bench_case *wanted) {
     made->output.data = wanted->output;
     if (wanted->op >= RMS_NORM)
         describe_row_operands(wanted, made);
+    if (wanted->op >= RMS_NORM_BACKWARD)
+        describe_backward_operands(wanted, made);
     if (opf_context_new(made->value.device, &made->context, NULL) != OPF_OK ||
         opf_context_set_threads(made->context, wanted->threads, NULL) != OPF_OK)
         abort();
@@ -77,6 +94,19 @@ static opf_status run_row_op(const call *own) {
         return opfnn_cross_entropy(context, x, second, NULL, y, NULL);
     case SWI_GLU:
         return opfnn_swi_glu(context, x, second, NULL, y, NULL);
+    case RMS_NORM_BACKWARD:
+        return opfnn_rms_norm_backward(context, x, second, &own->upstream,
+                                       WITH_EPSILON(rms_norm_backward), y, &own->second_output,
+                                       NULL);
+    case LAYER_NORM_BACKWARD:
+        return opfnn_layer_norm_backward(context, x, second, &own->third, &own->upstream,
+                                         WITH_EPSILON(layer_norm_backward), y, &own->second_output,
+                                         &own->third_output, NULL);
+    case SWI_GLU_BACKWARD:
+        return opfnn_swi_glu_backward(context, x, second, &own->upstream, NULL, y,
+                                      &own->second_output, NULL);
+    case CROSS_ENTROPY_BACKWARD:
+        return opfnn_cross_entropy_backward(context, x, second, &own->upstream, NULL, y, NULL);
     default:
         return opfnn_dot(context, x, second, NULL, y, NULL);
     }

@@ -157,15 +157,14 @@ class RowContest:
         for name, call in self._torch_calls() if candidates.torch else []:
             yield name, candidates.python_timer(call)
 
+    def tensor(self, array: Array) -> Any:
+        made = self.candidates.torch.from_numpy(array)
+        return made.view(self.candidates.torch.bfloat16) if array.dtype == np.uint16 else made
+
     def _torch_calls(self) -> Iterator[tuple[str, Callable[[], object]]]:
         torch, case = self.candidates.torch, self.case
         torch.set_num_threads(case.threads)
-
-        def tensor(array: Array) -> Any:
-            made = torch.from_numpy(array)
-            return made.view(torch.bfloat16) if array.dtype == np.uint16 else made
-
-        inputs, outputs = list(map(tensor, self.inputs)), list(map(tensor, self.outputs))
+        inputs, outputs = list(map(self.tensor, self.inputs)), list(map(self.tensor, self.outputs))
         formula = torch_formulas(torch)[case.op]
 
         def allocating() -> None:

@@ -12,7 +12,7 @@ void omp_set_num_threads(int threads);
 
 typedef struct step {
     dnnl_primitive_t primitive;
-    dnnl_exec_arg_t args[4];
+    dnnl_exec_arg_t args[8];
     int arg_count;
 } step;
 
@@ -21,10 +21,10 @@ typedef struct program {
     dnnl_data_type_t type;
     dnnl_engine_t engine;
     dnnl_stream_t stream;
-    step steps[2];
-    int step_count, layout_count;
+    step steps[4];
+    int first_step, step_count, layout_count; /* those before the first are the forward pass */
     dnnl_memory_desc_t full, layouts[4];
-    void *converted[3];
+    void *converted[3], *saved[2];
 } program;
 
 const char *candidate_version(void) {
@@ -143,6 +143,96 @@ static bool add_product(program *p) {
     return end_step(p, plan);
 }
 
+static void run_steps(const program *p) {
+    for (const step *s = p->steps + p->first_step; s < p->steps + p->step_count; s++)
+        dnnl_primitive_execute(s->primitive, p->stream, s->arg_count, s->args);
+    dnnl_stream_wait(p->stream);
+}
+
+static void *saved(program *p, int which, int64_t floats) {
+    if (!p->saved[which])
+        p->saved[which] = aligned_alloc(4096, ((size_t)floats + 1023) / 1024 * 4096);
+    if (!p->saved[which])
+        abort();
+    return p->saved[which];
+}
+
+/* Runs the step, once, and keeps its plan as the hint for the backward one. */
+static bool end_forward_pass(program *p, dnnl_primitive_desc_t plan, dnnl_primitive_desc_t *hint) {
+    if (plan)
+        dnnl_primitive_desc_clone(hint, plan);
+    if (!end_step(p, plan))
+        return false;
+    run_steps(p);
+    p->first_step = p->step_count;
+    return true;
+}
+
+static bool add_norm_backward(program *p, bool centres) {
+    const bench_case *c = p->c;
+    const unsigned flags = dnnl_use_scale | (centres ? dnnl_use_shift : dnnl_rms_norm);
+    dnnl_memory_desc_t columns = describe(p, dnnl_f32, dnnl_a, c->channels, 0);
+    dnnl_memory_desc_t rows = describe(p, dnnl_f32, dnnl_a, c->outer, 0);
+    void *weight = converted(p, 1, p->type == dnnl_f32 ? 4 : 2, 4);
+    dnnl_primitive_desc_t plan = NULL, hint = NULL;
+    for (int pass = 0; pass < 2; pass++) {
+        add_arg(p, DNNL_ARG_SRC, p->full, c->value);
+        add_arg(p, DNNL_ARG_SCALE, columns, weight);
+        add_arg(p, DNNL_ARG_VARIANCE, rows, saved(p, 0, c->outer));
+        if (centres)
+            add_arg(p, DNNL_ARG_MEAN, rows, saved(p, 1, c->outer));
+        add_arg(p, pass ? DNNL_ARG_DIFF_SRC : DNNL_ARG_DST, p->full, c->output);
+        if (centres)
+            add_arg(p, pass ? DNNL_ARG_DIFF_SHIFT : DNNL_ARG_SHIFT, columns, c->outputs[4]);
+        if (pass)
+            break;
+        dnnl_layer_normalization_forward_primitive_desc_create(
+            &plan, p->engine, dnnl_forward_training, p->full, p->full, rows, (float)BENCH_EPSILON,
+            flags, NULL);
+        if (!end_forward_pass(p, plan, &hint))
+            return false;
+    }
+    add_arg(p, DNNL_ARG_DIFF_DST, p->full, c->inputs[centres ? 3 : 2]);
+    add_arg(p, DNNL_ARG_DIFF_SCALE, columns, c->outputs[centres ? 3 : 2]);
+    plan = NULL;
+    dnnl_layer_normalization_backward_primitive_desc_create(
+        &plan, p->engine, dnnl_backward, p->full, p->full, p->full, rows, (float)BENCH_EPSILON,
+        flags, hint, NULL);
+    dnnl_primitive_desc_destroy(hint);
+    return end_step(p, plan);
+}
+
+static bool add_multiple(program *p, void *a, void *b, void *product) {
+    add_arg(p, DNNL_ARG_SRC_0, p->full, a);
+    add_arg(p, DNNL_ARG_SRC_1, p->full, b);
+    add_arg(p, DNNL_ARG_DST, p->full, product);
+    dnnl_primitive_desc_t plan = NULL;
+    dnnl_binary_primitive_desc_create(&plan, p->engine, dnnl_binary_mul, p->full, p->full, p->full,
+                                      NULL);
+    return end_step(p, plan);
+}
+
+static bool add_gated_swish_backward(program *p) {
+    const bench_case *c = p->c;
+    void *swish = saved(p, 0, c->outer * c->channels);
+    add_arg(p, DNNL_ARG_SRC, p->full, c->value);
+    add_arg(p, DNNL_ARG_DST, p->full, swish);
+    dnnl_primitive_desc_t plan = NULL, hint = NULL;
+    dnnl_eltwise_forward_primitive_desc_create(&plan, p->engine, dnnl_forward_training,
+                                               dnnl_eltwise_swish, p->full, p->full, 1, 0, NULL);
+    if (!end_forward_pass(p, plan, &hint) || !add_multiple(p, c->inputs[2], swish, c->outputs[1]) ||
+        !add_multiple(p, c->inputs[2], c->inputs[1], c->output))
+        return false;
+    add_arg(p, DNNL_ARG_SRC, p->full, c->value);
+    add_arg(p, DNNL_ARG_DIFF_DST, p->full, c->output);
+    add_arg(p, DNNL_ARG_DIFF_SRC, p->full, c->output);
+    plan = NULL;
+    dnnl_eltwise_backward_primitive_desc_create(&plan, p->engine, dnnl_eltwise_swish, p->full,
+                                                p->full, p->full, 1, 0, hint, NULL);
+    dnnl_primitive_desc_destroy(hint);
+    return end_step(p, plan);
+}
+
 static bool add_steps(program *p) {
     const bench_case *c = p->c;
     if (c->way > (c->op == DOT))
@@ -159,6 +249,11 @@ static bool add_steps(program *p) {
         return add_gated_swish(p);
     case DOT:
         return add_product(p);
+    case RMS_NORM_BACKWARD:
+    case LAYER_NORM_BACKWARD:
+        return add_norm_backward(p, c->op == LAYER_NORM_BACKWARD);
+    case SWI_GLU_BACKWARD:
+        return add_gated_swish_backward(p);
     default:
         return false;
     }
@@ -181,10 +276,7 @@ void *candidate_prepare(const bench_case *wanted) {
 }
 
 void candidate_run(void *prepared) {
-    const program *p = prepared;
-    for (const step *s = p->steps; s < p->steps + p->step_count; s++)
-        dnnl_primitive_execute(s->primitive, p->stream, s->arg_count, s->args);
-    dnnl_stream_wait(p->stream);
+    run_steps(prepared);
 }
 
 void candidate_release(void *prepared) {
@@ -198,6 +290,8 @@ void candidate_release(void *prepared) {
         dnnl_memory_desc_destroy(p->layouts[i]);
     for (size_t i = 0; i < sizeof p->converted / sizeof *p->converted; i++)
         free(p->converted[i]);
+    free(p->saved[0]);
+    free(p->saved[1]);
     dnnl_stream_destroy(p->stream);
     dnnl_engine_destroy(p->engine);
     free(p);
