@@ -51,6 +51,12 @@ def test_threads_under_tsan():
 
 
 @pytest.mark.xdist_group("plain")
+def test_a_program_that_only_moves_bytes_reads_the_tuning():
+    command = [*program("scenarios"), "shm", "3", "gather_and_broadcast_take_every_type"]
+    assert "OPF_TUNING" in run(*command, env={"OPF_TUNING": "nonsense"}, succeeds=False)
+
+
+@pytest.mark.xdist_group("plain")
 def test_a_rank_is_killed_stopped_or_delayed():
     print(run(*program("faults")).splitlines()[-1])
 

@@ -7,7 +7,9 @@ static opf_status move(const opf_call *call, opf_planner *planner, opf_error *er
     opf_group *group = NULL;
     opf_collective plan;
     opf_error why;
-    if (opf_collective_prepare(call, planner, &group, &plan, &why) != OPF_OK)
+    /* It runs no kernel, but asking for the level settles which sizes outgrow the cache. */
+    if (opf_isa_level(&(int){0}, &why) != OPF_OK ||
+        opf_collective_prepare(call, planner, &group, &plan, &why) != OPF_OK)
         return opf_call_abandon(call, &why, error);
     return opf_group_run(group, &plan, error);
 }
