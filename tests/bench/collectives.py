@@ -102,9 +102,16 @@ class Collectives:
             if not shutil.which(f"mpicc.{mpi}") or not shutil.which(f"mpiexec.{mpi}"):
                 self.absent[mpi] = f"mpicc.{mpi} is not installed"
                 continue
-            sources = [SOURCES / "mpi.c", SOURCES / "timer.c"]
-            flags = ["-O3", "-march=native", "-D_GNU_SOURCE"]
-            output_of(f"mpicc.{mpi}", *flags, *sources, "-o", BUILT / f"bench-{mpi}")
+            objects = [ROOT / f"build/obj/tests/bench/{name}.o" for name in ("calls", "timer")]
+            flags = [
+                "-O3",
+                "-march=native",
+                "-Iruntime/include",
+                "-Iout/include",
+                SOURCES / "mpi.c",
+            ]
+            linked = [*objects, "build/lib/libopforge.a", "-pthread", "-lm", "-ldl"]
+            output_of(f"mpicc.{mpi}", *flags, *linked, "-o", BUILT / f"bench-{mpi}")
             said = output_of(f"mpiexec.{mpi}", "--version")
             self.versions[mpi] = re.findall(r"\d+\.\d+\.?\d*", said)[0]
         try:
@@ -129,21 +136,28 @@ class Collectives:
                         yield Row(op, dtype, transport, count, 2, "opforge", ns)
 
     def _beside_peers(self, ranks: int, quick: bool, words: list[str]) -> Iterator[Row]:
-        arguments = [1 if quick else 3, *words]
-        for transport in ["threads", "shm"]:
-            for impl, kind, dtype, count, ns in timings(
-                OURS, transport, "plain", ranks, *arguments
-            ):
-                yield Row(KINDS[kind], dtype, transport, count, ranks, impl, ns)
+        """From one launch to the next, where the cores lie can change all times threefold. So an
+        MPI's time is its ratio to ours in its own processes, times ours in our own launch."""
+        arguments = [1 if quick else 2, *words]
+        rows = [
+            Row(KINDS[kind], dtype, transport, count, ranks, impl, ns)
+            for transport in ["threads", "shm"]
+            for impl, kind, dtype, count, ns in timings(OURS, transport, "plain", ranks, *arguments)
+        ]
+        ours = [row for row in rows if (row.layout, row.impl) == ("shm", "opforge")]
         crowded = {"OMPI_MCA_mpi_yield_when_idle": "1"} if ranks > 2 else {}
-        found = {}
         for impl, variables in SETUPS.items():
             mpi = impl.split("-")[0]
             if mpi in self.versions and not (ranks > 2 and variables):
                 launch = [*LAUNCH[mpi].split(), "-n", ranks, BUILT / f"bench-{mpi}"]
-                found[impl] = timings(*launch, *arguments, **variables, **crowded)
+                times = [
+                    found[-1] for found in timings(*launch, *arguments, **variables, **crowded)
+                ]
+                for row, its, own in zip(ours, times[::2], times[1::2], strict=True):
+                    rows.append(row._replace(impl=impl, ns=row.ns * its / own))
         if "gloo" in self.versions and words[0].startswith("sum") and not (quick and ranks > 2):
-            found["gloo"] = timings(self.python, SOURCES / "gloo.py", ranks, *arguments)
-        for impl, lines in found.items():
-            for _, kind, dtype, count, ns in lines:
-                yield Row(KINDS[kind], dtype, "shm", count, ranks, impl, ns)
+            found = timings(self.python, SOURCES / "gloo.py", ranks, *arguments)
+            rows += (
+                row._replace(impl="gloo", ns=f[-1]) for row, f in zip(ours, found, strict=True)
+            )
+        yield from rows

@@ -1,7 +1,8 @@
 /* Usage: mpirun PROGRAM MILLISECONDS kind:dtype:count...
- * Times MPI's collectives. Built with -O3 -march=native, which vectorises the operation for bf16.
+ * Times MPI's collectives, in turns with ours in the same processes. Built with -O3 -march=native,
+ * which vectorises the operation for bf16.
  */
-#include "timer.h"
+#include "calls.h"
 
 #include <mpi.h>
 #include <stdint.h>
@@ -53,7 +54,13 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Op_create(add_bf16, 1, &for_bf16);
-    time_contenders(&(contender){"mpi", run, 0}, 1, NULL, rank, size, argv + 1);
+    static const contender both[] = {{"mpi", run, 0}, {"opforge", any_kind, 0}};
+    caller ours = {0};
+    must(opf_group_new_shm("bench", OPF_FROM_LAUNCHER, OPF_FROM_LAUNCHER, &ours.group, &ours.error),
+         &ours);
+    join(&ours);
+    time_contenders(both, 2, &ours, rank, size, argv + 1);
+    leave(&ours);
     MPI_Finalize();
     return 0;
 }

@@ -1,8 +1,6 @@
 /* Usage: PROGRAM threads|shm plain|bias|norm RANKS MILLISECONDS kind:dtype:count...
- * Times opforge through its public API, beside the limit or beside its own unfused calls. */
-#include "opforge.h"
-#include "opforge/nn/ops.h"
-#include "timer.h"
+ * Times opforge beside the limit or beside its own unfused calls. */
+#include "calls.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -22,115 +20,14 @@ typedef struct flag {
 } flag;
 
 typedef struct member {
-    _Alignas(128) pthread_t thread;
+    _Alignas(128) caller calls; /* first */
+    pthread_t thread;
     int rank, size;
     const contender *contenders;
     char **words;
-    opf_group *group;
-    opf_context *context;
     flag *flags;
     long round;
-    opf_error error;
 } member;
-
-static void must(opf_status status, const member *self) {
-    if (status != OPF_OK) {
-        fprintf(stderr, "%s\n", self->error.message);
-        exit(1);
-    }
-}
-
-#define TENSOR(m, field, ...)                                                  \
-    (&(opf_tensor){.data = (m)->field,                                         \
-                   .dtype = (m)->is_bf16 ? OPF_BF16 : OPF_F32,                 \
-                   .rank = sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), \
-                   .shape = (int64_t[]){__VA_ARGS__}})
-#define ROWS(m, field) TENSOR(m, field, (int64_t)(m)->count / CHANNELS, CHANNELS)
-
-static void sum(void *argument, const message *m) {
-    member *self = argument;
-    opf_collective_reduce_attrs attrs = OPF_COLLECTIVE_REDUCE_ATTRS_INIT;
-    attrs.group_size = self->size;
-    attrs.merge_op = OPF_COLLECTIVE_REDUCE_MERGE_OP_ADD;
-    attrs.final_op = OPF_COLLECTIVE_REDUCE_FINAL_OP_ID;
-    must(opf_collective_reduce(self->context, TENSOR(m, input, (int64_t)m->count), &attrs,
-                               TENSOR(m, output, (int64_t)m->count), &self->error),
-         self);
-}
-
-static void gather(member *self, const message *m) {
-    opfnn_collective_gather_attrs attrs = OPFNN_COLLECTIVE_GATHER_ATTRS_INIT;
-    attrs.group_size = self->size;
-    must(opfnn_collective_gather(self->context, TENSOR(m, input, (int64_t)m->count / self->size),
-                                 &attrs, TENSOR(m, output, (int64_t)m->count), &self->error),
-         self);
-}
-
-static void scatter(member *self, const message *m) {
-    opfnn_collective_reduce_scatter_attrs attrs = OPFNN_COLLECTIVE_REDUCE_SCATTER_ATTRS_INIT;
-    attrs.group_size = self->size;
-    attrs.merge_op = OPFNN_COLLECTIVE_REDUCE_SCATTER_MERGE_OP_ADD;
-    attrs.final_op = OPFNN_COLLECTIVE_REDUCE_SCATTER_FINAL_OP_ID;
-    must(opfnn_collective_reduce_scatter(self->context, TENSOR(m, input, (int64_t)m->count), &attrs,
-                                         TENSOR(m, output, (int64_t)m->count / self->size),
-                                         &self->error),
-         self);
-}
-
-static void broadcast(member *self, const message *m) {
-    opfnn_collective_broadcast_attrs attrs = OPFNN_COLLECTIVE_BROADCAST_ATTRS_INIT;
-    attrs.group_size = self->size;
-    attrs.root = m->root;
-    const opf_tensor *held = TENSOR(m, input, (int64_t)m->count);
-    must(opfnn_collective_broadcast(self->context, held, &attrs, held, &self->error), self);
-}
-
-static void any_kind(void *self, const message *m) {
-    if (m->kind == SUM)
-        sum(self, m);
-    else
-        (m->kind == GATHER ? gather : m->kind == SCATTER ? scatter : broadcast)(self, m);
-}
-
-/* As a model would: the sum is in place, and the normed rows go there too. */
-static void two_calls(void *argument, const message *m) {
-    member *self = argument;
-    const opf_tensor *input = ROWS(m, input);
-    sum(self, &(message){SUM, m->is_bf16, m->count, .input = m->input, .output = m->input});
-    must(opfnn_add_rms_norm(self->context, input, ROWS(m, residual), TENSOR(m, bias, CHANNELS),
-                            NULL, ROWS(m, output), input, &self->error),
-         self);
-}
-
-static void fused_norm(void *argument, const message *m) {
-    member *self = argument;
-    const opf_tensor *input = ROWS(m, input);
-    opfnn_collective_reduce_add_rms_norm_attrs attrs =
-        OPFNN_COLLECTIVE_REDUCE_ADD_RMS_NORM_ATTRS_INIT;
-    attrs.group_size = self->size;
-    must(opfnn_collective_reduce_add_rms_norm(self->context, input, ROWS(m, residual),
-                                              TENSOR(m, bias, CHANNELS), &attrs, ROWS(m, output),
-                                              input, &self->error),
-         self);
-}
-
-static void three_calls(void *argument, const message *m) {
-    member *self = argument;
-    const opf_tensor *output = ROWS(m, output);
-    sum(self, m);
-    must(opf_bias_add(self->context, output, TENSOR(m, bias, CHANNELS), NULL, output, &self->error),
-         self);
-    must(opf_add_v2(self->context, output, ROWS(m, residual), NULL, output, &self->error), self);
-}
-
-static void fused_bias(void *argument, const message *m) {
-    member *self = argument;
-    opf_collective_reduce_bias_add_attrs attrs = OPF_COLLECTIVE_REDUCE_BIAS_ADD_ATTRS_INIT;
-    attrs.group_size = self->size;
-    must(opf_collective_reduce_bias_add(self->context, ROWS(m, input), TENSOR(m, bias, CHANNELS),
-                                        ROWS(m, residual), &attrs, ROWS(m, output), &self->error),
-         self);
-}
 
 static void exchange_flags(member *self) {
     atomic_store_explicit(&self->flags[self->rank].round, ++self->round, memory_order_release);
@@ -176,21 +73,17 @@ static const contender with_norm[] = {
 
 static void *run_rank(void *argument) {
     member *self = argument;
-    must(opf_group_join(self->group, 60, &self->error), self);
-    must(opf_context_new((opf_device){OPF_CPU, 0}, &self->context, &self->error), self);
-    must(opf_context_set_threads(self->context, 1, &self->error), self);
-    must(opf_context_set_group(self->context, 0, self->group, &self->error), self);
+    join(&self->calls);
     time_contenders(self->contenders, 3, self, self->rank, self->size, self->words);
-    opf_context_free(self->context);
-    opf_group_free(self->group);
+    leave(&self->calls);
     return NULL;
 }
 
 static int run_threads(member *all) {
     opf_group *groups[MOST_RANKS];
-    must(opf_group_new_threads(all->size, groups, &all->error), all);
+    must(opf_group_new_threads(all->size, groups, &all->calls.error), &all->calls);
     for (int rank = 0; rank < all->size; rank++) {
-        all[rank].group = groups[rank];
+        all[rank].calls.group = groups[rank];
         if (pthread_create(&all[rank].thread, NULL, run_rank, &all[rank]) != 0)
             return 1;
     }
@@ -205,7 +98,9 @@ static int run_processes(member *all) {
     for (member *self = all; self < all + all->size; self++) {
         if (fork() != 0)
             continue;
-        must(opf_group_new_shm(name, self->rank, self->size, &self->group, &self->error), self);
+        must(
+            opf_group_new_shm(name, self->rank, self->size, &self->calls.group, &self->calls.error),
+            &self->calls);
         run_rank(self);
         exit(0);
     }
