@@ -60,7 +60,7 @@ def made(kind, dtype):
 
 def check(name, kinds, formula, attrs, dtype, tolerance):
     inputs = [made(kind, dtype) for kind in kinds.split()]
-    wide = [x.double().requires_grad_() if x.is_floating_point() else x for x in inputs]
+    wide = [x.detach().double().requires_grad_() if x.is_floating_point() else x for x in inputs]
     outputs = formula(*wide)
     outputs = outputs if isinstance(outputs, tuple) else (outputs,)
     upstream_dtype = torch.float32 if name == "cross_entropy" else dtype

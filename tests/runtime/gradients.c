@@ -125,7 +125,7 @@ static void rows_of_a_plane_are_summed_by_channel(void **state) {
     uint16_t mask[2][2] = {{ONE_F16, ONE_F16}, {TWO_F16, 0}};
     for (size_t i = 0; i < 24; i++) {
         ((uint16_t *)x)[i] = MINUS_ONE_F16;
-        element_set(OPF_F16, upstream, i, (number){.real = (double)(i / 4)});
+        element_set(OPF_F16, upstream, i, (number){.real = (double)(i >> 2)});
     }
     opf_learned_blend_backward_attrs nchw = OPF_LEARNED_BLEND_BACKWARD_ATTRS_INIT;
     nchw.data_format = OPF_LEARNED_BLEND_BACKWARD_DATA_FORMAT_NCHW;
