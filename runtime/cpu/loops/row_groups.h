@@ -27,9 +27,6 @@ OPF_INLINE reg_f32 reg_fold_four(vf32 a, vf32 b, vf32 c, vf32 d) {
 // clang-format off
 #define OPF_IS_SHARED(n) (shared >> (n) & 1)
 #define OPF_EACH_MEMBER OPF_UNROLLED for (size_t member = 0; member < OPF_GROUP_SUMS; member++)
-#define OPF_EACH_PASS                                                                              \
-    OPF_UNROLLED for (size_t members = 0; members < OPF_GROUP_SUMS; members += PASS_MEMBERS)       \
-        OPF_UNROLLED for (size_t steps = 0; steps < STEPS; steps += PASS_STEPS)
 
 #define OPF_COUNT_MERGES_
 #define OPF_COUNT_MERGES_MERGE(...) + 1
@@ -47,7 +44,8 @@ OPF_INLINE reg_f32 reg_fold_four(vf32 a, vf32 b, vf32 c, vf32 d) {
 /* Before the elements from i up to i + span are used. */
 #define OPF_GROUP_AHEAD_
 #define OPF_GROUP_AHEAD_ELEMENT(n, type)                                                           \
-    OPF_EACH_MEMBER if (!(vector_inputs >> (n) & 1) && (member == 0 || !OPF_IS_SHARED(n)))         \
+    OPF_EACH_MEMBER if (!(vector_inputs >> (n) & 1) && member - members < pass_members &&          \
+                        (member == 0 || !OPF_IS_SHARED(n)))                                        \
         opf_prefetch(first_##n + member * apart_##n + i, span * sizeof *first_##n, OPF_AHEAD_BYTES);
 #define OPF_GROUP_AHEAD_ROW(n, type)
 #define OPF_GROUP_AHEAD_CHANNEL(n, type)
@@ -68,8 +66,10 @@ OPF_INLINE reg_f32 reg_fold_four(vf32 a, vf32 b, vf32 c, vf32 d) {
 #define OPF_GROUP_TREES_MERGE(n, ...) reg_f32 tree_##n[64];
 
 #define OPF_GROUP_LEAF_
-#define OPF_GROUP_LEAF_MERGE(n, ...)                                                               \
-    vf32 group_##n[OPF_GROUP_SUMS][STEPS];                                                         \
+#define OPF_GROUP_LEAF_MERGE(n, ...) vf32 group_##n[OPF_GROUP_SUMS][STEPS];
+
+#define OPF_GROUP_EMPTY_
+#define OPF_GROUP_EMPTY_MERGE(n, ...)                                                              \
     OPF_EACH_MEMBER OPF_EACH_STEP group_##n[member][step] = vf32_splat(0);
 
 /* A lane starts with its first term. Adding its +0 to the whole sum instead has the same effect. */
@@ -93,11 +93,11 @@ OPF_INLINE reg_f32 reg_fold_four(vf32 a, vf32 b, vf32 c, vf32 d) {
     OPF_EACH_STEP group_##n[member][step] = vf32_add(group_##n[member][step], *rest++);
 
 #define OPF_GROUP_SPAN(take)                                                                       \
-    if (members == 0 && steps == 0) {                                                              \
+    if (steps == 0) {                                                                              \
         OPF_EACH(OPF_GROUP_AHEAD, OPF_PHASE_STAGE)                                                 \
     }                                                                                              \
-    OPF_UNROLLED for (size_t sum = 0; sum < (size_t)PASS_STEPS * PASS_MEMBERS; sum++) {            \
-        const size_t step = steps + sum / PASS_MEMBERS, member = members + sum % PASS_MEMBERS;     \
+    OPF_UNROLLED for (size_t sum = 0; sum < HELD; sum++) {                                         \
+        const size_t step = steps + sum / pass_members, member = members + sum % pass_members;     \
         const size_t at = i + step * OPF_LANES;                                                    \
         OPF_EACH(OPF_MEMBER, OPF_PHASE_STAGE)                                                      \
         const __auto_type result = OPF_PHASE_RESULT(OPF_ALONG);                                    \
@@ -160,11 +160,15 @@ OPF_INLINE void OPF_NAMED(_groups)(const opf_row_block *given, unsigned shared) 
         span = OPF_LEAF_LANES,
         STEPS = span / OPF_LANES,
         MERGES = 0 OPF_EACH_OUTPUT(OPF_COUNT_MERGES, OPF_PHASE_TARGETS),
-        /* A leaf's lanes are independent, so it is gone over in passes whose sums fit registers. */
         HELD = OPF_HELD_SUMS / MERGES,
-        PASS_MEMBERS = 1 << ((HELD >= 2) + (HELD >= 4)),
-        PASS_STEPS = 1 << (HELD >= 8)
+        PASSES = OPF_GROUP_SUMS * STEPS / HELD
     };
+    /* A leaf's lanes are independent, so it is gone over in passes whose sums fit the registers.
+     * A pass takes all the vectors that it can, or else whole spans, since rows that come from
+     * memory must be read in order. */
+    const size_t most_steps = shared == vector_inputs ? HELD : (HELD + 3) / OPF_GROUP_SUMS;
+    const size_t pass_steps = most_steps < STEPS ? most_steps : STEPS;
+    const size_t pass_members = HELD / pass_steps;
     const opf_row_block *block = OPF_PRIVATE_COPY(given);
     OPF_MAY_BE_UNUSED const opf_attr_value *attrs = block->attrs;
     const size_t whole = block->columns / span * span;
@@ -181,13 +185,17 @@ OPF_INLINE void OPF_NAMED(_groups)(const opf_row_block *given, unsigned shared) 
             const size_t end = is_last ? whole : begin + OPF_LEAF_COLUMNS;
             OPF_EACH_OUTPUT(OPF_GROUP_LEAF, OPF_PHASE_TARGETS)
             if (__builtin_expect(begin < end, true)) {
-                OPF_EACH_PASS {
+                _Pragma("GCC unroll 16") for (size_t pass = 0; pass < PASSES; pass++) {
+                    const size_t steps = pass * pass_steps % STEPS;
+                    const size_t members = pass * pass_steps / STEPS * pass_members;
                     size_t i = begin;
                     OPF_GROUP_SPAN(OPF_GROUP_START)
                     for (i += span; i < end; i += span) {
                         OPF_GROUP_SPAN(OPF_GROUP_TAKE)
                     }
                 }
+            } else {
+                OPF_EACH_OUTPUT(OPF_GROUP_EMPTY, OPF_PHASE_TARGETS)
             }
             OPF_EACH_OUTPUT(OPF_GROUP_UNSPLIT, OPF_PHASE_TARGETS)
             if (__builtin_expect(is_last && whole < block->columns, false)) {
