@@ -5,7 +5,7 @@ import re
 import pytest
 from gen_project import ROOT
 
-FOLDERS = ["support", "lua", "spec", "ir", "emit"]
+FOLDERS = ["support", "lua", "spec", "ir", "gradient", "emit"]
 GEN = ROOT / "gen"
 
 
