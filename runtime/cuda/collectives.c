@@ -88,7 +88,7 @@ opf_status opfnn_collective_broadcast_cuda(const opf_call *call, const opf_cuda_
 /* ---- What the executors queue */
 
 static bool starts_a_pack(uintptr_t address, size_t lanes, size_t element_size) {
-    return address % (lanes * element_size) == 0;
+    return (address & (lanes * element_size - 1)) == 0;
 }
 
 /* A merge that has no operands but its parts and results. */
