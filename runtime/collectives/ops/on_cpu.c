@@ -1,9 +1,9 @@
-/* The bodies of the collective ops, for tensors in CPU memory. */
+#include "collectives/ops/on_cpu.h"
+
 #include "collectives/all_reduce.h"
 #include "collectives/merger.h"
-#include "collectives/ops/plans.h"
 
-static opf_status move(const opf_call *call, opf_planner *planner, opf_error *error) {
+opf_status opf_cpu_move(const opf_call *call, opf_planner *planner, opf_error *error) {
     opf_group *group = NULL;
     opf_collective plan;
     opf_error why;
@@ -14,8 +14,8 @@ static opf_status move(const opf_call *call, opf_planner *planner, opf_error *er
     return opf_group_run(group, &plan, error);
 }
 
-static opf_status merge(const opf_call *call, opf_planner *planner, const opf_call *merging,
-                        opf_error *error) {
+opf_status opf_cpu_merge(const opf_call *call, opf_planner *planner, const opf_call *merging,
+                         opf_error *error) {
     opf_group *group = NULL;
     opf_collective plan;
     opf_merger merger;
@@ -30,29 +30,9 @@ static opf_status merge(const opf_call *call, opf_planner *planner, const opf_ca
 }
 
 opf_status opf_cpu_all_reduce(const opf_call *call, opf_error *error) {
-    return merge(call, opf_plan_all_reduce, call, error);
-}
-
-opf_status opfnn_collective_reduce_scatter_cpu(const opf_call *call, opf_error *error) {
-    opf_call merging;
-    opf_error why;
-    if (opf_borrow_merge(call, opf_op_find, &merging, &why) != OPF_OK)
-        return opf_call_abandon(call, &why, error);
-    return merge(call, opf_plan_scatter, &merging, error);
+    return opf_cpu_merge(call, opf_plan_all_reduce, call, error);
 }
 
 opf_status opf_collective_permute_cpu(const opf_call *call, opf_error *error) {
-    return move(call, opf_plan_permute, error);
-}
-
-opf_status opfnn_collective_gather_cpu(const opf_call *call, opf_error *error) {
-    return move(call, opf_plan_gather, error);
-}
-
-opf_status opfnn_collective_broadcast_cpu(const opf_call *call, opf_error *error) {
-    return move(call, opf_plan_broadcast, error);
-}
-
-opf_status opfnn_collective_barrier_cpu(const opf_call *call, opf_error *error) {
-    return move(call, NULL, error);
+    return opf_cpu_move(call, opf_plan_permute, error);
 }
