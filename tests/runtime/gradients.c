@@ -185,8 +185,8 @@ static const opf_op *op_named(const char *name) {
 static void the_op_table_leads_to_each_backward_op(void **state) {
     (void)state;
     ASSERT_OK(opf_library_register(&opfnn_library, &error));
-    assert_ptr_equal(opf_op_backward(op_named("Relu")), op_named("ReluBackward"));
-    assert_ptr_equal(opf_op_backward(op_named("RMSNorm")), op_named("RMSNormBackward"));
+    assert_true(opf_op_backward(op_named("Relu")) == op_named("ReluBackward"));
+    assert_true(opf_op_backward(op_named("RMSNorm")) == op_named("RMSNormBackward"));
     assert_null(opf_op_backward(op_named("Dot")));
     assert_null(opf_op_backward(op_named("ReluBackward")));
 

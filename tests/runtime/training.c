@@ -181,7 +181,7 @@ static void the_loss_falls_and_the_ranks_change_no_weight(void **state) {
         for (const replica *r = j->replicas; r < j->replicas + ranks; r++) {
             if (!(r->losses[STEPS - 1] < r->losses[0] / 20))
                 FAIL("the loss went from %g to %g", r->losses[0], r->losses[STEPS - 1]);
-            assert_in_range(r->clipped_steps, 1, STEPS - 1);
+            assert_true(r->clipped_steps > 0 && r->clipped_steps < STEPS);
             const uint64_t own = opf_hash_bytes(0, &r->w, sizeof r->w);
             digest = ranks == 1 ? own : digest;
             assert_true(own == digest);
