@@ -3,7 +3,8 @@ import builtins as _b
 import typing as _t
 
 import opforge._core as _core
-import opforge._native as _native
+import opforge._library as _libraries
+from opforge._library import is_traced as _is_traced
 from opforge._support import Tensor as _Tensor
 
 __all__ = [
@@ -27,9 +28,10 @@ __all__ = [
 ]
 
 _T = _t.TypeVar("_T", bound=_Tensor)
+_library = _libraries.FIRST
 
 
-_op_add_v2: _t.Callable[..., _t.Any] = _native.bind("AddV2")
+_op_add_v2 = _library.bind("AddV2")
 
 
 def add_v2(
@@ -49,11 +51,12 @@ def add_v2(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _T = _op_add_v2(out, x, y)
+    _call = _op_add_v2.traced if _is_traced() else _op_add_v2.call
+    _result: _T = _call(out, x, y)
     return _result
 
 
-_op_assert: _t.Callable[..., _t.Any] = _native.bind("Assert", "summarize")
+_op_assert = _library.bind("Assert", "summarize")
 
 
 def assert_(
@@ -69,10 +72,11 @@ def assert_(
 
     Operands must be dense. An output may overlap no other operand.
     """
-    _op_assert(None, summarize, condition, *data)
+    _call = _op_assert.traced if _is_traced() else _op_assert.call
+    _call(None, summarize, condition, *data)
 
 
-_op_bias_add: _t.Callable[..., _t.Any] = _native.bind("BiasAdd", "data_format")
+_op_bias_add = _library.bind("BiasAdd", "data_format")
 
 
 def bias_add(
@@ -95,11 +99,12 @@ def bias_add(
     be exactly the same memory as an input of the full shape; any other overlap with an output
     is refused.
     """
-    _result: _T = _op_bias_add(out, data_format, value, bias)
+    _call = _op_bias_add.traced if _is_traced() else _op_bias_add.call
+    _result: _T = _call(out, data_format, value, bias)
     return _result
 
 
-_op_bias_add_gelu: _t.Callable[..., _t.Any] = _native.bind("BiasAddGelu", "data_format")
+_op_bias_add_gelu = _library.bind("BiasAddGelu", "data_format")
 
 
 def bias_add_gelu(
@@ -122,11 +127,12 @@ def bias_add_gelu(
     be exactly the same memory as an input of the full shape; any other overlap with an output
     is refused.
     """
-    _result: _T = _op_bias_add_gelu(out, data_format, value, bias)
+    _call = _op_bias_add_gelu.traced if _is_traced() else _op_bias_add_gelu.call
+    _result: _T = _call(out, data_format, value, bias)
     return _result
 
 
-_op_bias_add_grad: _t.Callable[..., _t.Any] = _native.bind("BiasAddGrad", "data_format")
+_op_bias_add_grad = _library.bind("BiasAddGrad", "data_format")
 
 
 def bias_add_grad(
@@ -147,11 +153,12 @@ def bias_add_grad(
     dense. An output may be exactly the same memory as a per-channel input; any other overlap
     with an output is refused.
     """
-    _result: _T = _op_bias_add_grad(out, data_format, out_backprop)
+    _call = _op_bias_add_grad.traced if _is_traced() else _op_bias_add_grad.call
+    _result: _T = _call(out, data_format, out_backprop)
     return _result
 
 
-_op_bias_add_relu: _t.Callable[..., _t.Any] = _native.bind("BiasAddRelu", "data_format")
+_op_bias_add_relu = _library.bind("BiasAddRelu", "data_format")
 
 
 def bias_add_relu(
@@ -174,12 +181,12 @@ def bias_add_relu(
     be exactly the same memory as an input of the full shape; any other overlap with an output
     is refused.
     """
-    _result: _T = _op_bias_add_relu(out, data_format, value, bias)
+    _call = _op_bias_add_relu.traced if _is_traced() else _op_bias_add_relu.call
+    _result: _T = _call(out, data_format, value, bias)
     return _result
 
 
-_op_collective_permute: _t.Callable[..., _t.Any] = _native.bind("CollectivePermute", "instance_key",
-                                                                "timeout_seconds")
+_op_collective_permute = _library.bind("CollectivePermute", "instance_key", "timeout_seconds")
 
 
 def collective_permute(
@@ -207,16 +214,15 @@ def collective_permute(
     Operands must be dense. An output may be exactly the same memory as an input; any other
     overlap with it is refused. Every rank of the group must make the call.
     """
-    _result: _T = _op_collective_permute(out, group._handle, instance_key, timeout_seconds, input,
-                                         source_target_pairs)
+    _call = _op_collective_permute.traced if _is_traced() else _op_collective_permute.call
+    _result: _T = _call(out, group._handle, instance_key, timeout_seconds, input,
+                        source_target_pairs)
     return _result
 
 
-_op_collective_reduce: _t.Callable[..., _t.Any] = _native.bind("CollectiveReduce", "instance_key",
-                                                               "merge_op", "final_op",
-                                                               "subdiv_offsets", "wait_for",
-                                                               "communication_hint",
-                                                               "timeout_seconds", "order")
+_op_collective_reduce = _library.bind("CollectiveReduce", "instance_key", "merge_op", "final_op",
+                                      "subdiv_offsets", "wait_for", "communication_hint",
+                                      "timeout_seconds", "order")
 
 
 def collective_reduce(
@@ -254,15 +260,14 @@ def collective_reduce(
     any other overlap with it is refused. Every rank of the group must make the call, and each
     waits for the others.
     """
-    _result: _T = _op_collective_reduce(out, group._handle, instance_key, merge_op, final_op,
-                                        subdiv_offsets, wait_for, communication_hint,
-                                        timeout_seconds, order, input)
+    _call = _op_collective_reduce.traced if _is_traced() else _op_collective_reduce.call
+    _result: _T = _call(out, group._handle, instance_key, merge_op, final_op, subdiv_offsets,
+                        wait_for, communication_hint, timeout_seconds, order, input)
     return _result
 
 
-_op_collective_reduce_bias_add: _t.Callable[..., _t.Any] = _native.bind("CollectiveReduceBiasAdd",
-                                                                        "instance_key",
-                                                                        "timeout_seconds")
+_op_collective_reduce_bias_add = _library.bind("CollectiveReduceBiasAdd", "instance_key",
+                                               "timeout_seconds")
 
 
 def collective_reduce_bias_add(
@@ -292,12 +297,12 @@ def collective_reduce_bias_add(
     group must make the call, and each waits for the others. Any rank may finish any part of the
     output for all, so bias and residual must be the same on every rank; that is not checked.
     """
-    _result: _T = _op_collective_reduce_bias_add(out, group._handle, instance_key, timeout_seconds,
-                                                 input, bias, residual)
+    _call = _op_collective_reduce_bias_add.traced if _is_traced() else _op_collective_reduce_bias_add.call
+    _result: _T = _call(out, group._handle, instance_key, timeout_seconds, input, bias, residual)
     return _result
 
 
-_op_const: _t.Callable[..., _t.Any] = _native.bind("Const", "dtype", "shape", "value")
+_op_const = _library.bind("Const", "dtype", "shape", "value")
 
 
 def const(
@@ -321,11 +326,12 @@ def const(
 
     Operands must be dense. An output may overlap no other operand.
     """
-    _result: _t.Any = _op_const(out, dtype, shape, value)
+    _call = _op_const.traced if _is_traced() else _op_const.call
+    _result: _t.Any = _call(out, dtype, shape, value)
     return _result
 
 
-_op_gelu: _t.Callable[..., _t.Any] = _native.bind("Gelu")
+_op_gelu = _library.bind("Gelu")
 
 
 def gelu(
@@ -343,11 +349,12 @@ def gelu(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _T = _op_gelu(out, features)
+    _call = _op_gelu.traced if _is_traced() else _op_gelu.call
+    _result: _T = _call(out, features)
     return _result
 
 
-_op_mul: _t.Callable[..., _t.Any] = _native.bind("Mul")
+_op_mul = _library.bind("Mul")
 
 
 def mul(
@@ -367,12 +374,12 @@ def mul(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _T = _op_mul(out, x, y)
+    _call = _op_mul.traced if _is_traced() else _op_mul.call
+    _result: _T = _call(out, x, y)
     return _result
 
 
-_op_nccl_all_reduce: _t.Callable[..., _t.Any] = _native.bind("NcclAllReduce", "reduction",
-                                                             "shared_name")
+_op_nccl_all_reduce = _library.bind("NcclAllReduce", "reduction", "shared_name")
 
 
 def nccl_all_reduce(
@@ -398,11 +405,12 @@ def nccl_all_reduce(
     any other overlap with it is refused. Every rank of the group must make the call, and each
     waits for the others.
     """
-    _result: _T = _op_nccl_all_reduce(out, group._handle, reduction, shared_name, input)
+    _call = _op_nccl_all_reduce.traced if _is_traced() else _op_nccl_all_reduce.call
+    _result: _T = _call(out, group._handle, reduction, shared_name, input)
     return _result
 
 
-_op_placeholder: _t.Callable[..., _t.Any] = _native.bind("Placeholder", "dtype", "shape")
+_op_placeholder = _library.bind("Placeholder", "dtype", "shape")
 
 
 def placeholder(
@@ -423,12 +431,12 @@ def placeholder(
 
     Operands must be dense. An output may overlap no other operand.
     """
-    _result: _t.Any = _op_placeholder(out, dtype, shape)
+    _call = _op_placeholder.traced if _is_traced() else _op_placeholder.call
+    _result: _t.Any = _call(out, dtype, shape)
     return _result
 
 
-_op_random_uniform: _t.Callable[..., _t.Any] = _native.bind("RandomUniform", "dtype", "seed",
-                                                            "seed2", "first_block")
+_op_random_uniform = _library.bind("RandomUniform", "dtype", "seed", "seed2", "first_block")
 
 
 def random_uniform(
@@ -457,11 +465,12 @@ def random_uniform(
 
     Operands must be dense. An output may overlap no other operand.
     """
-    _result: _t.Any = _op_random_uniform(out, dtype, seed, seed2, first_block, shape)
+    _call = _op_random_uniform.traced if _is_traced() else _op_random_uniform.call
+    _result: _t.Any = _call(out, dtype, seed, seed2, first_block, shape)
     return _result
 
 
-_op_relu: _t.Callable[..., _t.Any] = _native.bind("Relu")
+_op_relu = _library.bind("Relu")
 
 
 def relu(
@@ -479,11 +488,12 @@ def relu(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _T = _op_relu(out, features)
+    _call = _op_relu.traced if _is_traced() else _op_relu.call
+    _result: _T = _call(out, features)
     return _result
 
 
-_op_transpose: _t.Callable[..., _t.Any] = _native.bind("Transpose")
+_op_transpose = _library.bind("Transpose")
 
 
 def transpose(
@@ -503,5 +513,6 @@ def transpose(
 
     Operands must be dense. An output may overlap no other operand.
     """
-    _result: _T = _op_transpose(out, x, perm)
+    _call = _op_transpose.traced if _is_traced() else _op_transpose.call
+    _result: _T = _call(out, x, perm)
     return _result

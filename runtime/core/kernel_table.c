@@ -9,11 +9,12 @@
 
 typedef struct entry {
     const opf_library *library;
+    const opf_library *ops; /* the only ones that may use it, or NULL */
     const struct entry *earlier;
 } entry;
 
 /* Entries are only ever added, so readers need no lock. */
-static _Atomic(const entry *) latest;
+static _Atomic(const entry *) latest, latest_own;
 static opf_forkable_lock adding;
 
 static int compare_name(const void *name, const void *kernels) {
@@ -32,6 +33,17 @@ static const opf_named_kernels *find(opf_device_type device, const char *op_name
     return NULL;
 }
 
+static opf_status add_entry(_Atomic(const entry *) *list, const opf_library *library,
+                            const opf_library *ops, opf_error *error) {
+    entry *added = malloc(sizeof *added);
+    if (!added)
+        return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "library %s: out of memory",
+                        (ops ? ops : library)->name);
+    *added = (entry){library, ops, atomic_load(list)};
+    atomic_store(list, added);
+    return OPF_OK;
+}
+
 static opf_status prepend(const opf_library *library, opf_error *error) {
     for (size_t i = 0; i < library->kernel_count; i++) {
         const opf_library *owner = NULL;
@@ -43,12 +55,7 @@ static opf_status prepend(const opf_library *library, opf_error *error) {
                         "library %s has kernels for %s, but so does library %s", library->name,
                         library->kernels[i].op_name, owner->name);
     }
-    entry *added = malloc(sizeof *added);
-    if (!added)
-        return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "library %s: out of memory", library->name);
-    *added = (entry){library, atomic_load(&latest)};
-    atomic_store(&latest, added);
-    return OPF_OK;
+    return add_entry(&latest, library, NULL, error);
 }
 
 opf_status opf_kernel_table_add(const opf_library *library, opf_error *error) {
@@ -60,7 +67,34 @@ opf_status opf_kernel_table_add(const opf_library *library, opf_error *error) {
     return status;
 }
 
+opf_status opf_kernel_table_add_own(const opf_library *ops, const opf_library *kernels,
+                                    opf_error *error) {
+    opf_forkable_lock_take(&adding);
+    const opf_status status = add_entry(&latest_own, kernels, ops, error);
+    opf_forkable_lock_release(&adding);
+    return status;
+}
+
+static const entry *own_entry(const opf_op *op) {
+    for (const entry *each = atomic_load(&latest_own); each; each = each->earlier)
+        for (size_t i = 0; i < each->ops->op_count; i++)
+            if (each->ops->ops[i] == op)
+                return each;
+    return NULL;
+}
+
+static const void *find_own(const opf_library *library, opf_device_type device, const opf_op *op) {
+    if (!library || library->device != device || library->kernel_count == 0)
+        return NULL;
+    const opf_named_kernels *found =
+        bsearch(op->name, library->kernels, library->kernel_count, sizeof *found, compare_name);
+    return found ? found->table : NULL;
+}
+
 const void *opf_kernel_table_find(opf_device_type device, const opf_op *op) {
+    const entry *own = own_entry(op);
+    if (own)
+        return find_own(own->library, device, op);
     const opf_library *owner = NULL;
     const opf_named_kernels *found = find(device, op->name, op->yields, &owner);
     return found ? found->table : NULL;

@@ -39,9 +39,17 @@ typedef struct py_torch py_torch;
 /* From a _torch.Torch, which must live on, and a tensor of its type. */
 const py_torch *py_torch_new(PyObject *facts, PyObject *tensor);
 
-/* Before a tensor is exported. *is_unwatched starts as false, and saves the call's later tensors a
- * look at the thread's state. */
-bool py_torch_admit(const py_torch *torch, const py_operand *operand, bool *is_unwatched);
+typedef enum py_route { PY_DIRECT, PY_TO_AUTOGRAD, PY_TO_OPERATOR } py_route;
+
+/* What one call has found out about PyTorch's interest in it. */
+typedef struct py_watch {
+    bool may_divert;   /* the call can be made through PyTorch instead */
+    py_route route;    /* unless direct, a function that returned false has set no exception */
+    bool is_unwatched; /* which saves the later tensors a look at the thread's state */
+} py_watch;
+
+/* Before a tensor is exported. */
+bool py_torch_admit(const py_torch *torch, const py_operand *operand, py_watch *watch);
 
 /* After it is exported. */
 bool py_torch_check(const py_torch *torch, const py_operand *operand, const opf_tensor *tensor);
@@ -90,8 +98,8 @@ typedef struct py_tensor {
 bool py_tensors_init(void);
 
 /* A framework that does not tell its own stream is asked to make the tensor ready on the given one.
- * is_unwatched is as for py_torch_admit. Release held->keeper afterwards, even on failure. */
-bool py_borrow(const py_operand *operand, bool for_writing, void *stream, bool *is_unwatched,
+ * Release held->keeper afterwards, even on failure. */
+bool py_borrow(const py_operand *operand, bool for_writing, void *stream, py_watch *watch,
                py_tensor *held);
 
 /* ---- results.c */
@@ -109,7 +117,7 @@ typedef struct py_scope {
     struct py_context *contexts;
 } py_scope;
 
-/* handle is Group._handle, or NULL for a local op. */
+/* handle is a Group's, or NULL for a local op. */
 py_scope *py_scope_of(PyObject *handle);
 opf_context *py_context_for(py_scope *scope, opf_device device, void *stream);
 
@@ -124,9 +132,39 @@ PyObject *py_group_barrier(PyObject *module, PyObject *arguments);
 PyObject *py_group_reset(PyObject *module, PyObject *arguments);
 PyObject *py_group_abort(PyObject *module, PyObject *arguments);
 
+/* ---- ops.c */
+
+/* An op, and the attributes that its function takes. */
+typedef struct py_binding {
+    const opf_op *op;
+    const opf_library *library; /* NULL if the op was found by name */
+    PyObject *divert;           /* Op._divert, for calls that PyTorch must see; or NULL */
+    size_t attr_count, attrs[OPF_MAX_ATTRS];
+} py_binding;
+
+/* From a function that bind or bind_in has made. */
+const py_binding *py_binding_of(PyObject *function);
+
+PyObject *py_library_nn(void);
+PyObject *py_open(PyObject *module, PyObject *arguments);
+PyObject *py_bind(PyObject *module, PyObject *arguments);
+PyObject *py_bind_in(PyObject *module, PyObject *arguments);
+
+/* ---- describe.c */
+
+PyObject *py_describe(PyObject *module, PyObject *function);
+PyObject *py_infer(PyObject *module, PyObject *arguments);
+
+/* ---- attrs.c */
+
+/* Sets a bit of *owned for each value that must be released, even on failure. */
+bool py_read_attrs(opf_call *call, const py_binding *bound, int group_size,
+                   PyObject *const *objects, uint32_t *owned);
+void py_release_attrs(const opf_call *call, uint32_t owned);
+
 /* ---- call.c */
 
-PyObject *py_bind(PyObject *module, PyObject *arguments);
-PyObject *py_bind_nn(PyObject *module, PyObject *arguments);
+/* capsule holds a py_binding. */
+PyObject *py_invoke(PyObject *capsule, PyObject *const *arguments, Py_ssize_t count);
 
 #endif

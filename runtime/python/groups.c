@@ -59,7 +59,10 @@ py_scope *py_scope_of(PyObject *handle) {
         py_raise(&(opf_error){OPF_FAILED_PRECONDITION, "the group is closed"});
         return NULL;
     }
-    return handle ? PyCapsule_GetPointer(handle, CAPSULE_NAME) : &local_scope;
+    if (!handle)
+        return &local_scope;
+    PyObject *capsule = PyTuple_GetItem(handle, 0);
+    return capsule ? PyCapsule_GetPointer(capsule, CAPSULE_NAME) : NULL;
 }
 
 typedef struct signal_watch {

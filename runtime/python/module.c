@@ -26,7 +26,10 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
 
 static PyMethodDef functions[] = {
     {"bind", py_bind, METH_VARARGS, NULL},
-    {"bind_nn", py_bind_nn, METH_VARARGS, NULL},
+    {"bind_in", py_bind_in, METH_VARARGS, NULL},
+    {"describe", py_describe, METH_O, NULL},
+    {"infer", py_infer, METH_VARARGS, NULL},
+    {"open", py_open, METH_VARARGS, NULL},
     {"load", load, METH_VARARGS, NULL},
     {"set_threads", py_set_threads, METH_VARARGS, NULL},
     {"group_new", py_group_new, METH_VARARGS, NULL},
@@ -43,7 +46,10 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "opforge._nati
 PyMODINIT_FUNC PyInit__native(void) {
     py_support = PyImport_ImportModule("opforge._support");
     PyObject *module = py_support && py_tensors_init() ? PyModule_Create(&definition) : NULL;
-    if (module && PyModule_AddStringConstant(module, "version", opf_version()) != 0)
+    PyObject *nn = module ? py_library_nn() : NULL;
+    if (!nn || PyModule_AddObjectRef(module, "nn", nn) != 0 ||
+        PyModule_AddStringConstant(module, "version", opf_version()) != 0)
         Py_CLEAR(module);
+    Py_XDECREF(nn);
     return module;
 }

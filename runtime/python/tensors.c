@@ -86,7 +86,7 @@ static bool describe(const py_framework *from, const py_operand *operand, bool f
     return true;
 }
 
-bool py_borrow(const py_operand *operand, bool for_writing, void *stream, bool *is_unwatched,
+bool py_borrow(const py_operand *operand, bool for_writing, void *stream, py_watch *watch,
                py_tensor *held) {
     held->keeper = held->stream = NULL;
     const py_framework *from = py_framework_of(operand->object);
@@ -95,7 +95,7 @@ bool py_borrow(const py_operand *operand, bool for_writing, void *stream, bool *
     const py_torch *torch = from->torch;
     held->object = operand->object;
     held->to_tell = for_writing ? torch : NULL;
-    if (torch && !py_torch_admit(torch, operand, is_unwatched))
+    if (torch && !py_torch_admit(torch, operand, watch))
         return false;
     if (describe(from, operand, for_writing, stream, held))
         return !torch || py_torch_check(torch, operand, &held->tensor);

@@ -1,13 +1,17 @@
-/* PyTorch sees nothing of a call. So one that it would have had to see is refused, and it is told
- * what was written. opforge/_torch.py describes the objects here, and has the slow tests. */
+/* PyTorch sees nothing of a plain call. So one that it must see is diverted or refused, and it is
+ * told what was written. opforge/_torch.py describes the objects here, and has the slow tests. */
 #include "python/binding.h"
 
+enum { WATCHERS = 3 };
+
 struct py_torch {
-    PyObject *requires_grad, *is_neg, *is_conj, *storage_offset, *is_grad_enabled, *watchers,
-        *forward_ad, *note_written, *why_unseen, *why_unreadable, *why_short, *level_name;
-    int is_plain;
+    PyObject *requires_grad, *is_neg, *is_conj, *storage_offset, *is_grad_enabled,
+        *watchers[WATCHERS], *forward_ad, *note_written, *recorder, *why_unseen, *why_unreadable,
+        *why_short, *level_name;
+    PyObject *watcher_module[WATCHERS];
+    int is_plain, is_pending;
     descrgetfunc get_requires_grad;
-    PyCFunction call_is_neg; /* may be NULL */
+    PyCFunction call_is_neg, call_watcher[WATCHERS]; /* each may be NULL */
 };
 
 const py_torch *py_torch_new(PyObject *facts, PyObject *tensor) {
@@ -16,23 +20,31 @@ const py_torch *py_torch_new(PyObject *facts, PyObject *tensor) {
         PyErr_NoMemory();
         return NULL;
     }
-    if (!PyArg_ParseTuple(facts, "OOOOOOOpOOOO", &torch->requires_grad, &torch->is_neg,
+    if (!PyArg_ParseTuple(facts, "OOOOO(OOO)OppOOOOO", &torch->requires_grad, &torch->is_neg,
                           &torch->is_conj, &torch->storage_offset, &torch->is_grad_enabled,
-                          &torch->watchers, &torch->forward_ad, &torch->is_plain,
-                          &torch->note_written, &torch->why_unseen, &torch->why_unreadable,
-                          &torch->why_short) ||
+                          &torch->watchers[0], &torch->watchers[1], &torch->watchers[2],
+                          &torch->forward_ad, &torch->is_plain, &torch->is_pending,
+                          &torch->note_written, &torch->recorder, &torch->why_unseen,
+                          &torch->why_unreadable, &torch->why_short) ||
         !(torch->level_name = PyUnicode_InternFromString("_current_level"))) {
         free(torch);
         return NULL;
     }
     torch->get_requires_grad = py_getter_of(torch->requires_grad);
     torch->call_is_neg = py_function_behind(torch->is_neg, tensor, METH_NOARGS);
+    for (int i = 0; i < WATCHERS; i++) {
+        PyObject *watcher = torch->watchers[i];
+        if (PyCFunction_Check(watcher) && PyCFunction_GetFlags(watcher) == METH_NOARGS) {
+            torch->call_watcher[i] = PyCFunction_GetFunction(watcher);
+            torch->watcher_module[i] = PyCFunction_GetSelf(watcher);
+        }
+    }
     return torch;
 }
 
 /* Takes the reference. 1, 0, or -1 after an exception. */
 static int truth_of(PyObject *flag) {
-    const int truth = flag ? PyObject_IsTrue(flag) : -1;
+    const int truth = flag == Py_False ? 0 : flag ? PyObject_IsTrue(flag) : -1;
     Py_XDECREF(flag);
     return truth;
 }
@@ -53,28 +65,42 @@ static bool passes(PyObject *why, const py_operand *operand) {
 }
 
 static int is_watched(const py_torch *torch) {
-    PyObject *level = PyDict_GetItem(torch->forward_ad, torch->level_name);
+    PyObject *level = PyDict_GetItemWithError(torch->forward_ad, torch->level_name);
     int truth = !level || PyLong_AsLong(level) >= 0;
-    for (Py_ssize_t i = PyTuple_Size(torch->watchers); truth == 0 && i > 0; i--)
-        truth = truth_of(PyObject_CallNoArgs(PyTuple_GetItem(torch->watchers, i - 1)));
+    for (int i = 0; truth == 0 && i < WATCHERS; i++)
+        truth =
+            truth_of(torch->call_watcher[i] ? torch->call_watcher[i](torch->watcher_module[i], NULL)
+                                            : PyObject_CallNoArgs(torch->watchers[i]));
     return truth;
 }
 
-bool py_torch_admit(const py_torch *torch, const py_operand *operand, bool *is_unwatched) {
+static bool divert_if(int truth, py_route route, py_watch *watch) {
+    if (truth > 0)
+        watch->route = route;
+    return truth == 0;
+}
+
+bool py_torch_admit(const py_torch *torch, const py_operand *operand, py_watch *watch) {
     PyObject *tensor = operand->object;
-    if (!*is_unwatched) {
+    if (!watch->is_unwatched) {
         const int truth = is_watched(torch);
-        if (truth < 0)
+        if (truth < 0 ||
+            (truth && watch->may_divert &&
+             !divert_if(truth_of(PyObject_CallNoArgs(torch->recorder)), PY_TO_OPERATOR, watch)))
             return false;
-        *is_unwatched = !truth;
+        watch->is_unwatched = !truth;
     }
+    if (torch->is_pending && watch->may_divert)
+        return divert_if(1, PY_TO_OPERATOR, watch);
     if ((!torch->is_plain && !passes(torch->why_unreadable, operand)) ||
-        (!*is_unwatched && !passes(torch->why_unseen, operand)))
+        (!watch->is_unwatched && !passes(torch->why_unseen, operand)))
         return false;
     int needs_gradient = truth_of(
         torch->get_requires_grad(torch->requires_grad, tensor, (PyObject *)Py_TYPE(tensor)));
     if (needs_gradient > 0)
         needs_gradient = truth_of(PyObject_CallNoArgs(torch->is_grad_enabled));
+    if (needs_gradient && watch->may_divert)
+        return divert_if(needs_gradient, PY_TO_AUTOGRAD, watch);
     return refuse_if(needs_gradient, operand,
                      "the tensor requires a gradient, and none is recorded; pass its detach(), or "
                      "call under torch.no_grad()") &&

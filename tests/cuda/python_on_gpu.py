@@ -82,6 +82,15 @@ shape = np.array([5, 201])
 drawn = opforge.random_uniform(shape, seed=7, out=gpu.put(np.zeros(shape, "f4")))
 check("RandomUniform", drawn, opforge.random_uniform(shape, seed=7))
 
+if isinstance(gpu, RealTorch):
+    wanted = opforge.rms_norm_backward(value, bias, np.ones_like(value))
+    compiled = gpu.torch.compile(opforge.rms_norm, fullgraph=True, backend="aot_eager")
+    for way, function in {"autograd": opforge.rms_norm, "torch.compile": compiled}.items():
+        leaves = [gpu.put(array).requires_grad_() for array in (value, bias)]
+        found = gpu.torch.autograd.grad(function(*leaves).sum(), leaves)
+        for name, got, each in zip(["x", "weight"], found, wanted, strict=True):
+            check(f"the gradient of {name} by {way}", got, each)
+
 if not hasattr(x, "__dlpack_c_exchange_api__"):
     print("[  SKIPPED ] a captured reduction: this PyTorch does not tell its stream")
     sys.exit()

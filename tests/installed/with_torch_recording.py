@@ -1,11 +1,13 @@
 """A call that PyTorch would have had to see gives the right result or an exception."""
 
+import functools
 import sys
 import warnings
 
 import opforge
 import torch
 import torch.distributed
+import torch_checks
 from torch._subclasses import FakeTensorMode
 from torch.autograd import forward_ad
 from torch.distributed.tensor import distribute_tensor, init_device_mesh
@@ -21,13 +23,7 @@ X, OTHER = torch.tensor([-2.0, 3, -4]), torch.tensor([-5.0, 7, 1])
 ROWS = torch.stack([X, OTHER])
 
 
-def refuses(said, call, *arguments, kind=opforge.InvalidArgumentError):
-    try:
-        result = call(*arguments)
-    except kind as error:
-        assert said in str(error), error
-    else:
-        raise AssertionError(f"it gave {result}")
+refuses = functools.partial(torch_checks.refuses, kind=opforge.InvalidArgumentError)
 
 
 def relu_plus_one(x):
@@ -72,7 +68,7 @@ def check_a_collective_that_fails_counts_as_a_write():
 def check_parameters():
     for mode in torch.no_grad, torch.inference_mode:
         weight = torch.nn.Parameter(X.clone())
-        refuses("requires a gradient", opforge.relu, weight)
+        assert opforge.relu(weight).requires_grad
         refuses("requires a gradient", lambda weight=weight: opforge.relu(X, out=weight))
         with mode():
             result = opforge.relu(weight)
@@ -88,14 +84,17 @@ class Logging(torch.overrides.TorchFunctionMode):
 
 
 def check_recorders():
-    refuses("ProxyTorchDispatchMode is recording", make_fx(relu_plus_one), X)
-    refuses("is recording", make_fx(relu_plus_one, pre_dispatch=True), X)
+    graphs = [make_fx(relu_plus_one)(X), make_fx(relu_plus_one, pre_dispatch=True)(X)]
     for mode in torch.enable_grad, torch.no_grad, torch.inference_mode:
         with mode():
-            refuses("torch.jit.trace is recording", torch.jit.trace, relu_plus_one, X)
+            graphs.append(torch.jit.trace(relu_plus_one, X))
+    assert [graph(OTHER).tolist() for graph in graphs] == [[1, 8, 2]] * 5
+    as_released = functools.partial(opforge._native.bind("Relu"), None)
+    refuses("ProxyTorchDispatchMode is recording", make_fx(lambda x: as_released(x)), X)
+    refuses("requires a gradient", as_released, torch.nn.Parameter(X))
     out, array = OTHER.clone(), X.numpy()
     with FakeTensorMode(allow_non_fake_inputs=True):
-        refuses("FakeTensorMode is recording", lambda: opforge.relu(array, out=out))
+        refuses("every tensor must be its own", lambda: opforge.relu(array, out=out))
     assert torch.equal(out, OTHER)
     for watcher in Logging(), FlopCounterMode(display=False):
         with watcher:
@@ -193,7 +192,5 @@ def check_tensors_with_no_memory():
         refuses("inside a transform", transform(lambda x: opforge.relu(x[1:])), ROWS)
 
 
-for name, check in list(globals().items()):
-    if name.startswith("check_"):
-        check()
+torch_checks.run_checks(globals())
 print("checked")

@@ -3,7 +3,8 @@ import builtins as _b
 import typing as _t
 
 import opforge._core as _core
-import opforge._native as _native
+import opforge._library as _libraries
+from opforge._library import is_traced as _is_traced
 from opforge._support import Tensor as _Tensor
 
 __all__ = [
@@ -44,10 +45,10 @@ __all__ = [
 ]
 
 _T = _t.TypeVar("_T", bound=_Tensor)
+_library = _libraries.SECOND
 
 
-_op_adam_w: _t.Callable[..., _t.Any] = _native.bind_nn("AdamW", "beta1", "beta2", "epsilon",
-                                                       "decay")
+_op_adam_w = _library.bind("AdamW", "beta1", "beta2", "epsilon", "decay")
 
 
 def adam_w(
@@ -88,12 +89,13 @@ def adam_w(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _b.tuple[_T, _T, _T] = _op_adam_w(out, beta1, beta2, epsilon, decay, weight, slope, m,
-                                               s, rate, step, slope_scale)
+    _call = _op_adam_w.traced if _is_traced() else _op_adam_w.call
+    _result: _b.tuple[_T, _T, _T] = _call(out, beta1, beta2, epsilon, decay, weight, slope, m, s,
+                                          rate, step, slope_scale)
     return _result
 
 
-_op_add_rms_norm: _t.Callable[..., _t.Any] = _native.bind_nn("AddRMSNorm", "epsilon")
+_op_add_rms_norm = _library.bind("AddRMSNorm", "epsilon")
 
 
 def add_rms_norm(
@@ -118,12 +120,12 @@ def add_rms_norm(
     have any strides that are not negative. An output may be exactly the same memory as an input
     of its shape that is not per-channel; any other overlap with an output is refused.
     """
-    _result: _b.tuple[_T, _T] = _op_add_rms_norm(out, epsilon, x, residual, weight)
+    _call = _op_add_rms_norm.traced if _is_traced() else _op_add_rms_norm.call
+    _result: _b.tuple[_T, _T] = _call(out, epsilon, x, residual, weight)
     return _result
 
 
-_op_add_rms_norm_backward: _t.Callable[..., _t.Any] = _native.bind_nn("AddRMSNormBackward",
-                                                                      "epsilon")
+_op_add_rms_norm_backward = _library.bind("AddRMSNormBackward", "epsilon")
 
 
 def add_rms_norm_backward(
@@ -153,12 +155,12 @@ def add_rms_norm_backward(
     that are not negative. An output may be exactly the same memory as an input of its shape,
     such as the gradient that comes in; any other overlap with an output is refused.
     """
-    _result: _b.tuple[_T, _T, _T] = _op_add_rms_norm_backward(out, epsilon, x, residual, weight,
-                                                              sum_grad, y_grad)
+    _call = _op_add_rms_norm_backward.traced if _is_traced() else _op_add_rms_norm_backward.call
+    _result: _b.tuple[_T, _T, _T] = _call(out, epsilon, x, residual, weight, sum_grad, y_grad)
     return _result
 
 
-_op_arg_max: _t.Callable[..., _t.Any] = _native.bind_nn("ArgMax")
+_op_arg_max = _library.bind("ArgMax")
 
 
 def arg_max(
@@ -179,12 +181,12 @@ def arg_max(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_arg_max(out, x)
+    _call = _op_arg_max.traced if _is_traced() else _op_arg_max.call
+    _result: _T = _call(out, x)
     return _result
 
 
-_op_bias_add_gelu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("BiasAddGeluBackward",
-                                                                       "data_format")
+_op_bias_add_gelu_backward = _library.bind("BiasAddGeluBackward", "data_format")
 
 
 def bias_add_gelu_backward(
@@ -211,13 +213,12 @@ def bias_add_gelu_backward(
     other overlap with an output is refused. In NCHW a row is a plane: the axes after the
     channel axis, which must all be dense.
     """
-    _result: _b.tuple[_T, _T] = _op_bias_add_gelu_backward(out, data_format, value, bias,
-                                                           output_grad)
+    _call = _op_bias_add_gelu_backward.traced if _is_traced() else _op_bias_add_gelu_backward.call
+    _result: _b.tuple[_T, _T] = _call(out, data_format, value, bias, output_grad)
     return _result
 
 
-_op_bias_add_relu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("BiasAddReluBackward",
-                                                                       "data_format")
+_op_bias_add_relu_backward = _library.bind("BiasAddReluBackward", "data_format")
 
 
 def bias_add_relu_backward(
@@ -244,12 +245,12 @@ def bias_add_relu_backward(
     other overlap with an output is refused. In NCHW a row is a plane: the axes after the
     channel axis, which must all be dense.
     """
-    _result: _b.tuple[_T, _T] = _op_bias_add_relu_backward(out, data_format, value, bias,
-                                                           output_grad)
+    _call = _op_bias_add_relu_backward.traced if _is_traced() else _op_bias_add_relu_backward.call
+    _result: _b.tuple[_T, _T] = _call(out, data_format, value, bias, output_grad)
     return _result
 
 
-_op_cast: _t.Callable[..., _t.Any] = _native.bind_nn("Cast", "DstT")
+_op_cast = _library.bind("Cast", "DstT")
 
 
 def cast(
@@ -271,13 +272,12 @@ def cast(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _T = _op_cast(out, DstT, x)
+    _call = _op_cast.traced if _is_traced() else _op_cast.call
+    _result: _T = _call(out, DstT, x)
     return _result
 
 
-_op_collective_barrier: _t.Callable[..., _t.Any] = _native.bind_nn("CollectiveBarrier",
-                                                                   "instance_key",
-                                                                   "timeout_seconds")
+_op_collective_barrier = _library.bind("CollectiveBarrier", "instance_key", "timeout_seconds")
 
 
 def collective_barrier(
@@ -292,12 +292,12 @@ def collective_barrier(
 
     Every rank of the group must make the call.
     """
-    _op_collective_barrier(None, group._handle, instance_key, timeout_seconds)
+    _call = _op_collective_barrier.traced if _is_traced() else _op_collective_barrier.call
+    _call(None, group._handle, instance_key, timeout_seconds)
 
 
-_op_collective_broadcast: _t.Callable[..., _t.Any] = _native.bind_nn("CollectiveBroadcast",
-                                                                     "instance_key", "root",
-                                                                     "timeout_seconds")
+_op_collective_broadcast = _library.bind("CollectiveBroadcast", "instance_key", "root",
+                                         "timeout_seconds")
 
 
 def collective_broadcast(
@@ -324,13 +324,12 @@ def collective_broadcast(
     Operands must be dense. An output may be exactly the same memory as an input; any other
     overlap with it is refused. Every rank of the group must make the call.
     """
-    _result: _T = _op_collective_broadcast(out, group._handle, instance_key, root, timeout_seconds,
-                                           input)
+    _call = _op_collective_broadcast.traced if _is_traced() else _op_collective_broadcast.call
+    _result: _T = _call(out, group._handle, instance_key, root, timeout_seconds, input)
     return _result
 
 
-_op_collective_gather: _t.Callable[..., _t.Any] = _native.bind_nn("CollectiveGather",
-                                                                  "instance_key", "timeout_seconds")
+_op_collective_gather = _library.bind("CollectiveGather", "instance_key", "timeout_seconds")
 
 
 def collective_gather(
@@ -354,12 +353,13 @@ def collective_gather(
     Operands must be dense. The smaller of input and the output may be exactly this rank's share
     of the larger; any other overlap is refused. Every rank of the group must make the call.
     """
-    _result: _T = _op_collective_gather(out, group._handle, instance_key, timeout_seconds, input)
+    _call = _op_collective_gather.traced if _is_traced() else _op_collective_gather.call
+    _result: _T = _call(out, group._handle, instance_key, timeout_seconds, input)
     return _result
 
 
-_op_collective_reduce_add_rms_norm: _t.Callable[..., _t.Any] = _native.bind_nn(
-    "CollectiveReduceAddRMSNorm", "instance_key", "epsilon", "order", "timeout_seconds")
+_op_collective_reduce_add_rms_norm = _library.bind("CollectiveReduceAddRMSNorm", "instance_key",
+                                                   "epsilon", "order", "timeout_seconds")
 
 
 def collective_reduce_add_rms_norm(
@@ -393,17 +393,14 @@ def collective_reduce_add_rms_norm(
     refused, as is any with another rank's operands. Every rank of the group must make the call,
     and each waits for the others. Each finishes all the rows itself, with its own other inputs.
     """
-    _result: _b.tuple[_T, _T] = _op_collective_reduce_add_rms_norm(out, group._handle, instance_key,
-                                                                   epsilon, order, timeout_seconds,
-                                                                   input, residual, weight)
+    _call = _op_collective_reduce_add_rms_norm.traced if _is_traced() else _op_collective_reduce_add_rms_norm.call
+    _result: _b.tuple[_T, _T] = _call(out, group._handle, instance_key, epsilon, order,
+                                      timeout_seconds, input, residual, weight)
     return _result
 
 
-_op_collective_reduce_scatter: _t.Callable[..., _t.Any] = _native.bind_nn("CollectiveReduceScatter",
-                                                                          "instance_key",
-                                                                          "merge_op", "final_op",
-                                                                          "order",
-                                                                          "timeout_seconds")
+_op_collective_reduce_scatter = _library.bind("CollectiveReduceScatter", "instance_key", "merge_op",
+                                              "final_op", "order", "timeout_seconds")
 
 
 def collective_reduce_scatter(
@@ -433,12 +430,13 @@ def collective_reduce_scatter(
     Operands must be dense. The smaller of input and the output may be exactly this rank's share
     of the larger; any other overlap is refused. Every rank of the group must make the call.
     """
-    _result: _T = _op_collective_reduce_scatter(out, group._handle, instance_key, merge_op,
-                                                final_op, order, timeout_seconds, input)
+    _call = _op_collective_reduce_scatter.traced if _is_traced() else _op_collective_reduce_scatter.call
+    _result: _T = _call(out, group._handle, instance_key, merge_op, final_op, order,
+                        timeout_seconds, input)
     return _result
 
 
-_op_cross_entropy: _t.Callable[..., _t.Any] = _native.bind_nn("CrossEntropy", "ignore_index")
+_op_cross_entropy = _library.bind("CrossEntropy", "ignore_index")
 
 
 def cross_entropy(
@@ -463,12 +461,12 @@ def cross_entropy(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_cross_entropy(out, ignore_index, logits, label)
+    _call = _op_cross_entropy.traced if _is_traced() else _op_cross_entropy.call
+    _result: _T = _call(out, ignore_index, logits, label)
     return _result
 
 
-_op_cross_entropy_backward: _t.Callable[..., _t.Any] = _native.bind_nn("CrossEntropyBackward",
-                                                                       "ignore_index")
+_op_cross_entropy_backward = _library.bind("CrossEntropyBackward", "ignore_index")
 
 
 def cross_entropy_backward(
@@ -493,11 +491,12 @@ def cross_entropy_backward(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_cross_entropy_backward(out, ignore_index, logits, label, loss_grad)
+    _call = _op_cross_entropy_backward.traced if _is_traced() else _op_cross_entropy_backward.call
+    _result: _T = _call(out, ignore_index, logits, label, loss_grad)
     return _result
 
 
-_op_dot: _t.Callable[..., _t.Any] = _native.bind_nn("Dot")
+_op_dot = _library.bind("Dot")
 
 
 def dot(
@@ -517,11 +516,12 @@ def dot(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_dot(out, a, b)
+    _call = _op_dot.traced if _is_traced() else _op_dot.call
+    _result: _T = _call(out, a, b)
     return _result
 
 
-_op_gelu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("GeluBackward")
+_op_gelu_backward = _library.bind("GeluBackward")
 
 
 def gelu_backward(
@@ -541,11 +541,12 @@ def gelu_backward(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _T = _op_gelu_backward(out, features, activations_grad)
+    _call = _op_gelu_backward.traced if _is_traced() else _op_gelu_backward.call
+    _result: _T = _call(out, features, activations_grad)
     return _result
 
 
-_op_layer_norm: _t.Callable[..., _t.Any] = _native.bind_nn("LayerNorm", "epsilon")
+_op_layer_norm = _library.bind("LayerNorm", "epsilon")
 
 
 def layer_norm(
@@ -569,11 +570,12 @@ def layer_norm(
     have any strides that are not negative. An output may be exactly the same memory as an input
     of its shape that is not per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_layer_norm(out, epsilon, x, weight, bias)
+    _call = _op_layer_norm.traced if _is_traced() else _op_layer_norm.call
+    _result: _T = _call(out, epsilon, x, weight, bias)
     return _result
 
 
-_op_layer_norm_backward: _t.Callable[..., _t.Any] = _native.bind_nn("LayerNormBackward", "epsilon")
+_op_layer_norm_backward = _library.bind("LayerNormBackward", "epsilon")
 
 
 def layer_norm_backward(
@@ -601,11 +603,12 @@ def layer_norm_backward(
     that are not negative. An output may be exactly the same memory as an input of its shape,
     such as the gradient that comes in; any other overlap with an output is refused.
     """
-    _result: _b.tuple[_T, _T, _T] = _op_layer_norm_backward(out, epsilon, x, weight, bias, y_grad)
+    _call = _op_layer_norm_backward.traced if _is_traced() else _op_layer_norm_backward.call
+    _result: _b.tuple[_T, _T, _T] = _call(out, epsilon, x, weight, bias, y_grad)
     return _result
 
 
-_op_log_softmax: _t.Callable[..., _t.Any] = _native.bind_nn("LogSoftmax")
+_op_log_softmax = _library.bind("LogSoftmax")
 
 
 def log_softmax(
@@ -623,11 +626,12 @@ def log_softmax(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_log_softmax(out, x)
+    _call = _op_log_softmax.traced if _is_traced() else _op_log_softmax.call
+    _result: _T = _call(out, x)
     return _result
 
 
-_op_log_softmax_backward: _t.Callable[..., _t.Any] = _native.bind_nn("LogSoftmaxBackward")
+_op_log_softmax_backward = _library.bind("LogSoftmaxBackward")
 
 
 def log_softmax_backward(
@@ -647,11 +651,12 @@ def log_softmax_backward(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_log_softmax_backward(out, x, y_grad)
+    _call = _op_log_softmax_backward.traced if _is_traced() else _op_log_softmax_backward.call
+    _result: _T = _call(out, x, y_grad)
     return _result
 
 
-_op_masked_softmax: _t.Callable[..., _t.Any] = _native.bind_nn("MaskedSoftmax", "scale")
+_op_masked_softmax = _library.bind("MaskedSoftmax", "scale")
 
 
 def masked_softmax(
@@ -676,12 +681,12 @@ def masked_softmax(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_masked_softmax(out, scale, x, length)
+    _call = _op_masked_softmax.traced if _is_traced() else _op_masked_softmax.call
+    _result: _T = _call(out, scale, x, length)
     return _result
 
 
-_op_masked_softmax_backward: _t.Callable[..., _t.Any] = _native.bind_nn("MaskedSoftmaxBackward",
-                                                                        "scale")
+_op_masked_softmax_backward = _library.bind("MaskedSoftmaxBackward", "scale")
 
 
 def masked_softmax_backward(
@@ -705,11 +710,12 @@ def masked_softmax_backward(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_masked_softmax_backward(out, scale, x, length, y_grad)
+    _call = _op_masked_softmax_backward.traced if _is_traced() else _op_masked_softmax_backward.call
+    _result: _T = _call(out, scale, x, length, y_grad)
     return _result
 
 
-_op_mul_backward: _t.Callable[..., _t.Any] = _native.bind_nn("MulBackward")
+_op_mul_backward = _library.bind("MulBackward")
 
 
 def mul_backward(
@@ -732,11 +738,12 @@ def mul_backward(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _b.tuple[_T, _T] = _op_mul_backward(out, x, y, z_grad)
+    _call = _op_mul_backward.traced if _is_traced() else _op_mul_backward.call
+    _result: _b.tuple[_T, _T] = _call(out, x, y, z_grad)
     return _result
 
 
-_op_quantize_rows: _t.Callable[..., _t.Any] = _native.bind_nn("QuantizeRows", "Q")
+_op_quantize_rows = _library.bind("QuantizeRows", "Q")
 
 
 def quantize_rows(
@@ -757,11 +764,12 @@ def quantize_rows(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _b.tuple[_T, _T] = _op_quantize_rows(out, Q, x)
+    _call = _op_quantize_rows.traced if _is_traced() else _op_quantize_rows.call
+    _result: _b.tuple[_T, _T] = _call(out, Q, x)
     return _result
 
 
-_op_rms_norm: _t.Callable[..., _t.Any] = _native.bind_nn("RMSNorm", "epsilon")
+_op_rms_norm = _library.bind("RMSNorm", "epsilon")
 
 
 def rms_norm(
@@ -783,11 +791,12 @@ def rms_norm(
     have any strides that are not negative. An output may be exactly the same memory as an input
     of its shape that is not per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_rms_norm(out, epsilon, x, weight)
+    _call = _op_rms_norm.traced if _is_traced() else _op_rms_norm.call
+    _result: _T = _call(out, epsilon, x, weight)
     return _result
 
 
-_op_rms_norm_backward: _t.Callable[..., _t.Any] = _native.bind_nn("RMSNormBackward", "epsilon")
+_op_rms_norm_backward = _library.bind("RMSNormBackward", "epsilon")
 
 
 def rms_norm_backward(
@@ -812,11 +821,12 @@ def rms_norm_backward(
     that are not negative. An output may be exactly the same memory as an input of its shape,
     such as the gradient that comes in; any other overlap with an output is refused.
     """
-    _result: _b.tuple[_T, _T] = _op_rms_norm_backward(out, epsilon, x, weight, y_grad)
+    _call = _op_rms_norm_backward.traced if _is_traced() else _op_rms_norm_backward.call
+    _result: _b.tuple[_T, _T] = _call(out, epsilon, x, weight, y_grad)
     return _result
 
 
-_op_relu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("ReluBackward")
+_op_relu_backward = _library.bind("ReluBackward")
 
 
 def relu_backward(
@@ -836,11 +846,12 @@ def relu_backward(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _T = _op_relu_backward(out, features, activations_grad)
+    _call = _op_relu_backward.traced if _is_traced() else _op_relu_backward.call
+    _result: _T = _call(out, features, activations_grad)
     return _result
 
 
-_op_rope: _t.Callable[..., _t.Any] = _native.bind_nn("Rope")
+_op_rope = _library.bind("Rope")
 
 
 def rope(
@@ -865,11 +876,12 @@ def rope(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _b.tuple[_T, _T] = _op_rope(out, left, right, cosine, sine)
+    _call = _op_rope.traced if _is_traced() else _op_rope.call
+    _result: _b.tuple[_T, _T] = _call(out, left, right, cosine, sine)
     return _result
 
 
-_op_rope_backward: _t.Callable[..., _t.Any] = _native.bind_nn("RopeBackward")
+_op_rope_backward = _library.bind("RopeBackward")
 
 
 def rope_backward(
@@ -898,12 +910,12 @@ def rope_backward(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _b.tuple[_T, _T] = _op_rope_backward(out, left, right, cosine, sine, new_left_grad,
-                                                  new_right_grad)
+    _call = _op_rope_backward.traced if _is_traced() else _op_rope_backward.call
+    _result: _b.tuple[_T, _T] = _call(out, left, right, cosine, sine, new_left_grad, new_right_grad)
     return _result
 
 
-_op_softmax: _t.Callable[..., _t.Any] = _native.bind_nn("Softmax")
+_op_softmax = _library.bind("Softmax")
 
 
 def softmax(
@@ -921,11 +933,12 @@ def softmax(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_softmax(out, x)
+    _call = _op_softmax.traced if _is_traced() else _op_softmax.call
+    _result: _T = _call(out, x)
     return _result
 
 
-_op_softmax_backward: _t.Callable[..., _t.Any] = _native.bind_nn("SoftmaxBackward")
+_op_softmax_backward = _library.bind("SoftmaxBackward")
 
 
 def softmax_backward(
@@ -945,11 +958,12 @@ def softmax_backward(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_softmax_backward(out, x, y_grad)
+    _call = _op_softmax_backward.traced if _is_traced() else _op_softmax_backward.call
+    _result: _T = _call(out, x, y_grad)
     return _result
 
 
-_op_sum_squares: _t.Callable[..., _t.Any] = _native.bind_nn("SumSquares")
+_op_sum_squares = _library.bind("SumSquares")
 
 
 def sum_squares(
@@ -967,11 +981,12 @@ def sum_squares(
     output may be exactly the same memory as an input that is declared with rank 0; any other
     overlap with an output is refused.
     """
-    _result: _T = _op_sum_squares(out, x)
+    _call = _op_sum_squares.traced if _is_traced() else _op_sum_squares.call
+    _result: _T = _call(out, x)
     return _result
 
 
-_op_swi_glu: _t.Callable[..., _t.Any] = _native.bind_nn("SwiGLU")
+_op_swi_glu = _library.bind("SwiGLU")
 
 
 def swi_glu(
@@ -991,11 +1006,12 @@ def swi_glu(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _T = _op_swi_glu(out, gate, up)
+    _call = _op_swi_glu.traced if _is_traced() else _op_swi_glu.call
+    _result: _T = _call(out, gate, up)
     return _result
 
 
-_op_swi_glu_backward: _t.Callable[..., _t.Any] = _native.bind_nn("SwiGLUBackward")
+_op_swi_glu_backward = _library.bind("SwiGLUBackward")
 
 
 def swi_glu_backward(
@@ -1018,5 +1034,6 @@ def swi_glu_backward(
     An output may be exactly the same memory as an input of the full shape; any other overlap
     with an output is refused.
     """
-    _result: _b.tuple[_T, _T] = _op_swi_glu_backward(out, gate, up, y_grad)
+    _call = _op_swi_glu_backward.traced if _is_traced() else _op_swi_glu_backward.call
+    _result: _b.tuple[_T, _T] = _call(out, gate, up, y_grad)
     return _result

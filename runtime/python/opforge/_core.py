@@ -1,6 +1,8 @@
 """Groups, threads and users' op libraries."""
 
+import itertools
 import os
+import weakref
 
 from opforge import _native
 from opforge._support import Error
@@ -29,6 +31,11 @@ def load_beside(module_file: str, library: str, an_op: str | None = None) -> Non
             ) from None
 
 
+# A compiled graph cannot hold a group, and so names it by the key in its handle.
+groups: "weakref.WeakValueDictionary[str, Group]" = weakref.WeakValueDictionary()
+_serials = itertools.count()
+
+
 class Group:
     """This process's membership of a group on one machine. Making it waits for the other ranks.
 
@@ -43,9 +50,13 @@ class Group:
         size: int | None = None,
         timeout: float = 0,
     ) -> None:
-        self._handle, self.rank, self.size = _native.group_new(
+        capsule, self.rank, self.size = _native.group_new(
             name, -1 if rank is None else rank, -1 if size is None else size
         )
+        key = f"group {next(_serials)} of size {self.size}"
+        self._handle: tuple[object, str] | None = capsule, key
+        del capsule  # a traceback would keep it, and so this rank's place
+        groups[key] = self
         try:
             _native.group_join(self._handle, timeout)
         except BaseException:

@@ -31,6 +31,14 @@ class GroupTimeoutError(GroupError, TimeoutError):
     """A rank did not arrive in time."""
 
 
+class BuildError(Error):
+    """opforge.build failed."""
+
+
+class SpecError(BuildError):
+    """The generator refused a spec. The message is its own."""
+
+
 _BY_STATUS = {1: InvalidArgumentError, 7: GroupTimeoutError, 8: GroupError}
 
 
@@ -56,7 +64,7 @@ def export(tensor: Any, stream: int, op: str, name: str) -> object:
 
 
 # By the numbers of opf_dtype.
-_DTYPES = (
+DTYPES = (
     "none float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
     " complex64 complex128 bool float8_e4m3fn float8_e5m2"
 ).split()
@@ -68,9 +76,9 @@ def as_bits(tensor: Any) -> tuple[Any, int] | None:
     if not (numpy and isinstance(tensor, numpy.ndarray)):
         return None
     kind = tensor.dtype
-    if kind.type.__module__ != "ml_dtypes" or kind.name not in _DTYPES or not kind.isnative:
+    if kind.type.__module__ != "ml_dtypes" or kind.name not in DTYPES or not kind.isnative:
         return None
-    return tensor.view(f"u{kind.itemsize}"), _DTYPES.index(kind.name)
+    return tensor.view(f"u{kind.itemsize}"), DTYPES.index(kind.name)
 
 
 class Framework(NamedTuple):
@@ -97,7 +105,7 @@ def _export_detached(tensor: Any, stream: int, op: str, name: str) -> object:
 def _pytorch(torch: Any, kind: type) -> Framework:
     exchange = getattr(kind, "__dlpack_c_exchange_api__", None)
     return Framework(
-        lambda like, shape, dtype: like.new_empty(shape, dtype=getattr(torch, _DTYPES[dtype])),
+        lambda like, shape, dtype: like.new_empty(shape, dtype=getattr(torch, DTYPES[dtype])),
         exchange=exchange,
         export=_export_detached,
         torch=_torch.describe(torch, kind, is_recent=exchange is not None),
@@ -106,14 +114,14 @@ def _pytorch(torch: Any, kind: type) -> Framework:
 
 def _numpy(numpy: Any, kind: type) -> Framework:
     def allocate(like: Any, shape: tuple[int, ...], dtype: int) -> Any:
-        name = _DTYPES[dtype]
+        name = DTYPES[dtype]
         if name not in numpy.sctypeDict:
             raise InvalidArgumentError(
                 f"NumPy has no {name}; import ml_dtypes, or pass a tensor as out"
             )
         return numpy.empty(shape, name)
 
-    dtypes = tuple(numpy.dtype(name) if name in numpy.sctypeDict else None for name in _DTYPES)
+    dtypes = tuple(numpy.dtype(name) if name in numpy.sctypeDict else None for name in DTYPES)
     is_plain = kind is numpy.ndarray and numpy.lib.NumpyVersion(numpy.__version__) >= "2.1.0"
     return Framework(allocate, numpy.empty, dtypes, numpy.ndarray.__dlpack__ if is_plain else None)
 

@@ -22,23 +22,33 @@ class Torch(NamedTuple):
     storage_offset: Any
     is_grad_enabled: Callable[[], bool]
     # Each gives a true value if something may be watching this thread's ops.
-    watchers: tuple[Callable[[], object], ...]
+    watchers: tuple[Callable[[], object], Callable[[], object], Callable[[], object]]
     # Holds _current_level, which is -1 unless forward differentiation is going on.
     forward_ad: dict[str, Any]
     # False for a subclass whose ops are its own, and which may be a wrapper with no memory.
     is_plain: bool
+    # The result of a functional collective, which waits when an operator is called on it.
+    is_pending: bool
     # Takes a tuple of tensors.
     note_written: Callable[[Any], None]
+    # Names what is making a graph of this thread's ops, if anything is.
+    recorder: Callable[[], str | None]
     # Each takes a tensor, and returns why it must be refused, or None.
     why_unseen: Callable[[Any], str | None]
     why_unreadable: Callable[[Any], str | None]
     why_short: Callable[[Any], str | None]
 
 
+def _is_in_function(torch: Any) -> bool:
+    """An autograd.Function turns tangents off, but so does inference mode."""
+    if not torch.is_inference_mode_enabled():
+        return not torch._C._is_fwd_grad_enabled()
+    apply = getattr(torch.autograd.Function.apply, "__code__", None)
+    return any(frame.f_code is apply for frame, _ in traceback.walk_stack(None))
+
+
 def _recorder(torch: Any) -> str | None:
-    # A trace holds an autograd.Function whole.
-    apply = torch.autograd.Function.apply.__code__
-    if torch._C._is_tracing() and all(f.f_code is not apply for f, _ in traceback.walk_stack(None)):
+    if torch._C._is_tracing() and not _is_in_function(torch):  # a trace holds such a one whole
         return "torch.jit.trace"
     modes = []
     if not torch._C._dispatch_tls_is_dispatch_key_excluded(torch._C.DispatchKey.Python):
@@ -119,7 +129,9 @@ def describe(torch: Any, kind: type, is_recent: bool) -> Torch:
         ),
         vars(torch.autograd.forward_ad),
         _is_plain(torch, kind),
+        kind.__name__ == "AsyncCollectiveTensor",
         torch._C._increment_version if is_recent else _write_nothing,
+        lambda: _recorder(torch),
         lambda tensor: _why_unseen(torch, tensor),
         lambda tensor: _why_unreadable(torch, tensor),
         _why_short,

@@ -3,7 +3,8 @@ import builtins as _b
 import typing as _t
 
 import opforge._core as _core
-import opforge._native as _native
+import opforge._library as _libraries
+from opforge._library import is_traced as _is_traced
 from opforge._support import Tensor as _Tensor
 
 __all__ = [
@@ -11,11 +12,12 @@ __all__ = [
 ]
 
 _T = _t.TypeVar("_T", bound=_Tensor)
+_library = _libraries.Library("opforge_llama_ops")
 
 _core.load_beside(__file__, "llama_ops", "GatedDot")
 
 
-_op_gated_dot: _t.Callable[..., _t.Any] = _native.bind("GatedDot")
+_op_gated_dot = _library.bind("GatedDot")
 
 
 def gated_dot(
@@ -37,5 +39,6 @@ def gated_dot(
     negative. An output may be exactly the same memory as an input of its shape that is not
     per-channel; any other overlap with an output is refused.
     """
-    _result: _T = _op_gated_dot(out, gate, up, x)
+    _call = _op_gated_dot.traced if _is_traced() else _op_gated_dot.call
+    _result: _T = _call(out, gate, up, x)
     return _result

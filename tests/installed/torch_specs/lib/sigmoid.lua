@@ -1,0 +1,1 @@
+return function(x) return 1 / (1 + exp(-x)) end
