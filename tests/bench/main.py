@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import back_end
 import gradients
 import report
 import rows as row_ops
@@ -90,8 +91,10 @@ def main() -> None:
     collectives = Collectives(sys.executable) if collective_ops else None
     model_threads = [n for n in (1, 2) if is_full and re.search(options.only, f"Llama x{n}")]
     decoder = Decoder(candidates) if model_threads else None
+    torch_ops = [op for op in back_end.OPS[: 3 if is_full else 1] if re.search(options.only, op)]
+    torch_ranks = back_end.BackEnd(torch_ops) if torch_ops and options.form != "sweep" else None
     versions, absent = candidates.versions(), dict(candidates.absent)
-    for other in filter(None, [collectives, decoder]):
+    for other in filter(None, [collectives, decoder, torch_ranks]):
         versions |= other.versions
         absent |= other.absent
     print(f"CPU: {cpu_name()}")
@@ -111,6 +114,8 @@ def main() -> None:
             rows += measure(contest, case, 5, 1e6 if options.form == "sweep" else 3e6)
         if collectives:
             rows += collectives.measure(collective_ops, quick=not is_full)
+        if torch_ranks:
+            rows += torch_ranks.measure()
     if decoder:
         rows += decoder.measure(model_threads, runs)
 
