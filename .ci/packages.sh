@@ -73,19 +73,30 @@ install_python_tools() {
 
 need_python_tools() { install_python_tools tests/requirements.txt build/venv; }
 
+# The tests and the benchmark share this PyTorch. PyPI's would bring gigabytes of CUDA.
+install_conda_peers() {
+    [ ! -f build/peers/complete ] || return 0
+    command -v micromamba >/dev/null || return 1
+    echo "Installing with micromamba, into build/peers: onednn pytorch-cpu numpy"
+    rm -rf build/peers
+    micromamba create -q -y -p "$PWD/build/peers" -c conda-forge 'onednn=3.*=omp*' pytorch-cpu numpy &&
+        touch build/peers/complete && return 0
+    rm -rf build/peers
+    return 1
+}
+
+want_pytorch() {
+    [ -n "${OPF_TORCH_PYTHON-}" ] || install_conda_peers ||
+        echo "PyTorch needs micromamba, or OPF_TORCH_PYTHON. Its tests will be skipped." >&2
+}
+
 # Sets BENCH_PYTHON to a Python with as many peers beside it as can be had. OPF_BENCH_PYTHON names
 # one to use as it is.
 want_bench_peers() {
     BENCH_PYTHON=${OPF_BENCH_PYTHON:-build/peers/bin/python}
     [ -z "${OPF_BENCH_PYTHON-}" ] || return 0
     install_packages libxnnpack-dev= libpthreadpool-dev= "${MPI_PACKAGES[@]}" || true
-    [ ! -f build/peers/complete ] || return 0
-    rm -rf build/peers
-    if command -v micromamba >/dev/null; then
-        echo "Installing with micromamba, into build/peers: onednn pytorch-cpu numpy"
-        micromamba create -q -y -p "$PWD/build/peers" -c conda-forge 'onednn=3.*=omp*' pytorch-cpu \
-            numpy && touch build/peers/complete && return 0
-    fi
+    install_conda_peers && return 0
     echo "A current oneDNN needs micromamba. Installing with pip, into build/peers: numpy torch"
     need_packages python3=python3 python3-venv=
     python3 -m venv --clear build/peers

@@ -2,24 +2,22 @@
 
 import importlib.util
 import re
+import shutil
 import sys
 from pathlib import Path
 
 import emulation
 import pytest
 from flavours import FIXED_ADDRESSES, ROOT
-from installing import SHARED, TORCH_PYTHON, run
+from installing import SHARED, run
 from manual import sample
 
 pytestmark = SHARED
 HERE = ROOT / "tests/installed"
-needs_torch = pytest.mark.skipif(
-    not TORCH_PYTHON.exists(), reason="no PyTorch: set OPF_TORCH_PYTHON, or run ./dev bench"
-)
 PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
 
 
-@pytest.mark.parametrize("script", ["with_numpy.py", "with_nn.py"])
+@pytest.mark.parametrize("script", ["with_numpy.py", "with_nn.py", "with_build.py"])
 def test_with_numpy(shipped, tmp_path, script):
     assert " passed" in run([*PYTEST, HERE / script], tmp_path, PYTHONPATH=shipped.site)
 
@@ -81,6 +79,11 @@ def test_installing_from_a_git_url(shipped, tmp_path):
     run(command, tmp_path, REPOSITORY=shipped.trimmed.as_uri(), PIP_TARGET=".", **shipped.offline)
     script = sample("python.md", "opforge.bias_add(", "python") + "print(hasattr(opforge, 'relu'))"
     assert run([sys.executable, "-c", script], tmp_path) == "[2. 3. 4.]\nFalse\n"
+    (tmp_path / "specs").mkdir()
+    shutil.copy(ROOT / "docs/examples/scale_shift_leaky.lua", tmp_path / "specs")
+    script = sample("python.md", 'opforge.build("specs/")', "python")
+    said = run([sys.executable, "-c", script], tmp_path, OPF_CACHE=tmp_path / "cache")
+    assert said.splitlines() == re.findall(r"  # (.*)", script)
 
 
 def run_c(name, prefix, folder, *flags):
@@ -97,39 +100,3 @@ def test_the_c_adaptor(shipped, tmp_path):
 def test_our_declarations_match_dlpacks_own_header(shipped, tmp_path):
     package = importlib.util.find_spec("tvm_ffi") or pytest.skip("apache-tvm-ffi has the header")
     run_c("dlpack_layout.c", shipped.prefix, tmp_path, f"-I{Path(package.origin).parent}/include")
-
-
-@needs_torch
-@pytest.mark.parametrize("options", [[], ["--without-exchange"]])
-@pytest.mark.parametrize("script", ["with_torch.py", "with_torch_recording.py"])
-def test_with_torch(shipped, tmp_path, script, options):
-    variables = {"PYTHONPATH": shipped.site, "GLOO_SOCKET_IFNAME": "lo", "OPF_JOB": tmp_path}
-    assert run([TORCH_PYTHON, HERE / script, *options], tmp_path, **variables).endswith("checked\n")
-
-
-@needs_torch
-def test_the_backward_ops_agree_with_autograd(shipped, tmp_path):
-    said = run([TORCH_PYTHON, HERE / "with_torch_gradients.py"], tmp_path, PYTHONPATH=shipped.site)
-    assert said.endswith("checked\n")
-
-
-@needs_torch
-def test_the_sample_of_a_custom_op(shipped, tmp_path):
-    script = sample("python.md", "custom_op", "python")
-    said = run([TORCH_PYTHON, "-c", script], tmp_path, PYTHONPATH=shipped.site)
-    assert said.splitlines() == re.findall(r"  # (.*)", script)
-
-
-@needs_torch
-def test_the_example_under_torchrun(shipped):
-    launcher = '"$PYTHON" -m torch.distributed.run --standalone --local-addr 127.0.0.1'
-    command = sample("python.md", "torchrun").strip().replace("torchrun", launcher)
-    variables = {"PYTHON": TORCH_PYTHON, "PYTHONPATH": shipped.site, "GLOO_SOCKET_IFNAME": "lo"}
-    said = run(f"{command} --made-up --repeats 2", ROOT, **variables)
-    assert len(re.findall(r"matches the unsplit block .* opforge \d+ us, Gloo \d+ us", said)) == 3
-
-
-@needs_torch
-def test_the_benchmark_of_a_call(shipped):
-    said = run([TORCH_PYTHON, "tests/bench/python_call.py"], ROOT, PYTHONPATH=shipped.site)
-    assert len(re.findall(r"^\w+\(.*\)(?: +\d+){4}$", said, re.M)) == 4, said
