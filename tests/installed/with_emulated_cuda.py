@@ -72,3 +72,15 @@ def test_a_group_of_processes_refuses_gpu_memory():
 def test_refusals(call, kind, said):
     with pytest.raises(kind, match=said):
         call(Tensor(BIAS))
+
+
+def test_a_built_op_never_gets_the_kernels_of_its_namesake(tmp_path, monkeypatch):
+    (tmp_path / "relu.lua").write_text("""op "Relu" { summary = "Negates.", effects = {},
+      inputs = { { "x", "f32" } }, outputs = { { "y", "f32", shape = same_as "x" } },
+      kernel = map(function(v) return -v.x end) }""")
+    monkeypatch.setenv("OPF_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("LD_PRELOAD")
+    ops = opforge.build(tmp_path)
+    with pytest.raises(opforge.Error, match="Relu has no CUDA kernels"):
+        ops.relu(TorchTensor(VALUE))
+    same(opforge.relu(TorchTensor(VALUE)).read(CURRENT_STREAM), VALUE)
