@@ -149,6 +149,8 @@ def check_only_a_gradient_that_is_needed_is_refused():
     refuses("gradient of cosine is needed, but its spec does not list", turned.sum().backward)
     refuses("a call with out records none", lambda: opforge.relu(x, out=torch.empty(3, 4)))
     refuses("inside a transform", torch.func.grad(lambda x: opforge.relu(x).sum()), x.detach())
+    jacobian = torch.autograd.functional.jacobian
+    refuses("inside a transform", lambda: jacobian(opforge.softmax, weight, vectorize=True))
 
 
 def check_a_second_derivative_is_refused():

@@ -46,7 +46,7 @@ _ERRORS = {
 }
 
 
-class _Unsupported(NotImplementedError, dist.DistBackendError):
+class Unsupported(NotImplementedError, dist.DistBackendError):
     pass
 
 
@@ -81,10 +81,10 @@ def _plain(tensor: Any) -> Any:
     """Its memory, with no history: as in other back ends, autograd does not follow a collective."""
     if not tensor.is_cpu:
         why = f"the opforge back end takes only CPU tensors, but this one is on {tensor.device}"
-        raise _Unsupported(f"{why}; use nccl or gloo for it")
+        raise Unsupported(f"{why}; use nccl or gloo for it")
     if tensor.layout is not torch.strided:
         why = f"the opforge back end takes only dense tensors, but this one is {tensor.layout}"
-        raise _Unsupported(f"{why}; use gloo for it")
+        raise Unsupported(f"{why}; use gloo for it")
     return tensor.data if tensor.requires_grad else tensor
 
 
@@ -128,7 +128,7 @@ def _meet(store: Any, rank: int, size: int) -> str:
     places = [store.get(f"opforge/place/{other}").decode().split("\n") for other in range(size)]
     for other, (place, host) in enumerate(places):
         if place != places[0][0]:
-            raise _Unsupported(
+            raise Unsupported(
                 "the opforge back end serves one user on one host, in one network namespace, but "
                 f"rank 0 (on {places[0][1]}) and rank {other} (on {host}) differ in that; "
                 "use gloo between hosts, and opforge for a new_group within each"
@@ -138,7 +138,7 @@ def _meet(store: Any, rank: int, size: int) -> str:
 
 def _lacks(what: str) -> Callable[..., NoReturn]:
     def refuse(*arguments: Any, **keywords: Any) -> NoReturn:
-        raise _Unsupported(f'the opforge back end has no {what}; use new_group(backend="gloo")')
+        raise Unsupported(f'the opforge back end has no {what}; use new_group(backend="gloo")')
 
     return refuse
 
@@ -215,7 +215,7 @@ class ProcessGroup(dist.ProcessGroup):
             return
         if kind not in _OTHER_MERGES:
             what = f"ReduceOp.{_Kind(kind).name} of {flat.dtype}"
-            raise _Unsupported(f"the opforge back end has no {what}")
+            raise Unsupported(f"the opforge back end has no {what}")
         parts = self._gather(flat).view(self.size(), len(flat))
         if collective is _nn.collective_reduce_scatter:
             parts = parts.view(self.size(), self.size(), len(out))[:, self.rank()]

@@ -96,8 +96,10 @@ def _why_unreadable(torch: Any, tensor: Any) -> str | None:
             f"a {type(tensor).__name__} dispatches its own ops, and has no memory that stands for "
             f"it; pass a plain tensor, or {_CUSTOM_OP}"
         )
-    if torch._C._functorch.is_functorch_wrapped_tensor(tensor) or torch._is_functional_tensor(
-        tensor
+    if (
+        torch._C._functorch.is_functorch_wrapped_tensor(tensor)
+        or torch._C._functorch.is_legacy_batchedtensor(tensor)
+        or torch._is_functional_tensor(tensor)
     ):
         return f"the tensor is inside a transform such as vmap, and has no memory; {_CUSTOM_OP}"
     if tensor.is_meta:
