@@ -20,10 +20,9 @@ static opf_status run_into_results(const opf_execution *run, opf_error *error) {
     return (shares_the_merge(run) ? opf_reduce_in_slices : opf_send_in_chunks)(run, error);
 }
 
-/* In place each line has just been read, and streaming would save nothing. */
+/* In place the lines are likely to be in a cache, and streaming would only push them out. */
 static bool should_stream(const opf_link *link, const opf_collective *plan) {
-    const bool is_rewritten =
-        plan->input == plan->output && plan->route.target != OPF_NO_RANK && !plan->output_pitch;
+    const bool is_rewritten = plan->input == plan->output && !plan->output_pitch;
     return plan->bytes > link->mail_bytes && !is_rewritten &&
            opf_link_outgrows_cache(link, opf_output_bytes(plan, link->group.size));
 }

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import statistics
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,7 +34,11 @@ KINDS = {
 # By the word that bench-all-reduce takes. Each fused op stands beside the calls that it replaces.
 FUSIONS = {
     "bias": {"bias": "CollectiveReduceBiasAdd", "three": "CollectiveReduce+BiasAdd+AddV2"},
-    "norm": {"norm": "CollectiveReduceAddRMSNorm", "two": "CollectiveReduce+AddRMSNorm"},
+    "norm": {
+        "norm": "CollectiveReduceAddRMSNorm",
+        "two": "CollectiveReduce+AddRMSNorm",
+        "floor": "HandOver+AddRMSNorm",
+    },
 }
 
 
@@ -102,7 +107,7 @@ class Collectives:
             if not shutil.which(f"mpicc.{mpi}") or not shutil.which(f"mpiexec.{mpi}"):
                 self.absent[mpi] = f"mpicc.{mpi} is not installed"
                 continue
-            objects = [ROOT / f"build/obj/tests/bench/{name}.o" for name in ("calls", "timer")]
+            objects = [ROOT / f"build/obj/tests/bench/{name}.o" for name in ("bare", "calls", "timer")]
             flags = [
                 "-O3",
                 "-march=native",
@@ -137,7 +142,8 @@ class Collectives:
 
     def _beside_peers(self, ranks: int, quick: bool, words: list[str]) -> Iterator[Row]:
         """From one launch to the next, where the cores lie can change all times threefold. So an
-        MPI's time is its ratio to ours in its own processes, times ours in our own launch."""
+        MPI's time is its ratio to ours in its own processes, times ours in our own launch. So is
+        the hand-over's among processes, as the median over the MPIs' launches."""
         arguments = [1 if quick else 2, *words]
         rows = [
             Row(KINDS[kind], dtype, transport, count, ranks, impl, ns)
@@ -146,6 +152,7 @@ class Collectives:
         ]
         ours = [row for row in rows if (row.layout, row.impl) == ("shm", "opforge")]
         crowded = {"OMPI_MCA_mpi_yield_when_idle": "1"} if ranks > 2 else {}
+        handed: list[list[float]] = [[] for _ in ours]
         for impl, variables in SETUPS.items():
             mpi = impl.split("-")[0]
             if mpi in self.versions and not (ranks > 2 and variables):
@@ -153,8 +160,16 @@ class Collectives:
                 times = [
                     found[-1] for found in timings(*launch, *arguments, **variables, **crowded)
                 ]
-                for row, its, own in zip(ours, times[::2], times[1::2], strict=True):
+                for i, row in enumerate(ours):
+                    its, own, bare = times[3 * i : 3 * i + 3]
                     rows.append(row._replace(impl=impl, ns=row.ns * its / own))
+                    handed[i].append(row.ns * bare / own)
+        if self.versions.keys() & LAUNCH.keys():
+            rows = [row for row in rows if (row.layout, row.impl) != ("shm", "handover")]
+            rows += (
+                row._replace(impl="handover", ns=statistics.median(each))
+                for row, each in zip(ours, handed, strict=True)
+            )
         if "gloo" in self.versions and words[0].startswith("sum") and not (quick and ranks > 2):
             found = timings(self.python, SOURCES / "gloo.py", ranks, *arguments)
             rows += (

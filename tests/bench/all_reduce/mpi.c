@@ -1,8 +1,8 @@
 /* Usage: mpirun PROGRAM MILLISECONDS kind:dtype:count...
- * Times MPI's collectives, in turns with ours in the same processes. Built with -O3 -march=native,
- * which vectorises the operation for bf16.
+ * Times MPI's collectives, in turns with ours and a bare hand-over in the same processes. Built
+ * with -O3 -march=native, which vectorises the operation for bf16.
  */
-#include "calls.h"
+#include "bare.h"
 
 #include <mpi.h>
 #include <stdint.h>
@@ -46,6 +46,19 @@ static void run(void *unused, const message *m) {
         MPI_Bcast(m->input, count, type, m->root, MPI_COMM_WORLD);
 }
 
+static MPI_Win window;
+
+static flag *shared_flags(int rank) {
+    MPI_Aint bytes = rank ? 0 : (MPI_Aint)(size * sizeof(flag) + _Alignof(flag));
+    char *start = NULL;
+    MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &start, &window);
+    MPI_Win_shared_query(window, 0, &bytes, &(int){0}, &start);
+    flag *flags = (flag *)(start + -(uintptr_t)start % _Alignof(flag));
+    memset(&flags[rank], 0, sizeof *flags);
+    MPI_Barrier(MPI_COMM_WORLD);
+    return flags;
+}
+
 int main(int argc, char **argv) {
     int rank = 0;
     if (argc < 3)
@@ -54,13 +67,17 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Op_create(add_bf16, 1, &for_bf16);
-    static const contender both[] = {{"mpi", run, 0}, {"opforge", any_kind, 0}};
-    caller ours = {0};
-    must(opf_group_new_shm("bench", OPF_FROM_LAUNCHER, OPF_FROM_LAUNCHER, &ours.group, &ours.error),
-         &ours);
-    join(&ours);
-    time_contenders(both, 2, &ours, rank, size, argv + 1);
-    leave(&ours);
+    static const contender all[] = {
+        {"mpi", run, 0}, {"opforge", any_kind, 0}, {"handover", hand_over, NO_SUM}, {0}};
+    bare_rank own = {.rank = rank, .size = size, .flags = shared_flags(rank)};
+    caller *ours = &own.calls;
+    must(opf_group_new_shm("bench", OPF_FROM_LAUNCHER, OPF_FROM_LAUNCHER, &ours->group,
+                           &ours->error),
+         ours);
+    join(ours);
+    time_contenders(all, &own, rank, size, argv + 1);
+    leave(ours);
+    MPI_Win_free(&window);
     MPI_Finalize();
     return 0;
 }

@@ -120,7 +120,7 @@ static void time_message(bench *b, const contender *contenders, size_t count, do
     b->m.residual = memory + 3 * pitch;
     fill(&b->m, b->pattern, b->m.is_bf16 ? 2 * PERIOD : PERIOD, b->rank, 1);
     fill(&b->m, b->m.bias, CHANNELS, 1, 0);
-    fill(&b->m, b->m.residual, contenders[count - 1].ones_added > 0 ? b->m.count : 0, 1, 0);
+    fill(&b->m, b->m.residual, contenders[1].ones_added > 0 ? b->m.count : 0, 1, 0);
 
     long calls[MOST_CONTENDERS];
     double samples[MOST_CONTENDERS][BATCHES];
@@ -166,8 +166,11 @@ static message read_message(const char *word) {
     die("not KIND:f32:COUNT or KIND:bf16:COUNT", word);
 }
 
-void time_contenders(const contender *contenders, size_t count, void *self, int rank, int size,
+void time_contenders(const contender *contenders, void *self, int rank, int size,
                      char *const *words) {
+    size_t count = 0;
+    while (contenders[count].name)
+        count++;
     pin(rank, size);
     const double batch_ns = 1e6 * strtod(words[0], NULL);
     while (*++words) {

@@ -29,8 +29,9 @@ typedef struct contender {
 #define NO_SUM (-1)
 
 /* Run by every rank, with words "MILLISECONDS kind:dtype:count...". contenders[0] must run any
- * kind. Rank 0 prints "name kind dtype count ns" for each pair. A wrong result ends the program. */
-void time_contenders(const contender *contenders, size_t count, void *self, int rank, int size,
+ * kind, and one with no name ends them. Rank 0 prints "name kind dtype count ns" for each pair. A
+ * wrong result ends the program. */
+void time_contenders(const contender *contenders, void *self, int rank, int size,
                      char *const *words);
 
 #endif
