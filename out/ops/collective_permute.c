@@ -1,5 +1,6 @@
 /* Generated from specs/collective_permute.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
+#include "collectives/repeat.h"
 #include "cpu/typed.h"
 
 #include "opforge/ops/collective_permute.h"
@@ -91,5 +92,5 @@ opf_status opf_collective_permute(opf_context *context, const opf_tensor *input,
                                   const opf_tensor *output, opf_error *error) {
     const opf_tensor *const inputs[] = {input, source_target_pairs};
     const opf_tensor *const outputs[] = {output};
-    return opf_run_typed(&opf_collective_permute_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed_collective(&opf_collective_permute_op, context, inputs, attrs, outputs, error);
 }

@@ -1,5 +1,6 @@
 /* Generated from specs/collective_reduce.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
+#include "collectives/repeat.h"
 #include "cpu/typed.h"
 
 #include "opforge/ops/collective_reduce.h"
@@ -123,5 +124,5 @@ opf_status opf_collective_reduce(opf_context *context, const opf_tensor *input,
                                  opf_error *error) {
     const opf_tensor *const inputs[] = {input};
     const opf_tensor *const outputs[] = {data};
-    return opf_run_typed(&opf_collective_reduce_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed_collective(&opf_collective_reduce_op, context, inputs, attrs, outputs, error);
 }

@@ -1,5 +1,6 @@
 /* Generated from specs/collective_reduce_bias_add.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
+#include "collectives/repeat.h"
 #include "cpu/typed.h"
 
 #include "opforge/ops/collective_reduce_bias_add.h"
@@ -92,5 +93,5 @@ opf_status opf_collective_reduce_bias_add(opf_context *context, const opf_tensor
                                           const opf_tensor *output, opf_error *error) {
     const opf_tensor *const inputs[] = {input, bias, residual};
     const opf_tensor *const outputs[] = {output};
-    return opf_run_typed(&opf_collective_reduce_bias_add_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed_collective(&opf_collective_reduce_bias_add_op, context, inputs, attrs, outputs, error);
 }

@@ -3,7 +3,7 @@
 #ifndef OPF_COLLECTIVES_GROUP_H
 #define OPF_COLLECTIVES_GROUP_H
 
-#include "collectives/plan.h"
+#include "collectives/remembered.h"
 #include "opforge/group.h"
 
 #include <stdatomic.h>
@@ -48,6 +48,7 @@ struct opf_group {
     atomic_bool in_call;
     enum { OPF_JOINED, OPF_NOT_JOINED, OPF_JOIN_FAILED } standing;
     _Atomic pid_t process; /* the one that is this rank; if 0, the first to use it will be */
+    opf_remembered remembered;
 };
 
 /* Runs a plan whose buffers are in CPU memory. */

@@ -1,5 +1,6 @@
 /* Generated from nn/collective_barrier.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
+#include "collectives/repeat.h"
 #include "cpu/typed.h"
 
 #include "opforge/nn/ops/collective_barrier.h"
@@ -68,5 +69,5 @@ const opf_op opfnn_collective_barrier_op = {
 
 opf_status opfnn_collective_barrier(opf_context *context,
                                     const opfnn_collective_barrier_attrs *attrs, opf_error *error) {
-    return opf_run_typed(&opfnn_collective_barrier_op, context, NULL, attrs, NULL, error);
+    return opf_run_typed_collective(&opfnn_collective_barrier_op, context, NULL, attrs, NULL, error);
 }

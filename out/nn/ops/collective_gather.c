@@ -1,5 +1,6 @@
 /* Generated from nn/collective_gather.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
+#include "collectives/repeat.h"
 #include "cpu/typed.h"
 
 #include "opforge/nn/ops/collective_gather.h"
@@ -92,5 +93,5 @@ opf_status opfnn_collective_gather(opf_context *context, const opf_tensor *input
                                    const opf_tensor *output, opf_error *error) {
     const opf_tensor *const inputs[] = {input};
     const opf_tensor *const outputs[] = {output};
-    return opf_run_typed(&opfnn_collective_gather_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed_collective(&opfnn_collective_gather_op, context, inputs, attrs, outputs, error);
 }

@@ -1,5 +1,6 @@
 /* Generated from nn/collective_reduce_add_rms_norm.lua by templates/op.c.in. Edit those, then run `ninja`. */
 #include "collectives/all_reduce.h"
+#include "collectives/repeat.h"
 #include "cpu/typed.h"
 
 #include "opforge/nn/ops/collective_reduce_add_rms_norm.h"
@@ -107,5 +108,5 @@ opf_status opfnn_collective_reduce_add_rms_norm(
     const opf_tensor *sum, const opf_tensor *y, opf_error *error) {
     const opf_tensor *const inputs[] = {input, residual, weight};
     const opf_tensor *const outputs[] = {sum, y};
-    return opf_run_typed(&opfnn_collective_reduce_add_rms_norm_op, context, inputs, attrs, outputs, error);
+    return opf_run_typed_collective(&opfnn_collective_reduce_add_rms_norm_op, context, inputs, attrs, outputs, error);
 }

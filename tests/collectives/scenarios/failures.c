@@ -125,6 +125,59 @@ static void ranks_that_differ_in_root_share_or_order(player *self) {
     CHECK(self, held == (float)self->rank && data[0] == 1 && results[0] == 0);
 }
 
+/* The third is the remembered call, and must merge new values. */
+static void sum_three_times(player *self, const opf_collective_reduce_attrs *attrs,
+                            const opf_tensor *held) {
+    for (int turn = 1; turn <= 3; turn++) {
+        float *data = held->data;
+        data[0] = data[3] = (float)(turn + self->rank);
+        CHECK_OK(self, opf_collective_reduce(self->context, held, attrs, held, &self->error));
+        CHECK(self, data[0] == (float)(2 * turn + 1) && data[3] == data[0]);
+    }
+}
+
+static void a_repeated_call_is_checked_again_if_anything_changes(player *self) {
+    const bool is_odd = self->rank == 1;
+    float data[8] = {0};
+    int64_t shape[] = {4, 1};
+    opf_tensor held = opf_tensor_wrap(data, OPF_F32, 1, shape);
+    opf_collective_reduce_attrs attrs = sum_attrs(self);
+#define AGAIN(output) opf_collective_reduce(self->context, &held, &attrs, output, &self->error)
+#define CHECK_SEEN(field, type, other, text)  \
+    do {                                      \
+        sum_three_times(self, &attrs, &held); \
+        const type before = (field);          \
+        (field) = is_odd ? (other) : before;  \
+        CHECK_DIFFER(AGAIN(&held), text);     \
+        (field) = before;                     \
+    } while (0)
+    CHECK_SEEN(shape[0], int64_t, 3, "shape: rank 1 has [3], but rank 0 has [4]");
+    CHECK_SEEN(held.rank, int, 2, "shape: rank 1 has [4,1]");
+    CHECK_SEEN(held.dtype, opf_dtype, OPF_I32, "type T: rank 1 has i32");
+    CHECK_SEEN(attrs.instance_key, int64_t, 7, "instance_key: rank 1 has 7");
+    sum_three_times(self, &attrs, &held);
+    fesetround(is_odd ? FE_UPWARD : FE_TONEAREST);
+    CHECK_DIFFER(AGAIN(&held), "floating-point rounding or flushing: rank 1");
+    fesetround(FE_TONEAREST);
+
+    sum_three_times(self, &attrs, &held);
+    CHECK_OK(self, AGAIN(TENSOR(data + 4, OPF_F32, 4)));
+    CHECK(self, data[0] == 7 && data[4] == 14);
+    for (int turn = 0; turn < 3; turn++) {
+        data[0] = data[1] = (float)(turn + self->rank);
+        CHECK_OK(self, scatter(self, data, 2, data + 4));
+        CHECK(self, data[4] == (float)(2 * turn + 1));
+    }
+
+    sum_three_times(self, &attrs, &held);
+    wait_for_all(self);
+    if (is_odd)
+        CHECK_FAILS(self, AGAIN(TENSOR(data + 1, OPF_F32, 4)), OPF_INVALID_ARGUMENT, "overlap");
+    else
+        CHECK(self, AGAIN(&held) != OPF_OK && strstr(self->error.message, "rank 1"));
+    reset_and_sum(self);
+}
+
 static void wrong_shares_and_roots_are_refused(player *self) {
     float data[8] = {0}, *other = data + (self->rank ? 0 : 2);
 #define CHECK_REFUSED(call, text)                        \
@@ -300,6 +353,7 @@ const scenario failures[] = {
     SCENARIO(every_rank_hears_what_differs, 3),
     SCENARIO(no_two_kinds_of_call_are_confused, 3),
     SCENARIO(ranks_that_differ_in_root_share_or_order, 3),
+    SCENARIO(a_repeated_call_is_checked_again_if_anything_changes, 2),
     SCENARIO(wrong_shares_and_roots_are_refused, 2),
     SCENARIO(each_kind_of_call_names_the_missing_rank, 2),
     SCENARIO(wrong_pairs_are_refused, 2),
