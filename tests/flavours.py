@@ -28,7 +28,9 @@ class Flavour:
     cflags: str | None = None
     standalone: bool = False  # static, and without the cmocka library
     launcher: tuple[str, ...] = ()
-    kernels_from: str | None = None  # a folder whose runtime-tests is built, to save building again
+    # Its runtime-tests takes these from the plain flavour, to save building them again.
+    plain_library: bool = False
+    plain_test_ops: bool = False
     # For generated files, after cflags: verifiers and typed functions, and then kernels.
     op_flags: str = ""
     scalar_flags: str = ""
@@ -80,6 +82,7 @@ FLAVOURS = {
         "clang",
         f"{_SANITIZED}thread",
         launcher=FIXED_ADDRESSES,
+        plain_test_ops=True,  # its suites call only the shipped ops
         op_flags="-O0",
         scalar_flags=_NO_LINES,
         vector_flags=_NO_LINES,
@@ -91,11 +94,14 @@ FLAVOURS = {
         standalone=True,
         launcher=("qemu-aarch64", "-cpu", "cortex-a53"),
     ),
-    "static": Flavour("build/static", "gcc", "-O2", standalone=True, kernels_from="build"),
+    "static": Flavour(
+        "build/static", "gcc", "-O2", standalone=True, plain_library=True, plain_test_ops=True
+    ),
 }
 
 _SHIPPED_SPECS = "--specs specs --specs specs/nn"
 _TEST_SPECS = "--specs tests/specs --specs docs/examples"
+_TEST_OPS = "obj/tests/ops/objects.rsp"
 _GENERATED = {
     "build/test-ops": f"{_TEST_SPECS} --library test_ops",
     "build/test-cells": "--specs tests/graph/specs --library cells",
@@ -132,7 +138,8 @@ def _manifest(flavour: Flavour) -> str:
     lines = [
         f"b = {flavour.folder}",
         "builddir = $b",
-        f"kernels = {flavour.kernels_from or flavour.folder}",
+        f"library = {'build' if flavour.plain_library else '$b'}/lib/libopforge.a",
+        f"test_ops = {'build' if flavour.plain_test_ops else '$b'}/{_TEST_OPS}",
         f"op_flags = {flavour.op_flags}",
     ]
     if flavour.standalone:
@@ -163,6 +170,8 @@ def build(name: str, *targets: str) -> Path:
     """Brings the targets up to date, and returns the flavour's folder."""
     flavour = FLAVOURS[name]
     _generate()
+    if flavour.plain_test_ops and "tests/runtime-tests" in targets:
+        build("plain", _TEST_OPS)
     with lock(name):
         if flavour.cc:
             _run(
