@@ -80,12 +80,11 @@ FLAVOURS = {
     "tsan": Flavour(
         "build/tsan",
         "clang",
-        f"{_SANITIZED}thread",
+        f"{_SANITIZED}thread -DOPF_WITHOUT_SIMD",  # threads share work alike without it
         launcher=FIXED_ADDRESSES,
         plain_test_ops=True,  # its suites call only the shipped ops
         op_flags="-O0",
         scalar_flags=_NO_LINES,
-        vector_flags=_NO_LINES,
     ),
     "arm": Flavour(
         "build/arm",
@@ -93,6 +92,8 @@ FLAVOURS = {
         "-O2",
         standalone=True,
         launcher=("qemu-aarch64", "-cpu", "cortex-a53"),
+        op_flags="-O0",
+        scalar_flags="-Og",
     ),
     "static": Flavour(
         "build/static", "gcc", "-O2", standalone=True, plain_library=True, plain_test_ops=True

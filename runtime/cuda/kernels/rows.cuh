@@ -45,12 +45,12 @@ template <class Compute, class Stage, class Way, int COUNT> struct fetched_slots
     }
 };
 
-/* Calls take(place, slot, results) for a thread's slots in turn. As many are in flight as fit a few
- * registers. */
+/* Calls take(place, slot, results) for a thread's slots in turn. About 32 bytes are in flight: more
+ * would only cost registers and time to compile. */
 template <class Compute, class Stage, class Way, class Take>
 OPF_DEVICE void each_slot(row_place<Way> at, const stored_as<Compute> *params, Take take) {
     constexpr int LANES = Way::LANES, BYTES = COLUMN_BYTES<Stage>;
-    constexpr int AHEAD = LANES > 1 ? 4 : BYTES <= 4 ? 16 : BYTES <= 16 ? 8 : 2;
+    constexpr int AHEAD = LANES > 1 ? 4 : BYTES <= 2 ? 16 : BYTES <= 4 ? 8 : BYTES <= 32 ? 4 : 2;
     constexpr int AT_ONCE = LANES > 1 || AHEAD < 4 ? AHEAD : 4; /* short rows skip the rest */
     constexpr int UNROLLED = LANES > 1 ? Way::SLOTS / AHEAD : 1;
 #pragma unroll UNROLLED
@@ -352,9 +352,9 @@ template <rows_kernel_type SINGLY, rows_kernel_type IN_PACKS> struct rows_kernel
 template <class Compute, int INPUTS, int OUTPUTS, class... Phases>
 constexpr opf_cuda_kernels on_rows() {
     constexpr int SUM_BYTES = sizeof(stored_as<Compute>), LOOPS = (Phases::LOOPS + ... + 0);
-    constexpr int LANES = SUM_BYTES > 4 ? 2 : 4, MOST_PACK_BYTES = 96;
+    constexpr int LANES = 4, MOST_PACK_BYTES = 96;
     constexpr bool FITS =
-        SUM_BYTES <= 8 && LOOPS <= 4 && ((Phases::WEIGHT * LANES <= MOST_PACK_BYTES) && ...);
+        SUM_BYTES <= 4 && LOOPS <= 4 && ((Phases::WEIGHT * LANES <= MOST_PACK_BYTES) && ...);
     using Way = std::conditional_t<FITS, in_packs<LANES, (LOOPS > 1)>, singly>;
     using kernels = rows_kernels<phases_kernel<singly, Compute, INPUTS, OUTPUTS, Phases...>,
                                  phases_kernel<Way, Compute, INPUTS, OUTPUTS, Phases...>>;
