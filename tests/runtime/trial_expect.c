@@ -108,7 +108,7 @@ static void expect_row(trial_state *s, position at, const row_values *inputs) {
     for (size_t i = 0; i < s->op->input_count; i++)
         for (*column = 0; *column < (inputs[i].varies ? length : 1); ++*column)
             inputs[i].items[*column] = input_value(s, 0, i, &at);
-    for (*column = 0; s->t->ranks > 1 && *column < length; ++*column)
+    for (*column = 0; s->t->ranks > 1 && inputs[0].varies && *column < length; ++*column)
         inputs[0].items[*column] = merge_ranks(s, inputs[0].items[*column], &at);
     row_values results[MAX_OPERANDS];
     interpret_row(&s->t->variant->stored, s->t->variant->compute, &s->values, inputs, length,
