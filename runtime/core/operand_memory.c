@@ -70,6 +70,7 @@ static bool is_a_share(const opf_op *op, operand output, operand input) {
                    *share = (gathers ? input : output).view;
     const size_t offset = (uintptr_t)share->data - (uintptr_t)whole->data;
     return share->elements && share->element_size == whole->element_size &&
+           offset < whole->elements * whole->element_size &&
            offset % (share->elements * share->element_size) == 0;
 }
 

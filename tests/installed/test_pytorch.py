@@ -50,6 +50,18 @@ def test_the_samples_print_what_they_say(with_torch):
     assert with_torch(["-c", script]).splitlines() == re.findall(r"print.*  # (.*)", script)
 
 
+def test_a_users_operator_keeps_its_name(with_torch):
+    script = """
+import opforge, torch
+schema = "(Tensor x) -> Tensor"
+torch.library.custom_op("opforge::relu", lambda x: x + 7, mutates_args=(), schema=schema)
+import opforge.torch
+x = torch.tensor([-1.0])
+print(torch.ops.opforge.relu(x).item(), torch.ops.opforge_own.relu(x).item())
+"""
+    assert with_torch(["-c", script]) == "6.0 0.0\n"
+
+
 def test_the_back_end_under_torchrun(with_torch, tmp_path):
     script = sample("pytorch.md", "init_process_group", "python")
     (tmp_path / "train.py").write_text(script)

@@ -238,6 +238,31 @@ def check_what_it_lacks():
         refuses(said, dist.all_reduce, odd if rank == 1 else x, op, group, kind=RuntimeError)
 
 
+def check_roots_and_merges_that_differ():
+    rank, x = dist.get_rank(), torch.ones(2)
+    for call in [
+        lambda: dist.reduce(x, (rank + 1) % SIZE),
+        lambda: dist.gather(x, None, (rank + 1) % SIZE),
+        lambda: dist.all_reduce(x.byte(), Op.MAX if rank == 1 else Op.SUM),
+    ]:
+        refuses("differ in instance_key", call, kind=dist.DistBackendError)
+    group = dist.new_group()
+    refuses("the root is 5", lambda: dist.reduce(x, group=group, group_dst=5))
+
+
+def check_autograd_and_inference_mode_see_nothing():
+    weight, held = torch.ones(2, requires_grad=True), torch.ones(2)
+    loss = (weight * held).sum()
+    dist.broadcast(held, 0)
+    dist.all_reduce(held, Op.MAX)
+    loss.backward()
+    with torch.inference_mode():
+        strided, narrow = torch.ones(2, 3).T, torch.ones(2, dtype=torch.uint8)
+    for tensor in strided, narrow:
+        dist.all_reduce(tensor)
+        assert (tensor == SIZE).all()
+
+
 def check_a_timeout():
     group = dist.new_group([1, 2], timeout=datetime.timedelta(seconds=30))
     if dist.get_rank() == 1:

@@ -135,6 +135,11 @@ def _may_have_gradient(out: Any) -> bool:
 
 def divert(op: Op, arguments: tuple[Any, ...], needs_operator: bool) -> Any:
     """Makes a call that is being recorded, or that has a tensor which requires a gradient."""
+    values = arguments[1 + op.facts.is_collective :]
+    for attribute, value in zip(op.facts.attributes, values, strict=False):
+        if getattr(value, "requires_grad", False) and torch.is_grad_enabled():
+            why = "requires a gradient, but an attribute has none; make it an input of rank 0"
+            _refuse(op, arguments, f"{attribute.name} {why}, or pass its item()")
     if needs_operator:
         from opforge import _operators
 

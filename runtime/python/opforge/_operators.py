@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch._higher_order_ops import effects
+from torch.autograd import forward_ad
 
 from opforge import _autograd, _core, _library, _shapes
 from opforge._library import Kind, Op
@@ -104,6 +105,9 @@ class Operator:
         return inputs, group, values
 
     def run(self, *arguments: Any) -> Any:
+        # By now a tangent cannot be seen, and PyTorch would drop it without a word.
+        if forward_ad._current_level >= 0 and torch._C._is_fwd_grad_enabled():
+            raise InvalidArgumentError(f"{self.op.name}: it has no derivative for forward AD")
         inputs, group, values = self.split(arguments)
         head = [group._handle, *values] if group else values
         result = _autograd.call_with_any_strides(self.op, head, inputs)
@@ -153,6 +157,9 @@ def _register(op: Op) -> None:
     # A spec that was added to the first library has taken the name.
     if op.library is _library.SECOND and (namespace, name) in _operators:
         namespace = "opforge_second"
+    # So has an operator of the user's, such as a wrapper of this op.
+    if (namespace, name) not in _operators and hasattr(getattr(torch.ops, namespace), name):
+        namespace += "_own"
     # The same specs may have been built twice, with other compilers.
     if (namespace, name) not in _operators:
         _operators[namespace, name] = Operator(op, namespace, name)

@@ -39,6 +39,7 @@ _OTHER_MERGES = {
     _Kind.BXOR.value: torch.bitwise_xor,
 }
 _SUM = _Kind.SUM.value
+_KINDS = 100  # more than there are
 # Programs catch RuntimeError or DistBackendError, whatever their back end.
 _ERRORS = {
     kind: type(kind.__name__, (kind, dist.DistBackendError), {"__module__": "opforge.torch"})
@@ -85,7 +86,7 @@ def _plain(tensor: Any) -> Any:
     if tensor.layout is not torch.strided:
         why = f"the opforge back end takes only dense tensors, but this one is {tensor.layout}"
         raise Unsupported(f"{why}; use gloo for it")
-    return tensor.data if tensor.requires_grad else tensor
+    return tensor.data
 
 
 def _is_dense(tensor: Any) -> bool:
@@ -100,6 +101,11 @@ def _movable(flat: Any) -> Any:
     return flat if flat.dtype in _shapes.DTYPES else flat.view(torch.uint8)
 
 
+def _copy(to: Any, values: Any) -> None:
+    with torch.inference_mode(to.is_inference()):
+        to.copy_(values.view(to.shape))
+
+
 def _fill(tensor: Any, write: Callable[[Any], object], keeps: bool = False) -> None:
     """Calls write with the tensor as a dense vector, which has its values if keeps is set."""
     tensor = _plain(tensor)
@@ -108,12 +114,12 @@ def _fill(tensor: Any, write: Callable[[Any], object], keeps: bool = False) -> N
         return
     flat = _flat(tensor) if keeps else tensor.new_empty(tensor.numel())
     write(flat)
-    tensor.copy_(flat.view(tensor.shape))
+    _copy(tensor, flat)
 
 
 def _spread(flat: Any, tensors: Sequence[Any]) -> None:
     for tensor, part in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
-        _plain(tensor).copy_(part.view(tensor.shape))
+        _copy(_plain(tensor), part)
 
 
 def _place() -> str:
@@ -193,10 +199,20 @@ class ProcessGroup(dist.ProcessGroup):
             sizes = [each.numel() for each in tensors]
             raise ValueError(f"the list's tensors have {sizes} elements, not {like.numel()} each")
 
-    def _gather(self, part: Any, whole: Any = None) -> Any:
+    def _key_of(self, root: int) -> int:
+        """An instance_key, through which the ranks compare what their op does not know of."""
+        if not 0 <= root < self.size():
+            raise ValueError(f"the root is {root}, but the ranks run from 0 to {self.size() - 1}")
+        return (root + 1) * _KINDS
+
+    def _gather(self, part: Any, whole: Any = None, key: int = 0) -> Any:
         whole = part.new_empty(self.size() * len(part)) if whole is None else whole
         _nn.collective_gather(
-            _movable(part), self._group, timeout_seconds=self._timeout, out=_movable(whole)
+            _movable(part),
+            self._group,
+            instance_key=key,
+            timeout_seconds=self._timeout,
+            out=_movable(whole),
         )
         return whole
 
@@ -206,23 +222,23 @@ class ProcessGroup(dist.ProcessGroup):
             flat, self._group, root=root, timeout_seconds=self._timeout, out=flat
         )
 
-    def _merge(self, collective: Any, kind: int, flat: Any, out: Any) -> None:
+    def _merge(self, collective: Any, kind: int, flat: Any, out: Any, key: int = 0) -> None:
         """out gets the whole result, or with collective_reduce_scatter this rank's share of it."""
         if flat.is_complex() and out.is_complex() and kind in (_SUM, _Kind.AVG.value):
             flat, out = torch.view_as_real(flat), torch.view_as_real(out)
         if kind in _MERGES and flat.dtype in _MERGED_TYPES:
-            collective(flat, self._group, out=out, **self._keywords(kind))
+            collective(flat, self._group, out=out, instance_key=key, **self._keywords(kind))
             return
         if kind not in _OTHER_MERGES:
             what = f"ReduceOp.{_Kind(kind).name} of {flat.dtype}"
             raise Unsupported(f"the opforge back end has no {what}")
-        parts = self._gather(flat).view(self.size(), len(flat))
+        parts = self._gather(flat, key=key + kind + 1).view(self.size(), len(flat))
         if collective is _nn.collective_reduce_scatter:
             parts = parts.view(self.size(), self.size(), len(out))[:, self.rank()]
-        out.copy_(functools.reduce(_OTHER_MERGES[kind], parts))
+        _copy(out, functools.reduce(_OTHER_MERGES[kind], parts))
 
-    def _reduce_in_place(self, tensor: Any, kind: int) -> None:
-        _fill(tensor, lambda flat: self._merge(_ops.collective_reduce, kind, flat, flat), True)
+    def _reduce_in_place(self, tensor: Any, kind: int, key: int = 0) -> None:
+        _fill(tensor, lambda flat: self._merge(_ops.collective_reduce, kind, flat, flat, key), True)
 
     def allreduce(self, tensors: Any, opts: Any = None) -> _Done | None:
         if isinstance(tensors, torch.Tensor):
@@ -238,8 +254,7 @@ class ProcessGroup(dist.ProcessGroup):
                 and tensor.is_contiguous()
                 and not tensor.is_neg()
             ):
-                data = tensor.data if tensor.requires_grad else tensor
-                data = data if data.ndim == 1 else data.view(-1)
+                data = tensor.data if tensor.ndim == 1 else tensor.data.view(-1)
                 try:
                     self._all_reduce(data, self._group._handle, *self._attributes[kind], data)
                 except Error as error:
@@ -255,7 +270,8 @@ class ProcessGroup(dist.ProcessGroup):
         with self._call():
             for tensor in tensors:
                 is_root = opts.rootRank == self.rank()
-                self._reduce_in_place(tensor if is_root else _plain(tensor).clone(), _kind(opts))
+                own = tensor if is_root else _plain(tensor).clone()
+                self._reduce_in_place(own, _kind(opts), self._key_of(opts.rootRank))
         return _done(tensors, opts)
 
     def broadcast(self, tensors: Any, opts: Any = None) -> _Done | None:
@@ -263,7 +279,7 @@ class ProcessGroup(dist.ProcessGroup):
         with self._call():
             for tensor in tensors:
                 if root == self.rank():  # its tensor may be an expanded one, and is left alone
-                    self._broadcast(_flat(tensor).data, root)
+                    self._broadcast(_flat(tensor), root)
                 else:
                     _fill(tensor, lambda flat: self._broadcast(flat, root))
         return _done(tensors, opts)
@@ -293,7 +309,7 @@ class ProcessGroup(dist.ProcessGroup):
         with self._call():
             if opts.rootRank == self.rank():
                 self._check_sizes(outputs[0], inputs[0])
-            whole = self._gather(_flat(inputs[0]))
+            whole = self._gather(_flat(inputs[0]), key=self._key_of(opts.rootRank))
             if opts.rootRank == self.rank():
                 _spread(whole, outputs[0])
         return _done(outputs[0] if outputs else [], opts)
@@ -309,7 +325,7 @@ class ProcessGroup(dist.ProcessGroup):
                 if rank == root:
                     continue
                 if root == self.rank():
-                    self._broadcast(_flat(inputs[0][rank]).data, root)
+                    self._broadcast(_flat(inputs[0][rank]), root)
                 elif rank == self.rank():
                     _fill(own, lambda flat: self._broadcast(flat, root))
                 else:

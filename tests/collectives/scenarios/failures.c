@@ -191,6 +191,9 @@ static void wrong_shares_and_roots_are_refused(player *self) {
     CHECK_REFUSED(scatter(self, data, 4, other), "output lies on share");
     CHECK_REFUSED(gather(self, data + 1, 2, data), "overlaps");
     CHECK_REFUSED(scatter(self, data + 1, 4, data), "overlaps");
+    /* A share of 12 bytes that starts 4 early is a whole number of shares in, modulo 2^64. */
+    CHECK_REFUSED(gather(self, data, 3, data + 1), "overlaps");
+    CHECK_REFUSED(scatter(self, data + 1, 6, data), "overlaps");
     CHECK_REFUSED(broadcast(self, data, 2), "root is 2, but the ranks run from 0 to 1");
     CHECK_REFUSED(broadcast(self, data, -1), "root is -1");
     CHECK_FAILS(self, opf_group_barrier(self->group, self->rank ? -1 : 120, &self->error),
