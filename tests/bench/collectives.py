@@ -107,7 +107,9 @@ class Collectives:
             if not shutil.which(f"mpicc.{mpi}") or not shutil.which(f"mpiexec.{mpi}"):
                 self.absent[mpi] = f"mpicc.{mpi} is not installed"
                 continue
-            objects = [ROOT / f"build/obj/tests/bench/{name}.o" for name in ("bare", "calls", "timer")]
+            objects = [
+                ROOT / f"build/obj/tests/bench/{name}.o" for name in ("bare", "calls", "timer")
+            ]
             flags = [
                 "-O3",
                 "-march=native",
