@@ -54,12 +54,12 @@ static const opf_span *others_of(const opf_link *link, int rank) {
 typedef struct survey {
     const opf_link *link;
     const opf_collective *plan;
-    opf_post own;
     bool may_coincide;
+    opf_post own;
 } survey;
 
 static survey new_survey(const opf_link *link, const opf_collective *plan, bool may_coincide) {
-    return (survey){link, plan, {.input = plan->input, .output = plan->output}, may_coincide};
+    return (survey){link, plan, may_coincide, {.input = plan->input, .output = plan->output}};
 }
 
 static const opf_post *post_of(const survey *s, int rank) {
