@@ -53,6 +53,8 @@ FIXED_ADDRESSES = (
 )
 
 HAS_AVX512 = "avx512bw" in Path("/proc/cpuinfo").read_text()
+IS_LONG_RUN = "OPF_TEST_LONG" in os.environ
+
 # The AVX-512 kernels have the AVX2 ones' loops, and guard pages watch their loads and stores.
 _SANITIZED = "-O1 -gline-tables-only -DOPF_WITHOUT_AVX512 -fsanitize="
 
@@ -71,7 +73,8 @@ FLAVOURS = {
     "asan": Flavour(
         "build/asan",
         "clang",
-        f"{_SANITIZED}address,undefined -fno-sanitize-recover=all",
+        f"{_SANITIZED}address,undefined -fno-sanitize-recover=all"
+        + " -DOPF_WITHOUT_SIMD" * (not IS_LONG_RUN),
         launcher=FIXED_ADDRESSES,
         op_flags="-O0",
         scalar_flags=_SMALL_CHECKS,
@@ -94,6 +97,7 @@ FLAVOURS = {
         launcher=("qemu-aarch64", "-cpu", "cortex-a53"),
         op_flags="-O0",
         scalar_flags="-Og",
+        vector_flags="" if IS_LONG_RUN else "-O1",
     ),
     "static": Flavour(
         "build/static", "gcc", "-O2", standalone=True, plain_library=True, plain_test_ops=True

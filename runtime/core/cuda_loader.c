@@ -5,6 +5,9 @@
 
 #include <pthread.h>
 
+/* The op that needs it links it. Otherwise a static link of one op would take in all the others. */
+#pragma weak opf_op_find
+
 static const opf_cuda_entries *plugin;
 static opf_device_ops device_ops;
 static opf_error load_failure;

@@ -5,7 +5,7 @@ import re
 import emulation
 import pytest
 from compiling import compile_as_the_build_does, run
-from flavours import GENERATOR, ROOT, build
+from flavours import GENERATOR, IS_LONG_RUN, ROOT, build
 
 pytestmark = pytest.mark.xdist_group("plain")
 
@@ -68,8 +68,8 @@ def test_local_memory_gets_a_warning_or_fails_a_strict_build(tmp_path, is_strict
 def test_a_users_specs_compile(tmp_path):
     emulation.nvcc()
     # A sample, for time. The emulator's build compiles them all.
-    sources = sorted((ROOT / "build/test-ops/cuda").glob("*.cu"))[::3]
-    assert len(sources) >= 9
+    sources = sorted((ROOT / "build/test-ops/cuda").glob("*.cu"))[:: 1 if IS_LONG_RUN else 7]
+    assert len(sources) >= 6
     (tmp_path / "all.cu").write_text(
         "".join(
             f'#define rows rows_{path.stem}\n#include "{path}"\n#undef rows\n' for path in sources

@@ -31,7 +31,7 @@ def with_torch(shipped, tmp_path):
         "with_torch.py",
         "with_torch.py --without-exchange",
         "with_torch_recording.py",
-        "with_torch_recording.py --without-exchange",
+        pytest.param("with_torch_recording.py --without-exchange", marks=pytest.mark.long),
         "with_torch_gradients.py",
         "with_torch_ops.py",
         "with_torch_ranks.py",
@@ -69,17 +69,20 @@ def test_the_back_end_under_torchrun(with_torch, tmp_path):
     assert said.count(re.findall(r"print.*  # (.*)", script)[0]) == 2, said
 
 
+@pytest.mark.long
 def test_the_example_under_torchrun(with_torch):
     command = sample("python.md", "torchrun").strip().replace("torchrun", TORCHRUN)
     said = with_torch(f"{command} --made-up --repeats 2", ROOT)
     assert len(re.findall(r"matches the unsplit block .* opforge \d+ us, Gloo \d+ us", said)) == 3
 
 
+@pytest.mark.long
 def test_the_benchmark_of_a_call(with_torch):
     said = with_torch([ROOT / "tests/bench/python_call.py"])
     assert len(re.findall(r"^\w+\(.*\)(?: +\d+){4}$", said, re.M)) == 4, said
 
 
+@pytest.mark.long
 def test_the_benchmark_of_the_back_end(with_torch):
     ops = ["TensorParallelDecode", "DDPStep"]
     said = with_torch([ROOT / "tests/bench/back_end_ranks.py", "--rounds=1", *ops])

@@ -62,6 +62,7 @@ def test_the_real_model_gives_the_tokens_of_transformers(tmp_path):
     assert f"\nprompt: {QUESTION_TOKENS} tokens" in said
 
 
+@pytest.mark.long
 def test_the_manuals_runs_of_the_real_model_agree(tmp_path):
     said = shell(sample("llama.md", "--ranks 2"), tmp_path)
     hashes = re.findall(r"^logits: (\w+)", said, re.M)

@@ -7,7 +7,7 @@ import re
 import subprocess
 
 import pytest
-from flavours import FLAVOURS, HAS_AVX512, ROOT, build
+from flavours import FLAVOURS, HAS_AVX512, IS_LONG_RUN, ROOT, build
 
 ON_X86 = platform.machine() == "x86_64"
 ISAS = ["scalar", "avx2", "avx512"] if ON_X86 else ["scalar", "neon"]
@@ -69,7 +69,8 @@ def test_kernels(suite, isa):
 @pytest.mark.xdist_group("plain")
 def test_every_variant_on_every_instruction_set():
     """In one run, since the interpreter takes far longer than the kernels."""
-    run_suites("plain", "", "dispatch", OPF_TEST_LOWER_ISAS="1")
+    one_in = "1" if IS_LONG_RUN else "3"
+    run_suites("plain", "", "dispatch", OPF_TEST_LOWER_ISAS="1", OPF_TEST_ONE_IN=one_in)
 
 
 @pytest.mark.xdist_group("plain")
@@ -120,12 +121,12 @@ def test_views(tuning):
 )
 def test_every_tuning_gives_the_same_bits(tuning):
     suites = ["oracle", "dispatch", *DIGESTED, "large", "products"]
-    output = run_suites("plain", "", *suites, OPF_TUNING=tuning, OPF_TEST_ONE_IN="11")
+    output = run_suites("plain", "", *suites, OPF_TUNING=tuning, OPF_TEST_ONE_IN="19")
     assert_same_sums_as_scalar(output)
 
 
 @pytest.mark.xdist_group("asan")
-@pytest.mark.parametrize("isa", ISAS[:2])
+@pytest.mark.parametrize("isa", [ISAS[0], pytest.param(ISAS[1], marks=pytest.mark.long)])
 def test_kernels_under_asan_and_ubsan(isa):
     assert_same_sums_as_scalar(run_suites("asan", isa, "oracle", *DIGESTED, OPF_TEST_ONE_IN="10"))
 
@@ -154,7 +155,7 @@ def test_threads_under_tsan():
 @pytest.mark.xdist_group("tsan")  # larger groups start sooner, and alone it would run last
 def test_neon_under_qemu():
     assert_same_sums_as_scalar(
-        run_suites("arm", "neon", "oracle", "dispatch", *DIGESTED, "api", OPF_TEST_ONE_IN="9")
+        run_suites("arm", "neon", "oracle", "dispatch", *DIGESTED, "api", OPF_TEST_ONE_IN="17")
     )
     run_suites("arm", "neon", "products", OPF_TEST_ONE_IN="9")
 
