@@ -21,6 +21,8 @@ NEED_A_REAL_GPU = {"large", "memcheck", "racecheck", "synccheck"}
 def start(folder, words, **variables):
     """In a folder of its own, since a relative --out is the caller's."""
     emulation.need_nccl()
+    if "bench" in words:  # beside other steps, only to be waited for
+        variables["OPF_BENCH_OPS"] = "Transpose"
     return subprocess.Popen(
         [*FLAVOURS["asan"].launcher, ROOT / "dev", "gpu", "--emulated", *words],
         cwd=folder,
@@ -90,7 +92,7 @@ def test_a_killed_run_keeps_what_it_had_and_never_reads_as_passed(tmp_path, stuc
     process.send_signal(signal.SIGKILL)
     (tmp_path / "go").touch()
     report, verdicts = finish(process, tmp_path)
-    assert verdicts == {"build": "passed", "bench": "passed"}
+    assert verdicts == {"build": "passed", "bench": "partly"}
     assert report.endswith("== started pytorch\nhalfway\n") and "Result" not in report
     assert "\nTranspose\tbf16\t" in (tmp_path / "bench.tsv").read_text()
 

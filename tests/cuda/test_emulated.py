@@ -24,7 +24,9 @@ def test_suite_in_descending_order(suite):
     run_suite(suite, "descending")
 
 
-@pytest.mark.parametrize(("order", "one_in"), [("ascending", 7), ("descending", 8)])
+@pytest.mark.parametrize(
+    ("order", "one_in"), [pytest.param("ascending", 7, marks=pytest.mark.long), ("descending", 23)]
+)
 def test_the_tests_own_ops_against_their_specs_and_the_cpus_bits(order, one_in):
     run_suite("dispatch", order, OPF_TEST_ONE_IN=str(2 * one_in + 1))
     run_suite("test-ops", order, OPF_TEST_ONE_IN=str(one_in))

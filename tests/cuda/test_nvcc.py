@@ -12,6 +12,7 @@ pytestmark = pytest.mark.xdist_group("plain")
 HIDDEN = {"CUDA_VISIBLE_DEVICES": "", "LD_LIBRARY_PATH": str(ROOT / "build/lib")}
 
 
+@pytest.mark.long
 def test_an_install_has_four_targets_and_ptx(tmp_path):
     if "compute_120" not in run(emulation.nvcc(), "--list-gpu-arch").stdout:
         pytest.skip("nvcc is older than 12.8")
@@ -67,6 +68,8 @@ def test_local_memory_gets_a_warning_or_fails_a_strict_build(tmp_path, is_strict
 
 def test_a_users_specs_compile(tmp_path):
     emulation.nvcc()
+    config = tmp_path / "config"
+    assert run("runtime/ninja/configure", config, OPF_CUDA_ARCHS="80-real").returncode == 0
     # A sample, for time. The emulator's build compiles them all.
     sources = sorted((ROOT / "build/test-ops/cuda").glob("*.cu"))[:: 1 if IS_LONG_RUN else 7]
     assert len(sources) >= 6
@@ -75,7 +78,7 @@ def test_a_users_specs_compile(tmp_path):
             f'#define rows rows_{path.stem}\n#include "{path}"\n#undef rows\n' for path in sources
         )
     )
-    done = compile_as_the_build_does(tmp_path / "all.cu", tmp_path / "all.o")
+    done = compile_as_the_build_does(tmp_path / "all.cu", tmp_path / "all.o", config=config)
     assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
 
 

@@ -31,8 +31,8 @@ FAULTS = {
         "kernels", "misaligned address",
     ),
     "missing event": (
-        "peers.c", "return release(queues, size, error);", "return OPF_OK;", "runtime/cuda/peers.o",
-        "peers", "is wrong",
+        "peers.c", "return release(all, all->size, error);", "return OPF_OK;",
+        "runtime/cuda/peers.o", "peers", "is wrong",
     ),
 }  # fmt: skip
 

@@ -193,6 +193,7 @@ def test_an_install_names_every_gpu_target_and_finds_its_plugins(shipped, tmp_pa
     assert ("cannot be loaded" in said) == ("libopforge-cuda.so" not in plugins), said
 
 
+@pytest.mark.long
 def test_a_trimmed_library_builds_without_lua_and_is_small(shipped, tmp_path):
     tree = shutil.copytree(shipped.trimmed, tmp_path / "tree")
     shutil.rmtree(tree / "gen")

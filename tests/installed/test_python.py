@@ -74,6 +74,7 @@ def test_the_functions_are_typed(shipped, tmp_path):
     run(["mypy", "--strict", "--cache-dir", tmp_path / ".mypy_cache", "opforge"], shipped.site)
 
 
+@pytest.mark.long
 def test_installing_from_a_git_url(shipped, tmp_path):
     command = sample("python.md", "git+")
     run(command, tmp_path, REPOSITORY=shipped.trimmed.as_uri(), PIP_TARGET=".", **shipped.offline)

@@ -29,7 +29,7 @@ def with_torch(shipped, tmp_path):
     "command",
     [
         "with_torch.py",
-        "with_torch.py --without-exchange",
+        pytest.param("with_torch.py --without-exchange", marks=pytest.mark.long),
         "with_torch_recording.py",
         pytest.param("with_torch_recording.py --without-exchange", marks=pytest.mark.long),
         "with_torch_gradients.py",

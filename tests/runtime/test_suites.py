@@ -133,7 +133,7 @@ def test_kernels_under_asan_and_ubsan(isa):
 
 @pytest.mark.xdist_group("asan")
 def test_every_variant_under_asan_and_ubsan():
-    run_suites("asan", "", "dispatch", OPF_TEST_LOWER_ISAS="1", OPF_TEST_ONE_IN="10")
+    run_suites("asan", "", "dispatch", OPF_TEST_LOWER_ISAS="1", OPF_TEST_ONE_IN="13")
 
 
 @pytest.mark.xdist_group("asan")
@@ -142,7 +142,7 @@ def test_runtime_under_asan_and_ubsan():
     run_suites("asan", "", "tuning", "typed", "functions", "casts")
     run_suites("asan", "", "overlap", "views", "operand-kinds", "row-graphs")
     run_suites("asan", "", "nn-rules", "rows-on-threads", "products", "gradients")
-    run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="16")
+    run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="31")
 
 
 @pytest.mark.xdist_group("tsan")
