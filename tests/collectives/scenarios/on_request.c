@@ -50,19 +50,26 @@ static void make_mixed_calls(player *self, int calls) {
     }
 }
 
-/* The slack is for MPI's own pools; a byte lost for each call of the long run would pass it. */
+/* The slack is for MPI's own pools; a byte lost for each call of the long run would pass it. A leak
+ * shows in every stretch, and a spare workspace, which threads need only when they meet, in one. */
 static void soak(player *self) {
+    enum { STRETCHES = 3 };
     for (size_t kind = 0; kind < CALL_KINDS; kind++)
         CHECK_OK(self, call_kinds[kind].call(self, 600000, 0, 120));
     make_mixed_calls(self, 5000);
-    const usage before = measure_in_turn(self);
-    make_mixed_calls(self, is_long_run() ? 1000000 : 20000);
-    const usage after = measure_in_turn(self);
-    printf("heap %zu to %zu, resident %zu to %zu\n", before.heap, after.heap, before.resident,
-           after.resident);
-    CHECK(self, after.descriptors == before.descriptors);
-    CHECK(self, after.heap <= before.heap + (512 << 10));
-    CHECK(self, after.resident <= before.resident + (8 << 20));
+    usage before = measure_in_turn(self);
+    bool was_level = false;
+    for (int stretch = 0; stretch < STRETCHES; stretch++) {
+        make_mixed_calls(self, is_long_run() ? 1000000 : 10000);
+        const usage after = measure_in_turn(self);
+        printf("heap %zu to %zu, resident %zu to %zu\n", before.heap, after.heap, before.resident,
+               after.resident);
+        CHECK(self, after.descriptors == before.descriptors);
+        was_level |= after.heap <= before.heap + (512 << 10) &&
+                     after.resident <= before.resident + (4 << 20);
+        before = after;
+    }
+    CHECK(self, was_level);
 }
 
 /* All but the last block are one piece of memory, mapped again and again. */
