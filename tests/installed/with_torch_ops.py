@@ -161,17 +161,6 @@ def check_a_second_derivative_is_refused():
         refuses("there is no second derivative", slope.sum().backward)
 
 
-def check_no_derivative_is_dropped():
-    x, weight = torch.randn(2, 3), torch.ones(3)
-    refuses(
-        "forward AD",
-        lambda: torch.func.jvp(lambda x: x + torch.ops.opforge.rms_norm(x, weight), (x,), (x,)),
-    )
-    refuses(
-        "epsilon requires a gradient", lambda: opforge.rms_norm(leaf(3), weight, epsilon=leaf())
-    )
-
-
 def check_checkpointing():
     inputs = leaf(3, 4), leaf(4)
     checkpoint = torch.utils.checkpoint.checkpoint
@@ -306,6 +295,17 @@ def check_exporting():
 def check_every_op_is_an_operator():
     for name in [*opforge._ops.__all__, *opforge._nn.__all__]:
         assert getattr(torch.ops.opforge, name).default
+
+
+def check_no_derivative_is_dropped():
+    x, weight = torch.randn(2, 3), torch.ones(3)
+    refuses(
+        "forward AD",
+        lambda: torch.func.jvp(lambda x: x + torch.ops.opforge.rms_norm(x, weight), (x,), (x,)),
+    )
+    refuses(
+        "epsilon requires a gradient", lambda: opforge.rms_norm(leaf(3), weight, epsilon=leaf())
+    )
 
 
 def check_opcheck():
