@@ -19,7 +19,9 @@ def run_suite(suite, order, **variables):
 
 
 # test_dev_gpu.py runs the other suites, and these in ascending order.
-@pytest.mark.parametrize("suite", ["oracle", "kernels", "rows", "device", "peers"])
+@pytest.mark.parametrize(
+    "suite", ["oracle", "kernels", pytest.param("rows", marks=pytest.mark.long), "device", "peers"]
+)
 def test_suite_in_descending_order(suite):
     run_suite(suite, "descending")
 

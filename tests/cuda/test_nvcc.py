@@ -91,6 +91,7 @@ def test_the_plug_in_stands_alone_and_knows_no_stand_in():
     assert b"emulator" not in plugin.read_bytes()
 
 
+@pytest.mark.long
 def test_the_programs_for_a_gpu_build_and_say_that_there_is_none(tmp_path):
     emulation.nvcc()
     folder = build("plain", "tests/gpu-tests", "tests/gpu-bench", "tests/libreleased_ops.so")

@@ -38,6 +38,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.long
 def test_a_planted_fault_fails_its_suite(fault, tmp_path):
     name, before, after, rebuilt, suite, evidence = FAULTS[fault]
     emulation.program("emulated/cuda-tests")

@@ -50,6 +50,7 @@ def test_the_samples_print_what_they_say(with_torch):
     assert with_torch(["-c", script]).splitlines() == re.findall(r"print.*  # (.*)", script)
 
 
+@pytest.mark.long
 def test_a_users_operator_keeps_its_name(with_torch):
     script = """
 import opforge, torch

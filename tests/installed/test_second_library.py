@@ -134,6 +134,7 @@ def test_in_python_each_module_has_its_own(shipped, own):
     assert "there is no " in run(command, own / "out/python", False, PYTHONPATH=shipped.site)
 
 
+@pytest.mark.long
 def test_cmake_builds_the_same_specs(shipped, tmp_path):
     project = project_in(tmp_path, shipped.prefix)
     (project / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.18)

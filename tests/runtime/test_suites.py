@@ -91,6 +91,7 @@ def test_gradients():
 
 
 @pytest.mark.xdist_group("plain")
+@pytest.mark.long
 def test_huge_rows():
     run_suites("plain", "", "huge-rows")
 
@@ -116,7 +117,7 @@ def test_views(tuning):
         "large=1,stores=streamed,middling=shared",
         "large=1,stores=turns,small=1,near=1,bf16=software",
         "stores=cached,middling=alone",
-        "large=1",
+        pytest.param("large=1", marks=pytest.mark.long),
     ],
 )
 def test_every_tuning_gives_the_same_bits(tuning):
