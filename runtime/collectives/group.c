@@ -81,10 +81,10 @@ opf_status opf_group_reset(opf_group *group, double timeout_seconds, opf_error *
 
 opf_status opf_group_run(opf_group *group, const opf_collective *plan, opf_error *error) {
     OPF_TRY(opf_group_enter(plan->op->name, group, error));
-    const uint64_t identity = opf_take_repeatable();
+    const opf_call_facts *facts = opf_take_repeatable();
     const opf_status status = group->transport->run(group, plan, error);
     if (status == OPF_OK)
-        opf_remember(&group->remembered, plan, identity);
+        opf_remember(&group->remembered, plan, facts);
     opf_group_leave(group);
     return status;
 }
@@ -179,8 +179,4 @@ opf_status opf_group_join(opf_group *group, double timeout_seconds, opf_error *e
     group->standing = status == OPF_OK ? OPF_JOINED : OPF_JOIN_FAILED;
     opf_group_leave(group);
     return status;
-}
-
-void opf_group_leave(opf_group *group) {
-    atomic_store_explicit(&group->in_call, false, memory_order_release);
 }

@@ -4,6 +4,7 @@
 #define OPF_COLLECTIVES_GROUP_H
 
 #include "collectives/remembered.h"
+#include "core/process.h"
 #include "opforge/group.h"
 
 #include <stdatomic.h>
@@ -75,6 +76,15 @@ opf_status opf_group_check_process(const char *caller, opf_group *group, opf_err
 
 /* A membership serves one call at a time, of one process. */
 opf_status opf_group_enter(const char *caller, opf_group *group, opf_error *error);
-void opf_group_leave(opf_group *group);
+
+static inline void opf_group_leave(opf_group *group) {
+    atomic_store_explicit(&group->in_call, false, memory_order_release);
+}
+
+/* The same without a reason, for a group that has served this process before. */
+static inline bool opf_group_try_enter(opf_group *group) {
+    return group->process == opf_own_process_id() &&
+           !atomic_exchange_explicit(&group->in_call, true, memory_order_acq_rel);
+}
 
 #endif

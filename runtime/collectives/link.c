@@ -3,8 +3,6 @@
 
 #include "collectives/signature.h"
 
-#include <string.h>
-
 _Static_assert(sizeof(opf_post) == OPF_CACHE_LINE, "a post's head is one cache line");
 _Static_assert(sizeof(opf_signature) <= OPF_MIN_MAIL_BYTES, "a signature fits in the mail");
 
@@ -31,16 +29,6 @@ void opf_link_parallel(const opf_link *link, const opf_collective *plan, size_t 
 
 /* ---- Agreeing */
 
-static opf_status send_mail(opf_link *link, uint64_t digest, opf_step *step, const void *mail,
-                            opf_error *error) {
-    opf_post *post = opf_next_post(link);
-    if (mail && step->mail)
-        memcpy((char *)post + opf_mail_offset(step->mail), mail, step->mail);
-    post->digest = digest;
-    step->posts = true;
-    return opf_link_step(link, step, error);
-}
-
 static uint64_t digest_of(const opf_link *link, int rank, uint64_t own) {
     return rank == link->group.rank ? own : opf_last_post(link, rank)->digest;
 }
@@ -49,30 +37,14 @@ static const opf_signature *signature_of(const opf_link *link, int rank, const o
     return rank == link->group.rank ? own : (const void *)opf_last_post(link, rank)->mail;
 }
 
-/* 0 if all agree. */
-static int first_to_differ(const opf_link *link, uint64_t own) {
-    for (int rank = 1; rank < link->group.size; rank++)
-        if (digest_of(link, rank, own) != digest_of(link, 0, own))
-            return rank;
-    return 0;
-}
-
-/* Every rank has seen the same digests, so all come here together. */
-static __attribute__((noinline)) opf_status explain(opf_link *link, const opf_collective *plan,
-                                                    int rank, opf_error *error) {
+opf_status opf_link_explain(opf_link *link, const opf_collective *plan, opf_error *error) {
+    int rank = 1;
+    while (digest_of(link, rank, plan->digest) == digest_of(link, 0, plan->digest))
+        rank++;
     opf_signature own;
     opf_signature_of(plan, &own);
     opf_step step = {.caller = plan->op->name, .timeout = plan->timeout, .mail = sizeof own};
-    OPF_TRY(send_mail(link, 0, &step, &own, error));
+    OPF_TRY(opf_link_post(link, 0, &step, &own, error));
     return opf_signature_mismatch(plan->op, signature_of(link, 0, &own), rank,
                                   signature_of(link, rank, &own), error);
-}
-
-opf_status opf_link_open(opf_link *link, const opf_collective *plan, opf_step *step,
-                         const void *mail, opf_error *error) {
-    step->caller = plan->op->name;
-    step->timeout = plan->timeout;
-    OPF_TRY(send_mail(link, plan->digest, step, mail, error));
-    const int odd_one = first_to_differ(link, plan->digest);
-    return odd_one ? explain(link, plan, odd_one, error) : OPF_OK;
 }

@@ -7,6 +7,8 @@
 #include "collectives/group.h"
 #include "cpu/stream.h"
 
+#include <string.h>
+
 /* What a rank shows to all the others. Short mail shares the cache line of the stamp. */
 typedef struct opf_post {
     _Atomic uint64_t stamp; /* in shared memory, the last step that the post was made for */
@@ -108,9 +110,32 @@ static inline void opf_link_restart(opf_link *link) {
     link->steps = 0;
 }
 
-/* The first step of a call, which finds out whether the ranks agree. It sends step->mail bytes. */
-opf_status opf_link_open(opf_link *link, const opf_collective *plan, opf_step *step,
-                         const void *mail, opf_error *error);
+/* A step that carries a digest, and step->mail bytes of mail. */
+static inline opf_status opf_link_post(opf_link *link, uint64_t digest, opf_step *step,
+                                       const void *mail, opf_error *error) {
+    opf_post *post = opf_next_post(link);
+    if (mail && step->mail)
+        memcpy((char *)post + opf_mail_offset(step->mail), mail, step->mail);
+    post->digest = digest;
+    step->posts = true;
+    return opf_link_step(link, step, error);
+}
+
+/* For digests that differ. Each rank has then seen one unlike its own, so all come here together.
+ */
+opf_status opf_link_explain(opf_link *link, const opf_collective *plan, opf_error *error);
+
+/* The first step of a call, which finds out whether the ranks agree. */
+static inline opf_status opf_link_open(opf_link *link, const opf_collective *plan, opf_step *step,
+                                       const void *mail, opf_error *error) {
+    step->caller = plan->op->name;
+    step->timeout = plan->timeout;
+    OPF_TRY(opf_link_post(link, plan->digest, step, mail, error));
+    for (int rank = 0; rank < link->group.size; rank++)
+        if (rank != link->group.rank && opf_last_post(link, rank)->digest != plan->digest)
+            return opf_link_explain(link, plan, error);
+    return OPF_OK;
+}
 
 /* How much mail repays a single step, in which each rank reads and merges everything. */
 size_t opf_link_mail_bytes(int size);

@@ -49,10 +49,6 @@ static void copy_arrived(const chunk *c, size_t begin, size_t end) {
         opf_end_streaming();
 }
 
-static void receive(const chunk *c, size_t begin, size_t end) {
-    (c->run->plan->merger ? merge_arrived : copy_arrived)(c, begin, end);
-}
-
 /* ---- As mail */
 
 static void fetch_for_writing(const char *line) {
@@ -63,16 +59,48 @@ static void fetch_for_writing(const char *line) {
 #endif
 }
 
+/* What follows the wait delays the next call on every rank, so little is left until then. */
+typedef struct delivery {
+    chunk whole;
+    opf_map_kernel *merge; /* if it is a bare one */
+    opf_map_block block;
+    const void *parts[OPF_MAX_GROUP_SIZE];
+} delivery;
+
+static void expect_mail(void *argument) {
+    delivery *d = argument;
+    const opf_execution *run = d->whole.run;
+    const opf_collective *plan = run->plan;
+    const opf_group *group = &run->link->group;
+    d->whole = (chunk){run, 0, plan->bytes, opf_next_side(run->link)->posts, false};
+    d->whole.arrived.first += opf_mail_offset(opf_input_bytes(plan, group->size)) +
+                              (size_t)group->rank * plan->input_pitch;
+    if (!plan->merger || !plan->bytes)
+        return;
+    for (int rank = 0; rank < group->size; rank++)
+        d->parts[rank] = chunk_from(&d->whole, rank);
+    if (plan->merger->is_bare)
+        d->merge = opf_set_up_merge(plan->merger, d->parts, group->size, run->results,
+                                    plan->merger->elements, &d->block);
+}
+
 opf_status opf_send_as_mail(const opf_execution *run, opf_error *error) {
     const opf_collective *plan = run->plan;
     const opf_link *link = run->link;
     const size_t bytes = opf_input_bytes(plan, link->group.size);
-    opf_step step = {.mail = plan->route.target == OPF_NO_RANK ? 0 : bytes};
+    delivery d; /* too large to clear */
+    d.whole.run = run;
+    d.merge = NULL;
+    opf_step step = {.mail = plan->route.target == OPF_NO_RANK ? 0 : bytes,
+                     .meanwhile = expect_mail,
+                     .argument = &d};
     OPF_TRY(opf_execution_step(run, true, &step, plan->input, error));
-    chunk whole = {run, 0, plan->bytes, opf_last_side(link)->posts, false};
-    whole.arrived.first += opf_mail_offset(bytes) + (size_t)link->group.rank * plan->input_pitch;
-    if (bytes)
-        receive(&whole, 0, whole.bytes);
+    if (d.merge)
+        d.merge(&d.block);
+    else if (bytes && plan->merger)
+        opf_merge(plan->merger, d.parts, link->group.size, run->results, 0, plan->merger->elements);
+    else if (bytes)
+        copy_arrived(&d.whole, 0, plan->bytes);
     /* The next call's mail is likely as long, and the peers have done with the lines for it. */
     for (size_t at = 0; !link->swaps && at < opf_mail_offset(step.mail) + step.mail;
          at += OPF_CACHE_LINE)
@@ -108,7 +136,9 @@ static void send_blocks(const void *job, size_t first, size_t last) {
 
 static void receive_blocks(const void *job, size_t first, size_t last) {
     const chunk *c = job;
-    receive(c, first * OPF_BLOCK_BYTES, opf_lesser(last * OPF_BLOCK_BYTES, c->bytes));
+    const size_t begin = first * OPF_BLOCK_BYTES,
+                 end = opf_lesser(last * OPF_BLOCK_BYTES, c->bytes);
+    (c->run->plan->merger ? merge_arrived : copy_arrived)(c, begin, end);
 }
 
 static void send_chunk(const chunk *c) {

@@ -14,8 +14,12 @@ static bool shares_the_merge(const opf_execution *run) {
            run->plan->bytes > (link->swaps ? UNSHARED_BYTES : link->mail_bytes);
 }
 
+static bool is_mail(const opf_execution *run) {
+    return opf_input_bytes(run->plan, run->link->group.size) <= run->link->mail_bytes;
+}
+
 static opf_status run_into_results(const opf_execution *run, opf_error *error) {
-    if (opf_input_bytes(run->plan, run->link->group.size) <= run->link->mail_bytes)
+    if (is_mail(run))
         return opf_send_as_mail(run, error);
     return (shares_the_merge(run) ? opf_reduce_in_slices : opf_send_in_chunks)(run, error);
 }
@@ -63,12 +67,17 @@ static opf_status merge_and_finish(opf_execution *run, opf_error *error) {
     return merge_and_then_finish(run, error);
 }
 
+static __attribute__((noinline)) opf_status run_any(opf_execution *run, opf_error *error) {
+    run->streams = should_stream(run->link, run->plan);
+    return opf_finishes_on_rows(run->plan) ? merge_and_finish(run, error)
+                                           : run_into_results(run, error);
+}
+
 opf_status opf_link_execute(opf_link *link, const opf_collective *plan, opf_link_vet *vet,
                             opf_error *error) {
-    opf_execution run = {link, plan, vet, plan->output, should_stream(link, plan)};
+    opf_execution run = {link, plan, vet, plan->output, false};
     OPF_TRY(opf_link_ready(link, plan->op->name, error));
-    return opf_finishes_on_rows(plan) ? merge_and_finish(&run, error)
-                                      : run_into_results(&run, error);
+    return plan->output && is_mail(&run) ? opf_send_as_mail(&run, error) : run_any(&run, error);
 }
 
 opf_status opf_link_run(opf_group *group, const opf_collective *plan, opf_error *error) {

@@ -10,25 +10,30 @@ opf_status opf_merger_init(opf_merger *merger, const opf_collective *plan, opf_e
     return merger->is_bare ? OPF_OK : opf_map_plan_init(&merger->map, call, error);
 }
 
+opf_map_kernel *opf_set_up_merge(const opf_merger *merger, const void *const *parts, int ranks,
+                                 void *result, size_t count, opf_map_block *block) {
+    const opf_call *call = merger->call;
+    block->rows = 1; /* an initialiser would cost a small call more than its arithmetic */
+    block->columns = count;
+    block->stream = false;
+    block->attrs = call->attrs;
+    block->input[0] = parts[0];
+    block->output[0] = result;
+    block->input_stride[0] = block->output_stride[0] = block->ahead = 0;
+    block->parts = parts;
+    block->part_count = (size_t)ranks;
+    return opf_kernels_for(call->op->cpu, call->variant, merger->level, count)->by_column;
+}
+
 void opf_merge(const opf_merger *merger, const void *const *parts, int ranks, void *result,
                size_t first, size_t count) {
-    const opf_call *call = merger->call;
-    if (!merger->is_bare) {
+    if (merger->is_bare) {
+        opf_map_block block;
+        opf_set_up_merge(merger, parts, ranks, result, count, &block)(&block);
+    } else {
         const opf_merge_parts merge = {parts, (size_t)ranks, result, first};
         opf_map_range(&merger->map, &merge, first, first + count);
-        return;
     }
-    opf_map_block block; /* an initialiser would cost a small call more than its arithmetic */
-    block.rows = 1;
-    block.columns = count;
-    block.stream = false;
-    block.attrs = call->attrs;
-    block.input[0] = parts[0];
-    block.output[0] = result;
-    block.input_stride[0] = block.output_stride[0] = block.ahead = 0;
-    block.parts = parts;
-    block.part_count = (size_t)ranks;
-    opf_kernels_for(call->op->cpu, call->variant, merger->level, count)->by_column(&block);
 }
 
 static void describe_finish(const opf_merger *merger, opf_call *call) {

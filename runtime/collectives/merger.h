@@ -28,6 +28,11 @@ static inline size_t opf_merger_columns(const opf_merger *merger) {
 void opf_merge(const opf_merger *merger, const void *const *parts, int ranks, void *result,
                size_t first, size_t count);
 
+/* For a bare merge that is to run later: fills in the block, and returns the kernel to give it to.
+ */
+opf_map_kernel *opf_set_up_merge(const opf_merger *merger, const void *const *parts, int ranks,
+                                 void *result, size_t count, opf_map_block *block);
+
 /* Finishes all the rows, from the whole merged value. */
 opf_status opf_finish_all(const opf_merger *merger, opf_context *context, char *merged,
                           opf_error *error);

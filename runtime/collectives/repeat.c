@@ -2,8 +2,12 @@
 
 #include "collectives/group.h"
 
-/* The identity of the typed call that this thread is checking in full, or 0. */
-static _Thread_local uint64_t repeatable;
+/* Of the typed call that this thread is checking in full, or NULL. */
+static _Thread_local const opf_call_facts *repeatable;
+
+static size_t bytes_of(const opf_call_facts *facts) {
+    return offsetof(opf_call_facts, words) + facts->count * sizeof *facts->words;
+}
 
 static const opf_tensor *const *keep_tensor(opf_remembered_tensor *kept, const opf_tensor *tensor) {
     kept->tensor = *tensor;
@@ -30,49 +34,53 @@ static void keep(opf_remembered_call *kept, const opf_collective *plan) {
     kept->plan.merger = &kept->merger;
 }
 
-void opf_remember(opf_remembered *all, const opf_collective *plan, uint64_t identity) {
-    if (!identity || !plan->call)
-        return;
-    bool was_seen = false;
+/* A weak hash will do, since a collision only keeps a call that did not deserve it. */
+static bool has_come_before(opf_remembered *all, const opf_call_facts *facts) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < facts->count; i++)
+        hash = hash * 33 + (uint64_t)facts->words[i];
     for (size_t i = 0; i < OPF_REMEMBERED_CALLS; i++)
-        was_seen |= all->seen[i] == identity;
-    if (!was_seen) {
-        all->seen[all->seen_count++ % OPF_REMEMBERED_CALLS] = identity;
-        return;
-    }
-    const size_t place = all->kept_count++ % OPF_REMEMBERED_CALLS;
-    keep(&all->calls[place], plan);
-    atomic_store_explicit(&all->identities[place], identity, memory_order_relaxed);
+        if (all->seen[i] == hash)
+            return true;
+    all->seen[all->seen_count++ % OPF_REMEMBERED_CALLS] = hash;
+    return false;
 }
 
-uint64_t opf_take_repeatable(void) {
-    const uint64_t identity = repeatable;
-    repeatable = 0;
-    return identity;
+void opf_remember(opf_remembered *all, const opf_collective *plan, const opf_call_facts *facts) {
+    if (!facts || !plan->call || !has_come_before(all, facts))
+        return;
+    opf_remembered_call *kept = &all->calls[all->kept_count++ % OPF_REMEMBERED_CALLS];
+    memcpy(&kept->facts, facts, bytes_of(facts));
+    keep(kept, plan);
+}
+
+const opf_call_facts *opf_take_repeatable(void) {
+    const opf_call_facts *facts = repeatable;
+    repeatable = NULL;
+    return facts;
 }
 
 void opf_end_repeatable(void) {
-    repeatable = 0;
+    repeatable = NULL;
 }
 
-static bool holds(const opf_remembered *all, size_t place, uint64_t identity) {
-    return atomic_load_explicit(&all->identities[place], memory_order_relaxed) == identity;
+static const opf_collective *find_plan(const opf_remembered *all, const opf_call_facts *facts) {
+    for (size_t i = 0; i < OPF_REMEMBERED_CALLS; i++)
+        if (memcmp(&all->calls[i].facts, facts, bytes_of(facts)) == 0)
+            return &all->calls[i].plan;
+    return NULL;
 }
 
-bool opf_repeat_call(opf_context *context, int64_t key, uint64_t identity, opf_status *status,
-                     opf_error *error) {
-    opf_group *group = identity ? opf_context_group(context, key) : NULL;
-    for (size_t place = 0; group && place < OPF_REMEMBERED_CALLS; place++) {
-        if (!holds(&group->remembered, place, identity) ||
-            opf_group_enter("", group, NULL) != OPF_OK)
-            continue;
-        const bool is_there = holds(&group->remembered, place, identity); /* now for certain */
-        if (is_there)
-            *status = group->transport->run(group, &group->remembered.calls[place].plan, error);
-        opf_group_leave(group);
-        if (is_there)
-            return true;
-    }
-    repeatable = identity;
-    return false;
+bool opf_repeat_call(opf_context *context, int64_t key, const opf_call_facts *facts,
+                     opf_status *status, opf_error *error) {
+    opf_group *group = opf_context_group(context, key);
+    if (!group || !opf_group_try_enter(group))
+        return false;
+    const opf_collective *plan = find_plan(&group->remembered, facts);
+    if (plan)
+        *status = group->transport->run(group, plan, error);
+    else
+        repeatable = facts;
+    opf_group_leave(group);
+    return plan;
 }

@@ -102,14 +102,14 @@ static bool is_decided(void *argument) {
 }
 
 /* A step that all have reached succeeds whatever came after, so a rank may finish and leave. */
-static opf_status await_posts(opf_member *self, barrier *b, const opf_step *step,
-                              opf_error *error) {
-    const int dead = wait_and_watch(self, is_decided, b, step->timeout);
-    if (all_have_posted(b))
+static __attribute__((noinline)) opf_status await_posts(opf_member *self, barrier b,
+                                                        const opf_step *step, opf_error *error) {
+    const int dead = wait_and_watch(self, is_decided, &b, step->timeout);
+    if (all_have_posted(&b))
         return OPF_OK;
     opf_phrase missing = {""};
-    for (int rank = b->next; rank < self->link.group.size; rank++)
-        if (rank != self->link.group.rank && !has_posted(b, rank))
+    for (int rank = b.next; rank < self->link.group.size; rank++)
+        if (rank != self->link.group.rank && !has_posted(&b, rank))
             opf_phrase_add_rank(&missing, rank);
     if (!missing.text[0])
         return OPF_OK;
@@ -126,17 +126,23 @@ static opf_status await_posts(opf_member *self, barrier *b, const opf_step *step
 
 static opf_status carry(opf_link *link, const opf_step *step, opf_error *error) {
     opf_member *self = (opf_member *)link;
-    OPF_TRY(opf_member_check(self, step->caller, error));
+    if (atomic_load(&self->memory->state) & FAILED_BY)
+        OPF_TRY(opf_member_check(self, step->caller, error));
     /* Counting the resets keeps a stamp from before one from matching any after it. */
-    barrier b = {self, opf_next_side(link)->posts,
-                 (uint64_t)(self->resets + 1) << RESETS_SHIFT | link->steps, 0};
-    atomic_store_explicit(&opf_next_post(link)->stamp, b.stamp, memory_order_release);
+    const uint64_t stamp = (uint64_t)(self->resets + 1) << RESETS_SHIFT | link->steps;
+    atomic_store_explicit(&opf_next_post(link)->stamp, stamp, memory_order_release);
+    /* Its fence holds back the first look at the peers' posts. One that came sooner would only take
+     * their lines from them as they are about to write. */
+    opf_event_ring(&self->memory->bell);
     if (step->meanwhile)
         step->meanwhile(step->argument);
-    for (int spin = 0; !all_have_posted(&b) && spin < self->spins; spin++)
+    barrier b = {self, opf_next_side(link)->posts, stamp, 0};
+    for (int spin = 0; !all_have_posted(&b); spin++) {
+        if (spin == self->spins)
+            return await_posts(self, b, step, error);
         opf_relax();
-    opf_event_ring(&self->memory->bell); /* only now, so that its fence does not delay the reads */
-    return b.next == link->group.size ? OPF_OK : await_posts(self, &b, step, error);
+    }
+    return OPF_OK;
 }
 
 /* ---- Resetting */

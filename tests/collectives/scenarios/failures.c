@@ -178,6 +178,22 @@ static void a_repeated_call_is_checked_again_if_anything_changes(player *self) {
     reset_and_sum(self);
 }
 
+/* More calls than are remembered. Their shapes have one hash, which must decide nothing. */
+static void calls_that_take_turns_each_keep_their_own_plan(player *self) {
+    enum { SHAPES = 6, MOST = 6 * 33 + 1, ROOM = 4 * MOST };
+    float data[ROOM];
+    const opf_collective_reduce_attrs attrs = sum_attrs(self);
+    for (int turn = 0; turn < 12 * SHAPES; turn++) {
+        const int rows = 1 + turn / (1 + turn / 24) % SHAPES, columns = MOST - 33 * rows;
+        const opf_tensor *held = TENSOR(data, OPF_F32, rows, columns);
+        for (int i = 0; i < ROOM; i++)
+            data[i] = (float)(turn + self->rank);
+        CHECK_OK(self, opf_collective_reduce(self->context, held, &attrs, held, &self->error));
+        for (int i = 0; i < ROOM; i++)
+            CHECK(self, data[i] == (float)(i < rows * columns ? 2 * turn + 1 : turn + self->rank));
+    }
+}
+
 static void wrong_shares_and_roots_are_refused(player *self) {
     float data[8] = {0}, *other = data + (self->rank ? 0 : 2);
 #define CHECK_REFUSED(call, text)                        \
@@ -357,6 +373,7 @@ const scenario failures[] = {
     SCENARIO(no_two_kinds_of_call_are_confused, 3),
     SCENARIO(ranks_that_differ_in_root_share_or_order, 3),
     SCENARIO(a_repeated_call_is_checked_again_if_anything_changes, 2),
+    SCENARIO(calls_that_take_turns_each_keep_their_own_plan, 2),
     SCENARIO(wrong_shares_and_roots_are_refused, 2),
     SCENARIO(each_kind_of_call_names_the_missing_rank, 2),
     SCENARIO(wrong_pairs_are_refused, 2),
