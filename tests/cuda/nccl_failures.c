@@ -53,7 +53,7 @@ static void each_collective_fails_if_a_rank_differs_or_is_missing(void **state) 
         calls[0].timeout = BRIEFLY / 4;
         calls[1].op = SHARDED_OPS;
         try_sharded_calls(own, calls);
-        ASSERT_ERROR(&own->all->errors[0], OPF_DEADLINE_EXCEEDED, "timed out after 0.05 s");
+        ASSERT_ERROR(&own->all->errors[0], OPF_DEADLINE_EXCEEDED, "0.05 s waiting for rank 1");
         crew_free(own);
     }
 }

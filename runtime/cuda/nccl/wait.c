@@ -127,8 +127,12 @@ static opf_status check_deadline(const opf_nccl_member *self, const char *who, d
                                  double timeout, opf_error *error) {
     if (opf_now() - start < timeout)
         return OPF_OK;
+    /* NCCL does not say which rank is missing. */
+    const char *awaited = self->group.size != 2 ? "the other ranks"
+                          : self->group.rank    ? "rank 0"
+                                                : "rank 1";
     return OPF_FAIL(error, OPF_DEADLINE_EXCEEDED,
-                    "%s: timed out after %g s waiting for the other ranks, of %d", who, timeout,
+                    "%s: timed out after %g s waiting for %s, of %d ranks", who, timeout, awaited,
                     self->group.size);
 }
 
