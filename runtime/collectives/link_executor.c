@@ -33,8 +33,7 @@ static bool should_stream(const opf_link *link, const opf_collective *plan) {
 
 opf_status opf_execution_lacks(const opf_execution *run, size_t bytes, opf_error *error) {
     opf_error why;
-    opf_error_set(&why, OPF_RESOURCE_EXHAUSTED, "%s: cannot allocate %zu bytes of workspace",
-                  run->plan->op->name, bytes);
+    opf_lack_workspace(run->plan->op->name, bytes, &why);
     return opf_call_abandon(run->plan->call, &why, error);
 }
 

@@ -21,13 +21,20 @@ static int compare_name(const void *name, const void *kernels) {
     return strcmp(name, ((const opf_named_kernels *)kernels)->op_name);
 }
 
+static const opf_named_kernels *find_in(const opf_library *library, opf_device_type device,
+                                        const char *op_name) {
+    if (!library || library->device != device || library->kernel_count == 0)
+        return NULL;
+    return bsearch(op_name, library->kernels, library->kernel_count, sizeof *library->kernels,
+                   compare_name);
+}
+
 static const opf_named_kernels *find(opf_device_type device, const char *op_name, bool yields,
                                      const opf_library **owner) {
     for (const entry *each = atomic_load(&latest); each; each = each->earlier) {
         *owner = each->library;
-        const opf_named_kernels *found = bsearch(op_name, (*owner)->kernels, (*owner)->kernel_count,
-                                                 sizeof *found, compare_name);
-        if (found && (*owner)->device == device && (*owner)->yields == yields)
+        const opf_named_kernels *found = find_in(*owner, device, op_name);
+        if (found && (*owner)->yields == yields)
             return found;
     }
     return NULL;
@@ -83,19 +90,10 @@ static const entry *own_entry(const opf_op *op) {
     return NULL;
 }
 
-static const void *find_own(const opf_library *library, opf_device_type device, const opf_op *op) {
-    if (!library || library->device != device || library->kernel_count == 0)
-        return NULL;
-    const opf_named_kernels *found =
-        bsearch(op->name, library->kernels, library->kernel_count, sizeof *found, compare_name);
-    return found ? found->table : NULL;
-}
-
 const void *opf_kernel_table_find(opf_device_type device, const opf_op *op) {
     const entry *own = own_entry(op);
-    if (own)
-        return find_own(own->library, device, op);
     const opf_library *owner = NULL;
-    const opf_named_kernels *found = find(device, op->name, op->yields, &owner);
+    const opf_named_kernels *found =
+        own ? find_in(own->library, device, op->name) : find(device, op->name, op->yields, &owner);
     return found ? found->table : NULL;
 }

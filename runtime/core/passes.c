@@ -1,8 +1,9 @@
 #include "core/passes.h"
 
+#include "core/sizes.h"
 #include "core/walk.h"
 
-enum { ALIGNMENT = 256, MOST_OPERANDS = OPF_MAX_INPUTS + OPF_MAX_OUTPUTS };
+enum { MOST_OPERANDS = OPF_MAX_INPUTS + OPF_MAX_OUTPUTS };
 
 /* What all the passes of a call share. */
 typedef struct course {
@@ -64,7 +65,7 @@ static bool has_parts(const course *c, const opf_operand_info *output) {
 }
 
 static size_t room_for(const course *c, size_t count) {
-    return (count * opf_dtype_size(c->compute) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return opf_round_up(count * opf_dtype_size(c->compute), OPF_SCRATCH_ALIGNMENT);
 }
 
 /* The total's parts lie where the first output's will. */

@@ -8,10 +8,10 @@
  *
  * A reduce also has a temporary of the compute type, with a value for each of its sums:
  *
- *   pass            its last input    its outputs
- *   total                             the temporary: the sums
- *   finish          the temporary     those that are not per element, and the temporary: its
- * gradient rows, planes    the temporary     those that are not per channel
+ *   pass           last input   outputs
+ *   total                       the temporary: the sums
+ *   finish         temporary    those that are not per element, and the temporary's gradient
+ *   rows, planes   temporary    those that are not per channel
  *
  * The finish takes the temporary as one row, which also stands in for each per-element input. Its
  * per-channel outputs are not summed, and its part of a rank-0 output counts as one more row's. */

@@ -60,3 +60,8 @@ void opf_workspace_return(opf_context *context, void *data) {
     }
     free(returned);
 }
+
+opf_status opf_lack_workspace(const char *caller, size_t bytes, opf_error *error) {
+    return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "%s: cannot allocate %zu bytes of workspace",
+                    caller, bytes);
+}

@@ -14,4 +14,7 @@ void opf_workspace_free(opf_workspace *workspace);
 void *opf_workspace_take(opf_context *context, size_t bytes);
 void opf_workspace_return(opf_context *context, void *data);
 
+/* The error for a NULL from opf_workspace_take. */
+opf_status opf_lack_workspace(const char *caller, size_t bytes, opf_error *error);
+
 #endif

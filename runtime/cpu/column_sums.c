@@ -5,11 +5,6 @@
 #include "cpu/rows.h"
 #include "cpu/vec/element.h"
 
-static opf_status refuse_workspace(const opf_call *call, size_t bytes, opf_error *error) {
-    return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "%s: cannot allocate %zu bytes of workspace",
-                    call->op->name, bytes);
-}
-
 /* ---- Kernels that sum their columns. A share is some adjacent groups, and has its own stack. */
 
 typedef struct summing {
@@ -74,10 +69,6 @@ static void store_sums(const summing *s, const char *sums) {
                    s->p.walk.columns * call->output_views[i].element_size);
 }
 
-static size_t bits_to_reach(size_t count) {
-    return count > 1 ? 64 - (size_t)__builtin_clzll(count - 1) : 0;
-}
-
 static void plan_shares(summing *s, size_t work) {
     opf_rows_plan *p = &s->p;
     s->group_rows = opf_group_rows(p->walk.rows, p->walk.columns);
@@ -86,9 +77,9 @@ static void plan_shares(summing *s, size_t work) {
     p->shares = opf_lesser(opf_threads_for(p->call->context, work), s->groups);
     /* From a share's first group the subtrees grow, and towards its last they shrink. */
     const size_t most_groups = opf_divide_up(s->groups, p->shares);
-    const size_t slots = opf_lesser(most_groups, 2 * bits_to_reach(most_groups) + 1);
-    s->share_bytes = p->scratch_bytes + OPF_CACHE_LINE +
-                     opf_divide_up(slots * s->slot_bytes, OPF_CACHE_LINE) * OPF_CACHE_LINE;
+    const size_t slots = opf_lesser(most_groups, 2 * opf_bits_to_reach(most_groups) + 1);
+    s->share_bytes =
+        p->scratch_bytes + OPF_CACHE_LINE + opf_round_up(slots * s->slot_bytes, OPF_CACHE_LINE);
 }
 
 static void clear_sums(const opf_call *call) {
@@ -118,12 +109,12 @@ static opf_status run_pass(const opf_pass_device *device, const opf_call *call, 
     plan_shares(&s, work);
     s.p.scratch = opf_workspace_take(call->context, s.p.shares * s.share_bytes);
     if (!s.p.scratch)
-        return refuse_workspace(call, s.p.shares * s.share_bytes, error);
+        return opf_lack_workspace(call->op->name, s.p.shares * s.share_bytes, error);
 
     const opf_lap stores = opf_plan_row_stores(&s.p);
     opf_parallel_ranges(call->context, s.p.shares, work, run_shares, &s);
     cursor next = {0, first_slot(&s, 0)};
-    store_sums(&s, join_groups(&s, &next, 0, (size_t)1 << bits_to_reach(s.groups)));
+    store_sums(&s, join_groups(&s, &next, 0, (size_t)1 << opf_bits_to_reach(s.groups)));
     opf_lap_end(&stores);
     opf_lap_end(&middling);
     opf_workspace_return(call->context, s.p.scratch);
@@ -136,7 +127,7 @@ static opf_status run_pass(const opf_pass_device *device, const opf_call *call, 
     static type name(const type *terms, size_t rows, size_t columns) {                          \
         if (rows <= 2)                                                                          \
             return rows == 2 ? terms[0] + terms[columns] : rows ? terms[0] : 0;                 \
-        const size_t left = (size_t)1 << (bits_to_reach(rows) - 1);                             \
+        const size_t left = (size_t)1 << (opf_bits_to_reach(rows) - 1);                         \
         return name(terms, left, columns) + name(terms + left * columns, rows - left, columns); \
     }
 
@@ -167,7 +158,7 @@ opf_status opf_cpu_passes(const opf_call *call, opf_error *error) {
     OPF_TRY(opf_plan_passes(call, cpu.compute, &bytes, error));
     char *scratch = bytes ? opf_workspace_take(call->context, bytes) : NULL;
     if (bytes && !scratch)
-        return refuse_workspace(call, bytes, error);
+        return opf_lack_workspace(call->op->name, bytes, error);
     const opf_status status = opf_run_passes(call, &cpu, scratch, error);
     if (scratch)
         opf_workspace_return(call->context, scratch);

@@ -36,7 +36,7 @@ static bool is_gathered(const opf_call *call, size_t input) {
 
 static size_t padded_elements(const opf_call *call) {
     const size_t elements = call->input_views[call->op->primary].elements;
-    return opf_divide_up(elements, OPF_CACHE_LINE) * OPF_CACHE_LINE;
+    return opf_round_up(elements, OPF_CACHE_LINE);
 }
 
 size_t opf_gathered_bytes(const opf_call *call) {

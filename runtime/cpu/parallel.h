@@ -2,17 +2,10 @@
 #ifndef OPF_CPU_PARALLEL_H
 #define OPF_CPU_PARALLEL_H
 
+#include "core/sizes.h"
 #include "opforge/context.h"
 
 #define OPF_CACHE_LINE 64
-
-static inline size_t opf_lesser(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static inline size_t opf_divide_up(size_t a, size_t b) {
-    return (a + b - 1) / b;
-}
 
 static inline size_t opf_bytes_before_line(const void *address) {
     return -(uintptr_t)address % OPF_CACHE_LINE;

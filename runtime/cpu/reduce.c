@@ -208,7 +208,7 @@ static void narrow_strips(pass *p, size_t bytes) {
         return;
     const size_t narrowest = NARROW_STRIP_BYTES / term_size(p);
     const size_t each = opf_divide_up(p->order.width, opf_divide_up(threads, p->order.slabs));
-    p->cut = opf_lesser(p->cut, opf_divide_up(each, narrowest) * narrowest);
+    p->cut = opf_lesser(p->cut, opf_round_up(each, narrowest));
     p->cuts = opf_divide_up(p->order.width, p->cut);
 }
 
@@ -245,7 +245,7 @@ static void run_passes(pass *p, char *buffers[2]) {
 static size_t sum_bytes(const pass *p) {
     const size_t bytes =
         is_last(p) && !p->order.along_rows ? 0 : opf_split_elements(p->order.next) * p->sum_size;
-    return opf_divide_up(bytes, OPF_CACHE_LINE) * OPF_CACHE_LINE;
+    return opf_round_up(bytes, OPF_CACHE_LINE);
 }
 
 static __attribute__((noinline)) opf_status run_planned(const opf_call *call, opf_error *error) {
@@ -273,8 +273,7 @@ static __attribute__((noinline)) opf_status run_planned(const opf_call *call, op
     _Alignas(OPF_CACHE_LINE) char small[STACK_BYTES];
     char *scratch = bytes <= sizeof small ? small : opf_workspace_take(call->context, bytes);
     if (!scratch)
-        return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "%s: cannot allocate %zu bytes of workspace",
-                        call->op->name, bytes);
+        return opf_lack_workspace(call->op->name, bytes, error);
     opf_call dense;
     if (gathered) {
         opf_gather_inputs(call, scratch + (bytes - gathered), &dense);

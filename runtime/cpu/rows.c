@@ -223,9 +223,7 @@ opf_status opf_cpu_rows(const opf_call *call, opf_error *error) {
     if (shares_rows || p.scratch_bytes > STACK_SCRATCH_BYTES) {
         p.scratch = opf_workspace_take(call->context, p.shares * p.scratch_bytes);
         if (!p.scratch)
-            return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED,
-                            "%s: cannot allocate %zu bytes of workspace", call->op->name,
-                            p.shares * p.scratch_bytes);
+            return opf_lack_workspace(call->op->name, p.shares * p.scratch_bytes, error);
     }
 
     const opf_lap stores = opf_plan_row_stores(&p);

@@ -67,7 +67,7 @@ static void size_batches(opf_rows_plan *p, column_bytes column) {
     while (p->batch > 1 && p->batch * held_bytes > opf_settled_tuning.small_bytes / 2)
         p->batch /= 2;
     p->scratch_bytes = (size_t)kernels->param_count * OPF_PARAM_BYTES +
-                       opf_divide_up(p->batch * own_bytes, OPF_CACHE_LINE) * OPF_CACHE_LINE;
+                       opf_round_up(p->batch * own_bytes, OPF_CACHE_LINE);
 }
 
 /* The first loop asks for what it is about to read. The later ones find their rows in the cache.

@@ -1,7 +1,6 @@
 /* The bodies of the collective ops on GPUs. */
 #include "cuda/collectives.h"
 
-#include "cpu/parallel.h"
 #include "cuda/nccl/group.h"
 
 #include <string.h>
@@ -87,10 +86,6 @@ opf_status opfnn_collective_broadcast_cuda(const opf_call *call, const opf_cuda_
 
 /* ---- What the executors queue */
 
-static bool starts_a_pack(uintptr_t address, size_t lanes, size_t element_size) {
-    return (address & (lanes * element_size - 1)) == 0;
-}
-
 /* A merge that has no operands but its parts and results. */
 static void plan_bare(opf_cuda_map_plan *map, const opf_call *merging, opf_cuda_slice slice,
                       size_t lanes) {
@@ -110,17 +105,17 @@ opf_status opf_cuda_merge(const opf_cuda_queue *queue, const opf_collective *pla
         plan_bare(map, plan->merging, slice, lanes);
     else
         opf_cuda_plan_operands(map, &parts->walk, plan->merging, lanes);
-    bool in_packs = map->packed > slice.begin && starts_a_pack(parts->part_pitch, lanes, part_size);
+    bool in_packs =
+        map->packed > slice.begin && opf_cuda_starts_a_pack(parts->part_pitch, lanes, part_size);
     for (int rank = 0; rank < (parts->part_pitch ? 1 : parts->part_count); rank++)
-        in_packs &= starts_a_pack((uintptr_t)parts->parts[rank], lanes, part_size);
+        in_packs &= opf_cuda_starts_a_pack((uintptr_t)parts->parts[rank], lanes, part_size);
     for (int rank = 0; rank < parts->result_count; rank++)
-        in_packs &= starts_a_pack((uintptr_t)parts->results[rank], lanes,
-                                  opf_cuda_merged_size(plan, merger));
+        in_packs &= opf_cuda_starts_a_pack((uintptr_t)parts->results[rank], lanes,
+                                           opf_cuda_merged_size(plan, merger));
     map->begin = slice.begin;
     map->packed = in_packs ? opf_lesser(map->packed, slice.end) : slice.begin;
     map->end = slice.end;
-    const size_t packs = (map->packed - map->begin) / lanes, singles = map->end - map->packed;
-    const size_t blocks = opf_divide_up(packs > singles ? packs : singles, OPF_CUDA_THREADS);
+    const size_t blocks = opf_cuda_blocks_for(map, merger->merge);
     return opf_cuda_check(merger->merge->write(&queue->target, blocks, parts), queue->who, error);
 }
 

@@ -1,5 +1,4 @@
 /* Which elements of a map, or of an all_reduce's merge, can be taken in packs. */
-#include "cpu/parallel.h"
 #include "cuda/patterns.h"
 
 #include <string.h>
@@ -10,14 +9,10 @@ enum { SLICE_GRAIN = 128 };
 opf_cuda_divisor opf_cuda_divisor_of(uint64_t value) {
     if (value <= 1)
         return (opf_cuda_divisor){1, 1, 0, 1};
-    const uint32_t shift = 64 - (uint32_t)__builtin_clzll(value - 1);
+    const uint32_t shift = opf_bits_to_reach(value);
     const unsigned __int128 excess = ((uint64_t)1 << shift) - value;
     const uint64_t fraction = (uint64_t)((excess << 64) / value);
     return (opf_cuda_divisor){value, fraction + 1, shift, (uint32_t)(fraction >> 32) + 1};
-}
-
-static bool is_aligned(const void *data, size_t pack_bytes) {
-    return (uintptr_t)data % pack_bytes == 0;
 }
 
 void opf_cuda_describe_call(opf_cuda_map_plan *plan, const opf_call *call) {
@@ -31,7 +26,7 @@ void opf_cuda_describe_call(opf_cuda_map_plan *plan, const opf_call *call) {
 }
 
 static bool starts_a_pack(const opf_operand_info *info, const opf_view *view, size_t lanes) {
-    return info->single || is_aligned(view->data, lanes * view->element_size);
+    return info->single || opf_cuda_starts_a_pack((uintptr_t)view->data, lanes, view->element_size);
 }
 
 void opf_cuda_plan_operands(opf_cuda_map_plan *plan, opf_cuda_walk *walk, const opf_call *call,
@@ -68,7 +63,7 @@ void opf_cuda_plan_operands(opf_cuda_map_plan *plan, opf_cuda_walk *walk, const 
 
 /* No thread comes back for more: many small blocks keep the most loads in flight, and end together.
  */
-static size_t blocks_for(const opf_cuda_map_plan *plan, const opf_cuda_kernels *kernels) {
+size_t opf_cuda_blocks_for(const opf_cuda_map_plan *plan, const opf_cuda_kernels *kernels) {
     const size_t packs = (plan->packed - plan->begin) / kernels->lanes;
     const size_t singles = plan->end - plan->packed, each = kernels->places ? kernels->places : 1;
     return opf_divide_up(packs > singles ? packs : singles, each * OPF_CUDA_THREADS);
@@ -92,7 +87,8 @@ opf_status opf_cuda_run_map(const opf_cuda_queue *queue, const opf_call *call,
     opf_cuda_plan_operands(&plan.map, &plan.walk, call, kernels->lanes);
     if (plan.walk.count && !kernels->walks)
         give_gaps(&plan.map, call);
-    OPF_CUDA_TRY(queue, kernels->write(&queue->target, blocks_for(&plan.map, kernels), &plan));
+    OPF_CUDA_TRY(queue,
+                 kernels->write(&queue->target, opf_cuda_blocks_for(&plan.map, kernels), &plan));
     return OPF_OK;
 }
 

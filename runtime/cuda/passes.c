@@ -1,11 +1,8 @@
 /* The passes of a backward op. For a per-channel output, a kernel stores the sums of each group of
  * rows, which another launch then adds. */
 #include "core/column_order.h"
-#include "cpu/parallel.h"
 #include "cuda/column_sums.h"
 #include "cuda/patterns.h"
-
-enum { ALIGNMENT = 256 };
 
 typedef struct gpu {
     opf_pass_device device; /* first, so that its functions can reach the rest */
@@ -27,7 +24,7 @@ static opf_column_terms groups_of(const opf_call *call, opf_dtype compute) {
 }
 
 static size_t room_for(const opf_column_terms *m) {
-    return opf_divide_up(m->rows * m->columns * opf_dtype_size(m->compute), ALIGNMENT) * ALIGNMENT;
+    return opf_round_up(m->rows * m->columns * opf_dtype_size(m->compute), OPF_SCRATCH_ALIGNMENT);
 }
 
 static opf_status run_pass(const opf_pass_device *device, const opf_call *pass, opf_error *error) {

@@ -2,16 +2,22 @@
 #ifndef OPF_CUDA_PATTERNS_H
 #define OPF_CUDA_PATTERNS_H
 
+#include "core/sizes.h"
 #include "core/walk.h"
 #include "cuda/queue.h"
 
 /* Of the least power of two, up to most, that reaches count. */
 static inline unsigned opf_cuda_bits_to_reach(size_t count, size_t most) {
-    unsigned bits = 0;
-    while ((size_t)1 << bits < count && (size_t)1 << bits < most)
-        bits++;
-    return bits;
+    return opf_bits_to_reach(opf_lesser(count, most));
 }
+
+/* For an address, or a distance in bytes. Both factors are powers of two. */
+static inline bool opf_cuda_starts_a_pack(uintptr_t place, size_t lanes, size_t element_size) {
+    return (place & (lanes * element_size - 1)) == 0;
+}
+
+/* How many blocks a map or a merge is launched with. */
+size_t opf_cuda_blocks_for(const opf_cuda_map_plan *plan, const opf_cuda_kernels *kernels);
 
 /* Fails if the kernels cannot follow the call's strides. The functions below count on it. */
 opf_status opf_cuda_check_strides(const opf_call *call, const opf_cuda_kernels *kernels,

@@ -3,11 +3,8 @@
 #include "cuda/patterns.h"
 #include "cuda/reduce_plan.h"
 
-enum {
-    /* One block gets through so many tiles in about the time that another launch would take. */
-    FEW_TILES = 4,
-    SCRATCH_ALIGNMENT = 256
-};
+/* One block gets through so many tiles in about the time that another launch would take. */
+enum { FEW_TILES = 4 };
 
 /* lanes is how many terms a thread loads at once. */
 static void cut_into_tiles(opf_cuda_pass *pass, size_t lanes, size_t sum_size) {
@@ -37,7 +34,7 @@ static opf_cuda_pass pass_after(const opf_cuda_pass *earlier, size_t sum_size) {
 
 static size_t sum_bytes(const opf_cuda_pass *pass, size_t sum_size) {
     const size_t count = opf_pass_is_last(&pass->order) ? 0 : opf_split_elements(pass->order.next);
-    return opf_divide_up(count * sum_size, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+    return opf_round_up(count * sum_size, OPF_SCRATCH_ALIGNMENT);
 }
 
 /* Passes write to the two buffers in turn, and each writes less than the one before. */

@@ -176,9 +176,8 @@ static void form_groups(planner *p) {
 static void hold_sums(const planner *p) {
     enum { LINE = 128 };
     opf_cuda_rows_plan *plan = p->plan;
-    const size_t start = opf_divide_up(plan->shared_bytes, LINE) * LINE;
-    const size_t pitch =
-        opf_divide_up(plan->columns * p->kernels->sum_size, LINE) * LINE + LINE / 2;
+    const size_t start = opf_round_up(plan->shared_bytes, LINE);
+    const size_t pitch = opf_round_up(plan->columns * p->kernels->sum_size, LINE) + LINE / 2;
     const size_t end = start + plan->tile_rows * p->sums * pitch;
     if (p->sums == 0 || plan->stretches.value > 1 || end > plan->shared_limit)
         return;

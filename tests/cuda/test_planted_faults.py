@@ -27,7 +27,7 @@ FAULTS = {
         "is wrong",
     ),
     "misaligned vector load": (
-        "map.c", "data % pack_bytes == 0", "data % pack_bytes < 16", "runtime/cuda/map.o",
+        "map.c", "(uintptr_t)view->data, lanes", "0, lanes", "runtime/cuda/map.o",
         "kernels", "misaligned address",
     ),
     "missing event": (

@@ -225,7 +225,7 @@ opf_status opf_member_reset(opf_group *group, double timeout, opf_error *error) 
 
 static size_t post_bytes(int size) {
     const size_t bytes = sizeof(opf_post) + opf_link_mail_bytes(size);
-    return opf_divide_up(bytes, OPF_LINE_PAIR) * OPF_LINE_PAIR;
+    return opf_round_up(bytes, OPF_LINE_PAIR);
 }
 
 static size_t row_bytes(int size) {

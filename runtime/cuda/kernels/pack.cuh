@@ -224,6 +224,21 @@ template <bool IS_BF16> OPF_DEVICE uint32_t to_16_bit_pair(float low, float high
 #endif
 }
 
+/* ---- Within a warp, all of which must call these */
+
+template <class T> OPF_DEVICE T value_in_lane(T value, unsigned lane) {
+    constexpr int WORDS = (sizeof(T) + 3) / 4;
+    unsigned words[WORDS] = {};
+    memcpy(words, &value, sizeof value);
+    OPF_EACH(i, WORDS) words[i] = __shfl_sync(~0U, words[i], lane);
+    memcpy(&value, words, sizeof value);
+    return value;
+}
+
+OPF_DEVICE unsigned lane_in_warp() {
+    return threadIdx.x % OPF_CUDA_WARP;
+}
+
 } // namespace opf
 
 #endif

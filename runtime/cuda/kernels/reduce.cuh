@@ -143,23 +143,16 @@ OPF_DEVICE void fold_rest(const opf_cuda_map_plan &plan, const opf_cuda_pass &pa
 
 /* ---- Along the rows. A team holds the virtual lanes of one piece, and folds them in halves. */
 
-template <class T> OPF_DEVICE T shuffle_down(T value, unsigned distance) {
-    constexpr int WORDS = (sizeof(T) + 3) / 4;
-    unsigned words[WORDS] = {};
-    memcpy(words, &value, sizeof value);
-    OPF_EACH(i, WORDS) words[i] = __shfl_down_sync(~0U, words[i], distance);
-    memcpy(&value, words, sizeof value);
-    return value;
-}
-
-/* A half that lies past the piece's end is left out. The whole warp must call this. */
+/* A half that lies past the piece's end is left out. The whole warp must call this, and a team's
+ * first thread gets its sum. */
 template <class Body, class Sum, int OWN>
 OPF_DEVICE Sum merge_halves(const opf_cuda_map_plan &plan, pack<Sum, OWN> sums, unsigned team,
                             unsigned length) {
 #pragma unroll 1
     for (unsigned distance = team / 2; distance > 0; distance /= 2) {
         OPF_EACH(i, OWN) {
-            const Sum merged = Body::merge(plan, sums[i], shuffle_down(sums[i], distance));
+            const Sum other = value_in_lane(sums[i], lane_in_warp() ^ distance);
+            const Sum merged = Body::merge(plan, sums[i], other);
             sums[i] = distance * OWN < length ? merged : sums[i];
         }
     }

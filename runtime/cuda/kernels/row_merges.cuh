@@ -8,25 +8,10 @@
 
 namespace opf {
 
-template <class T> OPF_DEVICE T value_in_lane(T value, unsigned lane) {
-    constexpr int WORDS = (sizeof(T) + 3) / 4;
-    unsigned words[WORDS] = {};
-    memcpy(words, &value, sizeof value);
-    OPF_EACH(i, WORDS) words[i] = __shfl_sync(~0U, words[i], lane);
-    memcpy(&value, words, sizeof value);
-    return value;
-}
-
-OPF_DEVICE unsigned lane_in_warp() {
-    return threadIdx.x % OPF_CUDA_WARP;
-}
-
 /* Whether every order gives the same bits. */
 template <auto MERGE> constexpr bool IS_ORDERLESS = false;
 template <> inline constexpr bool IS_ORDERLESS<vf32_min> = true;
 template <> inline constexpr bool IS_ORDERLESS<vf32_max> = true;
-template <> inline constexpr bool IS_ORDERLESS<vf64_min> = true;
-template <> inline constexpr bool IS_ORDERLESS<vf64_max> = true;
 
 /* Step 1, for one lane of a thread's packs. A team that is narrower than the leaf's lanes has
  * several of them in turn, and so begins step 2 as well. */

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-enum { ALIGNMENT = 256 };
-
 void opf_nccl_add(const opf_nccl_turn *turn, opf_nccl_step step) {
     opf_nccl_round *round = &turn->member->round;
     if (step.bytes)
@@ -95,12 +93,12 @@ static void choose_steps(opf_nccl_member *member, rehearsal *self) {
 static cudaError_t give_memory(rehearsal *self) {
     size_t bytes = 0;
     for (size_t i = 0; i < self->count; i++)
-        bytes += opf_divide_up(self->steps[i].bytes, ALIGNMENT) * ALIGNMENT;
+        bytes += opf_round_up(self->steps[i].bytes, OPF_SCRATCH_ALIGNMENT);
     const cudaError_t result = cudaMallocAsync(&self->memory, bytes, self->on.stream);
     char *next = self->memory;
     for (size_t i = 0; result == cudaSuccess && i < self->count; i++) {
         self->steps[i].from = self->steps[i].to = next;
-        next += opf_divide_up(self->steps[i].bytes, ALIGNMENT) * ALIGNMENT;
+        next += opf_round_up(self->steps[i].bytes, OPF_SCRATCH_ALIGNMENT);
     }
     return result;
 }
