@@ -49,7 +49,7 @@ typedef struct opf_step {
     size_t mail, parts, sums, row;
     opf_route route; /* of the row */
     /* Unless NULL, work of the rank's own for while the step is under way. It is done if the step
-     * succeeds. */
+     * succeeds and the digests agree. */
     void (*meanwhile)(void *argument);
     void *argument;
 } opf_step;

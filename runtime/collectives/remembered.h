@@ -9,8 +9,9 @@ enum { OPF_REMEMBERED_CALLS = 4 };
 
 /* All that the checks and the plan of a call follow from. */
 typedef struct opf_call_facts {
-    size_t count;
-    int64_t words[3 + OPF_MAX_ATTRS + 2 * (2 + OPF_MAX_RANK)];
+    size_t count; /* of words */
+    const opf_op *op;
+    int64_t words[2 + OPF_MAX_ATTRS + 2 * (2 + OPF_MAX_RANK)];
 } opf_call_facts;
 
 typedef struct opf_remembered_tensor {

@@ -36,7 +36,7 @@ static void keep(opf_remembered_call *kept, const opf_collective *plan) {
 
 /* A weak hash will do, since a collision only keeps a call that did not deserve it. */
 static bool has_come_before(opf_remembered *all, const opf_call_facts *facts) {
-    uint64_t hash = 0;
+    uint64_t hash = (uintptr_t)facts->op;
     for (size_t i = 0; i < facts->count; i++)
         hash = hash * 33 + (uint64_t)facts->words[i];
     for (size_t i = 0; i < OPF_REMEMBERED_CALLS; i++)
@@ -47,7 +47,8 @@ static bool has_come_before(opf_remembered *all, const opf_call_facts *facts) {
 }
 
 void opf_remember(opf_remembered *all, const opf_collective *plan, const opf_call_facts *facts) {
-    if (!facts || !plan->call || !has_come_before(all, facts))
+    /* The plan is another op's if a user's native body makes collective calls of its own. */
+    if (!facts || facts->op != plan->op || !has_come_before(all, facts))
         return;
     opf_remembered_call *kept = &all->calls[all->kept_count++ % OPF_REMEMBERED_CALLS];
     memcpy(&kept->facts, facts, bytes_of(facts));

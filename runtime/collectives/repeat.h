@@ -31,8 +31,8 @@ OPF_PER_OP int64_t *opf_note_tensor(const opf_tensor *tensor, int64_t *next) {
 OPF_PER_OP bool opf_note_facts(const opf_op *op, const opf_call *call, opf_call_facts *facts) {
     if (!opf_is_repeatable_tensor(call->inputs[0]) || !opf_is_repeatable_tensor(call->outputs[0]))
         return false;
+    facts->op = op;
     int64_t *next = facts->words;
-    *next++ = (int64_t)(uintptr_t)op;
     *next++ = (int64_t)(uintptr_t)call->context;
     *next++ = opf_call_float_mode(op, call);
     OPF_FOR_ALL(i, op->attr_count) {

@@ -45,11 +45,12 @@ static opf_status join_and_call(trial *t, player *self) {
     opf_status status = opf_group_join(self->group, t->kind == DELAY ? 3600 : 0.1, &self->error);
     t->reports[self->rank].has_joined = status == OPF_OK;
     uint64_t shared = t->seed;
-    for (int call = 0; status == OPF_OK && call < (t->kind == DELAY ? CALLS_IF_DELAYED : 1 << 24);
-         call++) {
+    const int calls = t->kind == DELAY ? CALLS_IF_DELAYED : 1 << 24;
+    for (int call = 0; status == OPF_OK && call < calls; call++) {
         const int64_t length = (int64_t)(random_next(&shared) % (4U << random_next(&shared) % 18));
         const call_kind *kind = &call_kinds[random_next(&shared) % CALL_KINDS];
-        status = kind->call(self, length, call, t->kind == STOP ? 0.03 : 3600);
+        const int times = random_next(&shared) % 2 ? 1 : 6;
+        status = call_alike(self, kind, times, length, call, t->kind == STOP ? 0.03 : 3600);
     }
     return status;
 }

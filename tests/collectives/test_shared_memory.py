@@ -42,12 +42,7 @@ def test_a_child_does_not_act_as_its_parents_rank():
 @pytest.mark.xdist_group("tsan")
 def test_threads_under_tsan():
     """Processes run the same protocol, where the sanitizer cannot follow it."""
-    names = ["permutations", "a_rank_uses_its_threads", "any_thread_can_abort"]
-    names += ["failures_at_random_moments", "every_rank_hears_what_differs"]
-    names += ["every_kind_at_every_size", "every_kind_past_the_cache"]
-    names += ["the_fused_norm_on_several_threads", "calls_that_take_turns_each_keep_their_own_plan"]
-    names += ["no_two_kinds_of_call_are_confused", "each_kind_of_call_names_the_missing_rank"]
-    assert "passed" in run(*program("scenarios", "tsan"), "threads", "23", *names)
+    assert "passed" in run(*program("scenarios", "tsan"), "threads", "23", "all")
 
 
 @pytest.mark.xdist_group("plain")

@@ -153,3 +153,12 @@ const call_kind call_kinds[CALL_KINDS] = {
     {"CollectiveReduceAddRMSNorm", checked_norm},
     {"opf_group_barrier", checked_barrier},
 };
+
+/* Numbers so far apart have the same root and the same buffers, if calloc gives those again. */
+opf_status call_alike(player *self, const call_kind *kind, int times, int64_t length, int number,
+                      double timeout) {
+    opf_status status = OPF_OK;
+    for (int time = 0; status == OPF_OK && time < times; time++)
+        status = kind->call(self, length, number + 2 * self->size * time, timeout);
+    return status;
+}

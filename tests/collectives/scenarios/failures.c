@@ -1,4 +1,5 @@
 /* Ranks that disagree, fail, stay away or leave. */
+#include "collectives/repeat.h"
 #include "collectives/scenario.h"
 #include "opforge/nn/ops.h"
 #include "support/numbers.h"
@@ -194,6 +195,17 @@ static void calls_that_take_turns_each_keep_their_own_plan(player *self) {
     }
 }
 
+/* As the typed function of a user's native op does, whose body calls CollectivePermute. */
+static void an_op_is_not_remembered_by_a_plan_of_its_body(player *self) {
+    static const opf_op wrapper = {.name = "Wrapper"};
+    const opf_call_facts facts = {.op = &wrapper};
+    for (int turn = 0; turn < 4; turn++) {
+        CHECK(self, !opf_repeat_call(self->context, 0, &facts, &(opf_status){0}, &self->error));
+        CHECK_OK(self, call_kinds[4].call(self, 8, turn, 0));
+        opf_end_repeatable();
+    }
+}
+
 static void wrong_shares_and_roots_are_refused(player *self) {
     float data[8] = {0}, *other = data + (self->rank ? 0 : 2);
 #define CHECK_REFUSED(call, text)                        \
@@ -374,6 +386,7 @@ const scenario failures[] = {
     SCENARIO(ranks_that_differ_in_root_share_or_order, 3),
     SCENARIO(a_repeated_call_is_checked_again_if_anything_changes, 2),
     SCENARIO(calls_that_take_turns_each_keep_their_own_plan, 2),
+    SCENARIO(an_op_is_not_remembered_by_a_plan_of_its_body, 2),
     SCENARIO(wrong_shares_and_roots_are_refused, 2),
     SCENARIO(each_kind_of_call_names_the_missing_rank, 2),
     SCENARIO(wrong_pairs_are_refused, 2),

@@ -121,19 +121,19 @@ static void rank_one_exits(player *self) {
     CHECK_FAILS(self, checked_sum(self, 1024, 0, 120), OPF_CANCELLED, "rank 1 has left the group");
 }
 
-static void act_as_the_child(player *self) {
-    int32_t held = 1000;
-    const opf_tensor *tensor = TENSOR(&held, OPF_I32, 1);
+static void act_as_the_child(player *self, int32_t *held) {
+    *held = 1000;
+    const opf_tensor *tensor = TENSOR(held, OPF_I32, 1);
     opf_collective_permute_attrs attrs = OPF_COLLECTIVE_PERMUTE_ATTRS_INIT;
     attrs.group_size = self->size;
 #define CHECK_REFUSED(call) CHECK_FAILS(self, call, OPF_FAILED_PRECONDITION, "through fork")
-    CHECK_REFUSED(sum(self, OPF_I32, 1, &held));
+    CHECK_REFUSED(sum(self, OPF_I32, 1, held));
     CHECK_REFUSED(opf_collective_permute(self->context, tensor,
                                          TENSOR(((int32_t[]){0, 1}), OPF_I32, 1, 2), &attrs, tensor,
                                          &self->error));
     CHECK_REFUSED(opf_group_reset(self->group, 120, &self->error));
     CHECK_REFUSED(opf_group_join(self->group, 120, &self->error));
-    CHECK(self, sum(self, OPF_I8, 1, &held) == OPF_INVALID_ARGUMENT && held == 1000);
+    CHECK(self, sum(self, OPF_I8, 1, held) == OPF_INVALID_ARGUMENT && *held == 1000);
     opf_group_abort(self->group, "by the child");
     opf_group_free(self->group);
     if (getenv("PMI_SIZE") || getenv("OMPI_COMM_WORLD_SIZE"))
@@ -142,17 +142,20 @@ static void act_as_the_child(player *self) {
 
 /* Nothing that the child does, its exit included, may reach the parent's peers. */
 static void rank_one_forks(player *self) {
+    int32_t held = 0;
+    for (int turn = 0; turn < 3; turn++) /* so that the child inherits a remembered call */
+        CHECK_OK(self, sum(self, OPF_I32, 1, &held));
     if (self->rank == 1) {
         fflush(stdout);
         const pid_t child = fork();
         if (child == 0) {
-            act_as_the_child(self);
+            act_as_the_child(self, &held);
             exit(0);
         }
         int status = -1;
         CHECK(self, waitpid(child, &status, 0) == child && status == 0);
     }
-    int32_t held = self->rank + 1;
+    held = self->rank + 1;
     CHECK_OK(self, sum(self, OPF_I32, 1, &held));
     CHECK(self, held == 3);
 }

@@ -19,6 +19,13 @@ static void every_kind_at_every_size(player *self) {
     }
 }
 
+static void every_kind_again_and_again(player *self) {
+    const int64_t lengths[] = {8, 1000, 70000};
+    for (size_t i = 0; i < 2 * COUNT(lengths); i++)
+        for (size_t kind = 0; kind < CALL_KINDS; kind++)
+            CHECK_OK(self, call_alike(self, &call_kinds[kind], 5, lengths[i / 2], (int)i, 120));
+}
+
 /* Past the cache, where threads work in each other's buffers; then one rank uses threads too. */
 static void every_kind_past_the_cache(player *self) {
     for (int number = 14; number < 16; number++) {
@@ -225,6 +232,7 @@ static void nobody_leaves_a_barrier_before_the_last_has_come(player *self) {
 
 const scenario sharded[] = {
     SCENARIO(every_kind_at_every_size, 0),
+    SCENARIO(every_kind_again_and_again, 3),
     SCENARIO(every_kind_past_the_cache, 2),
     SCENARIO(the_fused_norm_on_several_threads, 0),
     SCENARIO(gather_and_broadcast_take_every_type, 3),

@@ -77,12 +77,13 @@ static opf_status exchange(opf_endpoint *self, const opf_step *step, opf_error *
     const opf_side *side = opf_next_side(&self->link);
     const opf_route all = {OPF_ALL_RANKS, OPF_ALL_RANKS};
     OPF_TRY(check(self, step->caller, error));
-    if (step->posts) {
+    if (step->posts)
         trade(self, all, (opf_places){(char *)opf_next_post(&self->link), 0},
               opf_mail_offset(step->mail) + step->mail, side->posts, (size_t)side->posts.stride,
               TAG_POST);
+    if (step->posts && step->parts + step->row > 0) {
         OPF_TRY(await_messages(self, step, error));
-        if (!digests_agree(self) || step->parts + step->row == 0)
+        if (!digests_agree(self))
             return OPF_OK;
     }
     if (step->parts)
