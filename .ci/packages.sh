@@ -90,6 +90,18 @@ want_pytorch() {
         echo "PyTorch needs micromamba, or OPF_TORCH_PYTHON. Its tests will be skipped." >&2
 }
 
+need_lint_tools() {
+    need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${LINT_PACKAGES[@]}"
+    need_python_tools
+}
+
+need_test_tools() {
+    need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+    want_packages "${EMULATOR_PACKAGES[@]}" "${MPI_PACKAGES[@]}"
+    need_python_tools
+    want_pytorch
+}
+
 # Sets BENCH_PYTHON to a Python with as many peers beside it as can be had. OPF_BENCH_PYTHON names
 # one to use as it is.
 want_bench_peers() {

@@ -58,14 +58,14 @@ IS_LONG_RUN = "OPF_TEST_LONG" in os.environ
 # The AVX-512 kernels have the AVX2 ones' loops, and guard pages watch their loads and stores.
 _SANITIZED = "-O1 -gline-tables-only -DOPF_WITHOUT_AVX512 -fsanitize="
 
-# Line numbers would add a sixth to the kernels' build. Take this out to have them in a report.
-_NO_LINES = "-g0"
+# Unoptimised, kernels compile in a fifth of the time.
+_UNLESS_LONG = "" if IS_LONG_RUN else "-O0"
 
-# With all checks inline, the kernels take five times as long to compile. The vector ones have the
-# scalar ones' loops, so only those check the arithmetic on pointers.
+# With all checks inline, optimised kernels take five times as long to compile. The vector ones have
+# the scalar ones' loops, so only those check the arithmetic on pointers.
 _SMALL_CHECKS = (
     "-fsanitize-trap=undefined -fno-sanitize-address-use-after-scope"
-    f" -mllvm -asan-instrumentation-with-call-threshold=0 {_NO_LINES}"
+    f" -mllvm -asan-instrumentation-with-call-threshold=0 {_UNLESS_LONG}"
 )
 
 FLAVOURS = {
@@ -87,7 +87,7 @@ FLAVOURS = {
         launcher=FIXED_ADDRESSES,
         plain_test_ops=True,  # its suites call only the shipped ops
         op_flags="-O0",
-        scalar_flags=_NO_LINES,
+        scalar_flags=_UNLESS_LONG,
     ),
     "arm": Flavour(
         "build/arm",
@@ -96,8 +96,8 @@ FLAVOURS = {
         standalone=True,
         launcher=("qemu-aarch64", "-cpu", "cortex-a53"),
         op_flags="-O0",
-        scalar_flags="-Og",
-        vector_flags="" if IS_LONG_RUN else "-O1",
+        scalar_flags=_UNLESS_LONG,
+        vector_flags=_UNLESS_LONG,
     ),
     "static": Flavour(
         "build/static", "gcc", "-O2", standalone=True, plain_library=True, plain_test_ops=True
@@ -146,6 +146,7 @@ def _manifest(flavour: Flavour) -> str:
         f"library = {'build' if flavour.plain_library else '$b'}/lib/libopforge.a",
         f"test_ops = {'build' if flavour.plain_test_ops else '$b'}/{_TEST_OPS}",
         f"op_flags = {flavour.op_flags}",
+        f"test_kernel_flags = {'-O1' if IS_LONG_RUN else '-O0'}",
     ]
     if flavour.standalone:
         lines += [
@@ -155,7 +156,7 @@ def _manifest(flavour: Flavour) -> str:
     else:
         lines += ["cmocka_libs = -lcmocka"]
     lines += ["include runtime/ninja/rules.ninja"]
-    if flavour.scalar_flags:
+    if flavour.scalar_flags or flavour.vector_flags:
         lines += [f"scalar = $scalar {flavour.scalar_flags}"]
         lines += [f"{isa} = ${isa} {flavour.vector_flags}" for isa in ("avx2", "avx512", "neon")]
     lines += ["include runtime/ninja/library.ninja"]

@@ -2,6 +2,8 @@
 #ifndef OPF_CORE_HASH_H
 #define OPF_CORE_HASH_H
 
+#include "core/inline.h"
+
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -12,8 +14,8 @@ static inline uint64_t opf_hash_word(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 32;
 }
 
-static inline __attribute__((always_inline)) uint64_t
-opf_hash_bytes(uint64_t hash, const void *data, size_t bytes) {
+static inline OPF_ALWAYS_INLINED uint64_t opf_hash_bytes(uint64_t hash, const void *data,
+                                                         size_t bytes) {
     hash = opf_hash_word(hash, bytes);
     uint64_t word = 0, rest = 0;
     size_t at = 0;

@@ -4,6 +4,7 @@
 #define OPF_CORE_OP_H
 
 #include "core/error.h"
+#include "core/inline.h"
 #include "opforge/op_table.h"
 
 OPF_BEGIN_C
@@ -103,7 +104,7 @@ typedef struct opf_op_checks {
 } opf_op_checks;
 
 /* For code that is compiled into each op, whose constant description then folds away. */
-#define OPF_PER_OP static inline __attribute__((always_inline))
+#define OPF_PER_OP static inline OPF_ALWAYS_INLINED
 #ifdef __clang__ /* a loop that stays a loop is only slower */
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif

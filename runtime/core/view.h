@@ -4,6 +4,7 @@
 
 #include "core/dtype.h"
 #include "core/error.h"
+#include "core/inline.h"
 
 #include <stdbool.h>
 
@@ -104,17 +105,17 @@ static inline size_t opf_plain_elements(const opf_tensor *tensor) {
     return elements <= PTRDIFF_MAX / LARGEST_ELEMENT ? (size_t)elements : 0;
 }
 
-static inline __attribute__((always_inline)) void
-opf_view_densely(const opf_tensor *tensor, size_t elements, opf_view *view) {
+static inline OPF_ALWAYS_INLINED void opf_view_densely(const opf_tensor *tensor, size_t elements,
+                                                       opf_view *view) {
     view->data = (char *)tensor->data;
     view->element_size = opf_dtypes[tensor->dtype].size;
     view->elements = view->run = view->stride = elements;
 }
 
 /* Checks the description, and the data pointer and strides too. It refuses many strides. */
-static inline __attribute__((always_inline)) opf_status
-opf_view_of(const char *owner, const char *name, const opf_tensor *tensor, opf_view *view,
-            opf_error *error) {
+static inline OPF_ALWAYS_INLINED opf_status opf_view_of(const char *owner, const char *name,
+                                                        const opf_tensor *tensor, opf_view *view,
+                                                        opf_error *error) {
     const size_t elements = opf_plain_elements(tensor);
     if (!elements)
         return opf_view_of_any(owner, name, tensor, view, error);
@@ -123,9 +124,9 @@ opf_view_of(const char *owner, const char *name, const opf_tensor *tensor, opf_v
 }
 
 /* The same, but it takes any strides that are not negative. */
-static inline __attribute__((always_inline)) opf_status
-opf_view_of_operand(const char *owner, const char *name, const opf_tensor *tensor, opf_view *view,
-                    opf_error *error) {
+static inline OPF_ALWAYS_INLINED opf_status opf_view_of_operand(const char *owner, const char *name,
+                                                                const opf_tensor *tensor,
+                                                                opf_view *view, opf_error *error) {
     const size_t elements = opf_plain_elements(tensor);
     if (!elements)
         return opf_view_of_any_operand(owner, name, tensor, view, error);

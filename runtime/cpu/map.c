@@ -14,9 +14,9 @@ enum {
 };
 
 /* What a block has in common, wherever its operands lie. */
-static inline __attribute__((always_inline)) void finish_block(const opf_map_plan *plan,
-                                                               const opf_merge_parts *merge,
-                                                               size_t first, opf_map_block *block) {
+static inline OPF_ALWAYS_INLINED void finish_block(const opf_map_plan *plan,
+                                                   const opf_merge_parts *merge, size_t first,
+                                                   opf_map_block *block) {
     const opf_call *call = plan->call;
     block->attrs = call->attrs;
     block->ahead = opf_ahead_for(plan->bytes);
@@ -30,9 +30,9 @@ static inline __attribute__((always_inline)) void finish_block(const opf_map_pla
 }
 
 /* Points the block at the element first of dense operands. Rows are plan->width elements apart. */
-static inline __attribute__((always_inline)) void aim_block(const opf_map_plan *plan,
-                                                            const opf_merge_parts *merge,
-                                                            size_t first, opf_map_block *block) {
+static inline OPF_ALWAYS_INLINED void aim_block(const opf_map_plan *plan,
+                                                const opf_merge_parts *merge, size_t first,
+                                                opf_map_block *block) {
     const opf_call *call = plan->call;
     const bool by_row = plan->mode == OPF_BY_ROW;
     const bool has_channel = first && (plan->mode == OPF_BY_COLUMN || by_row);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define FOR_ONE_SIZE static inline __attribute__((always_inline))
+#define FOR_ONE_SIZE static inline OPF_ALWAYS_INLINED
 
 typedef uint64_t step __attribute__((vector_size(OPF_TILE_SLACK)));
 

@@ -60,7 +60,7 @@ typedef uint64_t lanes_8 __attribute__((vector_size(VECTOR_BYTES)));
     (lanes_1) __builtin_shuffle((type)(a), (type)(b), (type){__VA_ARGS__})
 #endif
 
-#define SPECIALISED static inline __attribute__((always_inline))
+#define SPECIALISED static inline OPF_ALWAYS_INLINED
 
 /* Interleaves the elements of a and b. */
 SPECIALISED void zip(size_t size, lanes_1 a, lanes_1 b, lanes_1 *pair) {

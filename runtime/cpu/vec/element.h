@@ -2,6 +2,8 @@
 #ifndef OPF_CPU_VEC_ELEMENT_H
 #define OPF_CPU_VEC_ELEMENT_H
 
+#include "core/inline.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,7 +15,7 @@
 #else
 #define OPF_FUNCTION static inline __attribute__((unused))
 #endif
-#define OPF_INLINE OPF_FUNCTION __attribute__((always_inline))
+#define OPF_INLINE OPF_FUNCTION OPF_ALWAYS_INLINED
 
 typedef struct opf_c64 {
     float real, imaginary;
