@@ -55,17 +55,17 @@ FIXED_ADDRESSES = (
 HAS_AVX512 = "avx512bw" in Path("/proc/cpuinfo").read_text()
 IS_LONG_RUN = "OPF_TEST_LONG" in os.environ
 
-# The AVX-512 kernels have the AVX2 ones' loops, and guard pages watch their loads and stores.
-_SANITIZED = "-O1 -gline-tables-only -DOPF_WITHOUT_AVX512 -fsanitize="
-
 # Unoptimised, kernels compile in a fifth of the time.
 _UNLESS_LONG = "" if IS_LONG_RUN else "-O0"
+
+# The AVX-512 kernels have the AVX2 ones' loops, and guard pages watch their loads and stores.
+_SANITIZED = "-O1 -gline-tables-only -DOPF_WITHOUT_AVX512 -fsanitize="
 
 # With all checks inline, optimised kernels take five times as long to compile. The vector ones have
 # the scalar ones' loops, so only those check the arithmetic on pointers.
 _SMALL_CHECKS = (
     "-fsanitize-trap=undefined -fno-sanitize-address-use-after-scope"
-    f" -mllvm -asan-instrumentation-with-call-threshold=0 {_UNLESS_LONG}"
+    " -mllvm -asan-instrumentation-with-call-threshold=0"
 )
 
 FLAVOURS = {
@@ -74,7 +74,7 @@ FLAVOURS = {
         "build/asan",
         "clang",
         f"{_SANITIZED}address,undefined -fno-sanitize-recover=all"
-        + " -DOPF_WITHOUT_SIMD" * (not IS_LONG_RUN),
+        + " -O0 -DOPF_WITHOUT_SIMD" * (not IS_LONG_RUN),
         launcher=FIXED_ADDRESSES,
         op_flags="-O0",
         scalar_flags=_SMALL_CHECKS,
@@ -92,7 +92,7 @@ FLAVOURS = {
     "arm": Flavour(
         "build/arm",
         "aarch64-linux-gnu-gcc",
-        "-O2",
+        "-O2" if IS_LONG_RUN else "-Og",
         standalone=True,
         launcher=("qemu-aarch64", "-cpu", "cortex-a53"),
         op_flags="-O0",

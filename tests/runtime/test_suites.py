@@ -139,11 +139,17 @@ def test_every_variant_under_asan_and_ubsan():
 
 @pytest.mark.xdist_group("asan")
 def test_runtime_under_asan_and_ubsan():
-    run_suites("asan", "", "api", "threads", "collectives", "buffers", "fuse", "large")
+    run_suites("asan", "", "api", "threads", "collectives", "buffers", "fuse")
     run_suites("asan", "", "tuning", "typed", "functions", "casts")
     run_suites("asan", "", "overlap", "views", "operand-kinds", "row-graphs")
     run_suites("asan", "", "nn-rules", "rows-on-threads", "products", "gradients")
     run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="31")
+
+
+@pytest.mark.xdist_group("asan")
+@pytest.mark.long
+def test_large_tensors_under_asan_and_ubsan():
+    run_suites("asan", "", "large")
 
 
 @pytest.mark.xdist_group("tsan")

@@ -99,16 +99,17 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
     OPF_INLINE v v##_exp(v x) {                                                                    \
         x = OPF_EXP_BOUNDED(v, x, overflows, vanishes);                                            \
         const v##_reduced parts = v##_reduce(x, OPF_##v##_BIAS);                                   \
+        const v expm1_r = v##_small_expm1(parts.r);                                                \
         const u both = v##_bits(parts.power);                                                      \
         const u second = v##_exponent_bits(v##_of_bits(u##_right(both, 1)));                       \
         const v first = v##_of_bits(u##_sub(both, second));                                        \
-        return v##_mul(v##_fma(parts.expm1_r, first, first), v##_of_bits(second));                 \
+        return v##_mul(v##_fma(expm1_r, first, first), v##_of_bits(second));                       \
     }
 #endif
 
 /* Past their limits, tanh and erf are 1. */
 #define OPF_DEFINE_EXPONENTIALS(v, u, reg, type, overflows, vanishes, tanh_limit, erf_limit)       \
-    typedef struct v##_reduced { v r, expm1_r, n, power; } v##_reduced;                            \
+    typedef struct v##_reduced { v r, n, power; } v##_reduced;                                     \
     /* power is 2^(n + more), if that is normal. Adding `rounder` makes n whole, and leaves that   \
      * power's exponent field in the sum's low bits. */                                            \
     OPF_INLINE v##_reduced v##_reduce(v x, int more) {                                             \
@@ -117,20 +118,21 @@ OPF_INLINE vf64 vf64_erf_series(vf64 x) {
         const v n = v##_sub(rounded, rounder);                                                     \
         const v r = v##_fma(n, v##_splat(-OPF_##v##_LN2_REST),                                     \
             v##_fma(n, v##_splat(-OPF_##v##_LN2), x));                                             \
-        return (v##_reduced){r, v##_fma(v##_mul(r, r), v##_exp_series(r), r), n,                   \
-                             v##_of_bits(u##_left(v##_bits(rounded), OPF_##v##_FRACTION))};        \
+        return (v##_reduced){r, n, v##_of_bits(u##_left(v##_bits(rounded), OPF_##v##_FRACTION))};  \
     }                                                                                              \
+    OPF_INLINE v v##_small_expm1(v r) { return v##_fma(v##_mul(r, r), v##_exp_series(r), r); }     \
     OPF_DEFINE_EXP(v, u, reg, overflows, vanishes)                                                 \
     /* e^x - 1, where 2^n is a normal number. */                                                   \
     OPF_INLINE v v##_plain_expm1(v x) {                                                            \
         const v##_reduced parts = v##_reduce(x, 0);                                                \
-        return v##_fma(parts.expm1_r, parts.power, v##_sub(parts.power, v##_splat(1)));            \
+        return v##_fma(v##_small_expm1(parts.r), parts.power, v##_sub(parts.power, v##_splat(1))); \
     }                                                                                              \
     /* As twice its half, since 2^n overflows a little before the result does. */                  \
     OPF_INLINE v v##_expm1(v x) {                                                                  \
         const v bounded = v##_capped(v##_raised(x, v##_splat(-40)), v##_splat(overflows));         \
         const v##_reduced parts = v##_reduce(v##_where(v##_is_tiny(x), v##_splat(0), bounded), -1);\
-        const v half = v##_fma(parts.expm1_r, parts.power, v##_sub(parts.power, v##_splat(0.5F))); \
+        const v expm1_r = v##_small_expm1(parts.r);                                                \
+        const v half = v##_fma(expm1_r, parts.power, v##_sub(parts.power, v##_splat(0.5F)));       \
         return v##_where(v##_is_tiny(x), x, v##_add(half, half));                                  \
     }                                                                                              \
     /* (e^2x - 1) / (e^2x + 1), from e^2x - 1 itself so that nothing cancels near zero. */         \
