@@ -111,11 +111,11 @@ static opf_status run_pass(const opf_pass_device *device, const opf_call *call, 
     if (!s.p.scratch)
         return opf_lack_workspace(call->op->name, s.p.shares * s.share_bytes, error);
 
-    const opf_lap stores = opf_plan_row_stores(&s.p);
+    const opf_lap traffic = opf_plan_row_traffic(&s.p);
     opf_parallel_ranges(call->context, s.p.shares, work, run_shares, &s);
     cursor next = {0, first_slot(&s, 0)};
     store_sums(&s, join_groups(&s, &next, 0, (size_t)1 << opf_bits_to_reach(s.groups)));
-    opf_lap_end(&stores);
+    opf_lap_end(&traffic);
     opf_lap_end(&middling);
     opf_workspace_return(call->context, s.p.scratch);
     return OPF_OK;

@@ -110,8 +110,10 @@ typedef struct opf_row_block {
     size_t input_stride[OPF_MAX_INPUTS], output_stride[OPF_MAX_OUTPUTS];
     size_t ahead[OPF_MAX_INPUTS]; /* how many bytes on to prefetch */
     bool prefetches;
-    /* If not 0, the bytes of an element of the first output, whose lines a loop then asks for. */
-    size_t output_ahead;
+    /* A loop that merges asks for the lines of so many outputs. An element of each has those bytes,
+     * or 0 if it is to be left out. */
+    size_t outputs_ahead;
+    uint8_t output_sizes[OPF_MAX_OUTPUTS];
     bool stream; /* as for a map */
     char *params;
     char *merged;                   /* where reductions go, laid out as the params are */

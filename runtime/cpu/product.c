@@ -129,7 +129,7 @@ static void run_items(const void *job, size_t item, size_t end) {
     cursor c;
     c.p = p;
     opf_row_block *block = &c.block;
-    block->begin = block->output_ahead = 0;
+    block->begin = block->outputs_ahead = 0;
     block->end = block->columns = p->columns;
     block->prefetches = false; /* groups always do, and the other rows are few */
     block->attrs = p->call->attrs;

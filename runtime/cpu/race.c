@@ -15,7 +15,8 @@ enum {
 };
 
 opf_lap opf_race_next(opf_race *race, int ways, uint32_t heat_calls) {
-    const uint32_t trial_calls = (uint32_t)ways * heat_calls;
+    /* The winner runs first and last, or caches that are still filling would favour the others. */
+    const uint32_t trial_calls = (uint32_t)(ways + 1) * heat_calls;
     if (race->calls == trial_calls) {
         const bool repeats = race->rest && race->leader == race->winner;
         race->rest = repeats ? (uint16_t)opf_lesser((size_t)race->rest * 4, MOST_REST) : LEAST_REST;

@@ -37,18 +37,34 @@ static inline void opf_lap_end(const opf_lap *lap) {
         opf_lap_record(lap);
 }
 
+static inline bool opf_is_in_place(const opf_call *call, size_t output) {
+    for (size_t input = 0; input < call->op->input_count; input++)
+        if (call->input_views[input].data == call->output_views[output].data)
+            return true;
+    return false;
+}
+
 /* For a call that outgrows the cache, and could stream its outputs. Its way is one of the first
  * `ways` to store, or the one that is forced. */
 static inline opf_lap opf_stores_lap_begin(const opf_call *call, size_t bytes, unsigned detail,
                                            int ways) {
     /* Streaming saves reading an output's lines, but in place they have just been read. */
     for (size_t output = 0; output < call->op->output_count; output++)
-        for (size_t input = 0; input < call->op->input_count; input++)
-            if (call->input_views[input].data == call->output_views[output].data)
-                return (opf_lap){.way = OPF_STORES_CACHED};
+        if (opf_is_in_place(call, output))
+            return (opf_lap){.way = OPF_STORES_CACHED};
     if (opf_settled_tuning.stores != OPF_TIMED)
         return (opf_lap){.way = opf_settled_tuning.stores};
     return opf_lap_begin(call, bytes, detail, ways);
+}
+
+/* For a smaller call. How much of the last cache is left to it depends on all else that runs. */
+static inline opf_lap opf_fetch_lap_begin(const opf_call *call, size_t bytes) {
+    enum { DETAIL = 1 }; /* of no other race on rows */
+    if (!opf_outgrows_cache(8 * bytes))
+        return (opf_lap){.way = OPF_FETCH_LATE};
+    if (opf_settled_tuning.fetch != OPF_TIMED)
+        return (opf_lap){.way = opf_settled_tuning.fetch};
+    return opf_lap_begin(call, bytes, DETAIL, OPF_FETCH_WAYS);
 }
 
 /* Handing a call to threads costs from a fraction of a microsecond to tens, according to where the

@@ -51,12 +51,24 @@ static void aim_block(const opf_rows_plan *p, size_t row, size_t end, opf_row_bl
     }
 }
 
+/* In place, the lines come with the input. */
+static size_t ask_for_outputs(const opf_call *call, opf_row_block *block) {
+    size_t count = 0;
+    for (size_t i = 0; i < call->op->output_count; i++) {
+        const bool asks = opf_is_per_element(&call->op->outputs[i]) && !opf_is_in_place(call, i);
+        block->output_sizes[i] = asks ? (uint8_t)call->output_views[i].element_size : 0;
+        count = asks ? i + 1 : count;
+    }
+    return count;
+}
+
 /* The phase is that loop, counted from 0. */
 static void aim_prefetches(const opf_rows_plan *p, const opf_row_phase *phase, size_t loop,
                            opf_row_block *block) {
     const opf_row_prefetches *plan = &p->prefetches[phase->is_costly];
     block->prefetches = loop == 0 ? plan->ahead > 0 : loop == 1 && plan->next_batch;
-    block->output_ahead = p->stream ? 0 : plan->output_size;
+    const bool asks = plan->outputs && !p->stream && (loop == 0 || phase->is_costly);
+    block->outputs_ahead = asks ? ask_for_outputs(p->call, block) : 0;
     for (size_t i = 0; block->prefetches && i < p->call->op->input_count; i++) {
         const size_t stride = block->input_stride[i] * p->call->input_views[i].element_size;
         block->ahead[i] = loop == 0 ? plan->ahead : block->rows * stride;
@@ -226,14 +238,14 @@ opf_status opf_cpu_rows(const opf_call *call, opf_error *error) {
             return opf_lack_workspace(call->op->name, p.shares * p.scratch_bytes, error);
     }
 
-    const opf_lap stores = opf_plan_row_stores(&p);
+    const opf_lap traffic = opf_plan_row_traffic(&p);
     if (shares_rows)
         share_each_row(&p, work / p.walk.rows);
     else if (p.scratch)
         opf_parallel_ranges(call->context, p.shares, work, run_shares, &p);
     else
         opf_parallel_ranges(call->context, p.walk.rows, work, run_on_stack, &p);
-    opf_lap_end(&stores);
+    opf_lap_end(&traffic);
     opf_lap_end(&middling);
     if (p.scratch)
         opf_workspace_return(call->context, p.scratch);

@@ -46,9 +46,11 @@ static void weigh_phases(opf_rows_plan *p) {
     const opf_row_kernels *kernels = &p->kernels->on_rows;
     size_t effort = 0;
     p->loops = 0;
+    p->has_costly_loop = false;
     for (size_t i = 0; i < kernels->phase_count; i++) {
         const opf_row_phase *phase = &kernels->phases[i];
         p->loops += phase->is_loop;
+        p->has_costly_loop |= phase->is_costly;
         effort += phase->is_costly ? COSTLY_LOOP : phase->is_loop;
     }
     p->work = p->bytes * (effort ? effort : 1);
@@ -70,24 +72,26 @@ static void size_batches(opf_rows_plan *p, column_bytes column) {
                        opf_round_up(p->batch * own_bytes, OPF_CACHE_LINE);
 }
 
-/* The first loop asks for what it is about to read. The later ones find their rows in the cache.
- * The second asks for the next batch if that must come from memory, or if it has time to spare;
- * then it also asks for the lines that the last will store to. */
-static opf_row_prefetches plan_prefetches(const opf_rows_plan *p, bool is_costly) {
-    const size_t near_bytes = opf_settled_tuning.near_bytes;
+/* The next row, this one and what is kept of it should be near together. */
+static bool rows_fit(const opf_rows_plan *p) {
+    return p->walk.columns * p->kernels->sum_size <= opf_settled_tuning.near_bytes / 4;
+}
+
+/* The first loop asks for what it is about to read, and the later ones find their rows in the
+ * cache. Memory would then be idle in some loops and hold up others. So if the call waits for it,
+ * the first also asks for the outputs' lines, and the second for the next batch. A costly loop has
+ * time for both in any case. */
+static void plan_prefetches(opf_rows_plan *p, bool is_early) {
     const bool is_large = opf_outgrows_cache(p->bytes);
-    if (!is_large && p->bytes < near_bytes)
-        return (opf_row_prefetches){0};
-    /* The next row, this one and what is kept of it should be near together. */
-    const bool rows_fit = p->walk.columns * p->kernels->sum_size <= near_bytes / 4;
-    const bool has_time = rows_fit && is_costly;
+    const bool is_near = !is_large && p->bytes < opf_settled_tuning.near_bytes;
     const bool is_long = p->loops > 2 && p->kernels->on_rows.sums; /* as a costly loop is */
-    const bool next_batch = has_time || ((is_large || is_long) && rows_fit && p->loops > 1);
-    const bool asks_for_output = has_time && opf_is_per_element(&p->call->op->outputs[0]);
-    return (opf_row_prefetches){
-        .ahead = is_large && !next_batch ? FAR_AHEAD_BYTES : opf_ahead_for(p->bytes),
-        .next_batch = next_batch,
-        .output_size = asks_for_output ? p->call->output_views[0].element_size : 0};
+    const bool may_spread = !is_near && rows_fit(p);
+    const bool next_batch = may_spread && (is_early || is_long) && p->loops > 1;
+    const size_t ahead = is_near ? 0 : opf_ahead_for(p->bytes);
+    p->prefetches[0] =
+        (opf_row_prefetches){is_large && !next_batch ? FAR_AHEAD_BYTES : ahead, next_batch,
+                             may_spread && is_early && !p->has_costly_loop};
+    p->prefetches[1] = may_spread ? (opf_row_prefetches){ahead, true, true} : p->prefetches[0];
 }
 
 void opf_plan_batches(opf_rows_plan *p, int level) {
@@ -95,8 +99,7 @@ void opf_plan_batches(opf_rows_plan *p, int level) {
     const column_bytes column = weigh_operands(p);
     weigh_phases(p);
     size_batches(p, column);
-    p->prefetches[0] = plan_prefetches(p, false);
-    p->prefetches[1] = plan_prefetches(p, true);
+    plan_prefetches(p, opf_outgrows_cache(p->bytes));
 }
 
 static bool may_stream(const opf_rows_plan *p) {
@@ -120,5 +123,15 @@ opf_lap opf_plan_row_stores(opf_rows_plan *p) {
     if (opf_outgrows_cache(p->bytes) && may_stream(p))
         lap = opf_stores_lap_begin(p->call, p->bytes, 0, OPF_STORES_IN_TURNS);
     p->stream = lap.way != OPF_STORES_CACHED;
+    return lap;
+}
+
+opf_lap opf_plan_row_traffic(opf_rows_plan *p) {
+    if (opf_outgrows_cache(p->bytes) || p->loops < 2 || p->has_costly_loop || !rows_fit(p))
+        return opf_plan_row_stores(p);
+    const opf_lap lap = opf_fetch_lap_begin(p->call, p->bytes);
+    p->stream = false;
+    if (lap.way == OPF_FETCH_EARLY)
+        plan_prefetches(p, true);
     return lap;
 }

@@ -39,6 +39,7 @@ opf_tuning opf_tuning_of_cpu(const char *cpu_folder) {
                         .large_bytes = last / 4 * 3, /* the rest of the program needs some too */
                         .stores = OPF_TIMED,
                         .middling = OPF_TIMED,
+                        .fetch = OPF_TIMED,
                         .converts_bf16 = true,
                         .near_bytes = second ? second : USUAL_L2_BYTES};
 }
@@ -63,6 +64,8 @@ static bool force(opf_tuning *tuning, const char *setting) {
                     {"stores=turns", &tuning->stores, OPF_STORES_IN_TURNS},
                     {"middling=shared", &tuning->middling, OPF_MIDDLING_SHARED},
                     {"middling=alone", &tuning->middling, OPF_MIDDLING_ALONE},
+                    {"fetch=late", &tuning->fetch, OPF_FETCH_LATE},
+                    {"fetch=early", &tuning->fetch, OPF_FETCH_EARLY},
                     {"bf16=software", &tuning->converts_bf16, false}};
     for (size_t i = 0; i < OPF_COUNT(settings); i++) {
         if (strcmp(setting, settings[i].text) == 0) {
@@ -84,7 +87,8 @@ opf_status opf_force_tuning(opf_tuning *tuning, const char *text, opf_error *err
             return OPF_REFUSE(
                 error,
                 "OPF_TUNING has '%s', but takes only small=BYTES, near=BYTES, large=BYTES, "
-                "stores=streamed|cached|turns, middling=shared|alone and bf16=software",
+                "stores=streamed|cached|turns, middling=shared|alone, fetch=late|early and "
+                "bf16=software",
                 setting.text);
         text += length;
     }

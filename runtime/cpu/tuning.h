@@ -13,6 +13,8 @@
 enum { OPF_STORES_STREAMED, OPF_STORES_CACHED, OPF_STORES_IN_TURNS, OPF_STORE_WAYS };
 /* Who runs a call that is large enough for threads, but may not repay them. */
 enum { OPF_MIDDLING_SHARED, OPF_MIDDLING_ALONE, OPF_MIDDLING_WAYS };
+/* Whether a kernel on rows asks for its lines a loop before it needs them, as a large call does. */
+enum { OPF_FETCH_LATE, OPF_FETCH_EARLY, OPF_FETCH_WAYS };
 /* In place of a way: the race decides. */
 enum { OPF_TIMED = -1 };
 
@@ -20,7 +22,7 @@ enum { OPF_TIMED = -1 };
 typedef struct opf_tuning {
     size_t small_bytes; /* a call that touches no more does not prefetch */
     size_t large_bytes; /* a call that touches this much cannot count on the cache */
-    int stores, middling;
+    int stores, middling, fetch;
     int converts_bf16; /* with the CPU's own instruction, if it has one */
     size_t near_bytes; /* of the L2 cache, from which the hardware's own prefetchers do best */
 } opf_tuning;

@@ -116,7 +116,7 @@ def test_views(tuning):
     [
         "large=1,stores=streamed,middling=shared",
         "large=1,stores=turns,small=1,near=1,bf16=software",
-        "stores=cached,middling=alone",
+        "stores=cached,middling=alone,fetch=early,near=4096,large=200000",
         pytest.param("large=1", marks=pytest.mark.long),
     ],
 )

@@ -66,10 +66,11 @@ static void every_choice_can_be_forced(void **state) {
     (void)state;
     opf_tuning tuning = {.converts_bf16 = true};
     ASSERT_OK(opf_force_tuning(
-        &tuning, "small=7,near=8,large=9, stores=turns,middling=alone,bf16=software", &error));
+        &tuning, "small=7,near=8,large=9, stores=turns,middling=alone,bf16=software,fetch=early",
+        &error));
     assert_true(tuning.small_bytes == 7 && tuning.large_bytes == 9 && !tuning.converts_bf16);
     assert_true(tuning.stores == OPF_STORES_IN_TURNS && tuning.middling == OPF_MIDDLING_ALONE);
-    assert_int_equal(tuning.near_bytes, 8);
+    assert_true(tuning.near_bytes == 8 && tuning.fetch == OPF_FETCH_EARLY);
     const char *const bad[] = {"stores=fast", "large=0", "large=-1", "small=4K", "large", "x"};
     for (size_t i = 0; i < COUNT(bad); i++)
         ASSERT_FAILS(opf_force_tuning(&tuning, bad[i], &error), OPF_INVALID_ARGUMENT, bad[i]);
@@ -127,12 +128,25 @@ static void a_race_finds_the_fastest_way_and_follows_a_change(void **state) {
     }
 }
 
+static void a_way_does_not_win_because_calls_are_warming_up(void **state) {
+    (void)state;
+    opf_race race = {0};
+    opf_lap lap = {0};
+    for (int call = 0; call < 10 * HEAT; call++) {
+        lap = opf_race_next(&race, WAYS, HEAT);
+        if (lap.race)
+            opf_race_record(&lap, (lap.way ? 1.1F : 1.0F) + 20.0F / (float)(call + 1));
+    }
+    assert_int_equal(lap.way, 0);
+}
+
 int suite_tuning(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_follow_the_caches),
         cmocka_unit_test(every_choice_can_be_forced),
         cmocka_unit_test(the_tightest_quota_counts),
         cmocka_unit_test(a_race_finds_the_fastest_way_and_follows_a_change),
+        cmocka_unit_test(a_way_does_not_win_because_calls_are_warming_up),
     };
     return RUN_TESTS(tests, COUNT(tests));
 }

@@ -43,11 +43,12 @@
 #define OPF_LAST_VECTOR (block->columns > OPF_LANES ? block->columns - OPF_LANES : 0)
 
 #ifdef OPF_ISA
-OPF_INLINE void opf_prefetch_output(const opf_row_block *block, size_t row, size_t i,
-                                    size_t count) {
-    const size_t size = block->output_ahead;
-    if (size)
-        opf_prefetch(block->output[0], count * size, (row * block->output_stride[0] + i) * size);
+OPF_INLINE void opf_prefetch_outputs(const opf_row_block *block, size_t row, size_t i,
+                                     size_t count) {
+    for (size_t n = 0; n < block->outputs_ahead; n++) {
+        const size_t size = block->output_sizes[n];
+        opf_prefetch(block->output[n], count * size, (row * block->output_stride[n] + i) * size);
+    }
 }
 #endif
 

@@ -13,8 +13,8 @@ OPF_INLINE void OPF_NAMED(_loop)(const opf_row_block *given, bool is_short) {
         for (size_t leaf = 0, i = is_short ? 0 : block->begin; !is_last; leaf++) {
             is_last = is_short || block->end - i <= OPF_LEAF_COLUMNS;
             const size_t end = is_last ? block->end : i + OPF_LEAF_COLUMNS;
-            if (!is_short)
-                opf_prefetch_output(block, row, i, end - i);
+            if (block->outputs_ahead)
+                opf_prefetch_outputs(given, row, i, end - i);
             OPF_EACH_OUTPUT(OPF_LEAF_BEGIN, OPF_PHASE_TARGETS)
             for (; end - i >= span; i += span) {
                 OPF_EACH(OPF_ROW_AHEAD, OPF_PHASE_STAGE)
