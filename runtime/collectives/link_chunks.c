@@ -73,8 +73,8 @@ static void expect_mail(void *argument) {
     const opf_collective *plan = run->plan;
     const opf_group *group = &run->link->group;
     d->whole = (chunk){run, 0, plan->bytes, opf_next_side(run->link)->posts, false};
-    d->whole.arrived.first += opf_mail_offset(opf_input_bytes(plan, group->size)) +
-                              (size_t)group->rank * plan->input_pitch;
+    d->whole.arrived.first += opf_mail_offset(opf_mail_bytes(run)) +
+                              (run->link->swaps ? 0 : (size_t)group->rank * plan->input_pitch);
     if (!plan->merger || !plan->bytes)
         return;
     for (int rank = 0; rank < group->size; rank++)
@@ -87,14 +87,17 @@ static void expect_mail(void *argument) {
 opf_status opf_send_as_mail(const opf_execution *run, opf_error *error) {
     const opf_collective *plan = run->plan;
     const opf_link *link = run->link;
-    const size_t bytes = opf_input_bytes(plan, link->group.size);
+    const size_t bytes = opf_mail_bytes(run);
+    const char *mail = link->swaps && link->group.rank == 0 && plan->input_pitch
+                           ? plan->input + plan->input_pitch
+                           : plan->input;
     delivery d; /* too large to clear */
     d.whole.run = run;
     d.merge = NULL;
     opf_step step = {.mail = plan->route.target == OPF_NO_RANK ? 0 : bytes,
                      .meanwhile = expect_mail,
                      .argument = &d};
-    OPF_TRY(opf_execution_step(run, true, &step, plan->input, error));
+    OPF_TRY(opf_execution_step(run, true, &step, mail, error));
     if (d.merge)
         d.merge(&d.block);
     else if (bytes && plan->merger)

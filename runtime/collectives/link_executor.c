@@ -15,7 +15,7 @@ static bool shares_the_merge(const opf_execution *run) {
 }
 
 static bool is_mail(const opf_execution *run) {
-    return opf_input_bytes(run->plan, run->link->group.size) <= run->link->mail_bytes;
+    return opf_mail_bytes(run) <= run->link->mail_bytes;
 }
 
 static opf_status run_into_results(const opf_execution *run, opf_error *error) {

@@ -50,6 +50,11 @@ opf_status opf_execution_lacks(const opf_execution *run, size_t bytes, opf_error
 opf_status opf_reduce_in_slices(const opf_execution *run, opf_error *error);
 opf_status opf_reduce_in_rows(const opf_execution *run, opf_error *error);
 
+/* A post is for all the peers, so it holds all the input, or what the only peer needs of it. */
+static inline size_t opf_mail_bytes(const opf_execution *run) {
+    return run->link->swaps ? run->plan->bytes : opf_input_bytes(run->plan, run->link->group.size);
+}
+
 /* Each rank sends its input straight to its targets. */
 opf_status opf_send_as_mail(const opf_execution *run, opf_error *error);
 opf_status opf_send_in_chunks(const opf_execution *run, opf_error *error);
