@@ -51,14 +51,6 @@ static void copy_arrived(const chunk *c, size_t begin, size_t end) {
 
 /* ---- As mail */
 
-static void fetch_for_writing(const char *line) {
-#ifdef __x86_64__ /* the builtin would need a flag, though older CPUs just ignore this */
-    __asm__ volatile("prefetchw %0" : : "m"(*line));
-#else
-    __builtin_prefetch(line, 1);
-#endif
-}
-
 /* What follows the wait delays the next call on every rank, so little is left until then. */
 typedef struct delivery {
     chunk whole;
@@ -107,7 +99,7 @@ opf_status opf_send_as_mail(const opf_execution *run, opf_error *error) {
     /* The next call's mail is likely as long, and the peers have done with the lines for it. */
     for (size_t at = 0; !link->swaps && at < opf_mail_offset(step.mail) + step.mail;
          at += OPF_CACHE_LINE)
-        fetch_for_writing((const char *)opf_next_post(link) + at);
+        opf_fetch_for_writing((uintptr_t)opf_next_post(link) + at);
     return OPF_OK;
 }
 

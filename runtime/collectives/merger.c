@@ -15,7 +15,7 @@ opf_map_kernel *opf_set_up_merge(const opf_merger *merger, const void *const *pa
     const opf_call *call = merger->call;
     block->rows = 1; /* an initialiser would cost a small call more than its arithmetic */
     block->columns = count;
-    block->stream = false;
+    block->stream = block->writes_ahead = false;
     block->attrs = call->attrs;
     block->input[0] = parts[0];
     block->output[0] = result;

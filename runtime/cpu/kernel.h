@@ -10,6 +10,16 @@
 /* Half a page, since the hardware's own prefetchers stop at each page's end. */
 #define OPF_AHEAD_BYTES 2048
 
+/* Takes any address. */
+static inline void opf_fetch_for_writing(uintptr_t address) {
+    const char *line = (const char *)address; // NOLINT(performance-no-int-to-ptr)
+#ifdef __x86_64__ /* the builtin would need a flag, though older CPUs just ignore this */
+    __asm__ volatile("prefetchw %0" : : "m"(*line));
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
 /* Dense rows of terms for a reduce kernel, each stride elements after the last. */
 typedef struct opf_fold_block {
     size_t rows, columns, stride;
@@ -24,7 +34,8 @@ typedef struct opf_fold_block {
  * needing a mask. An output may be an input, so that last vector is computed first. */
 typedef struct opf_map_block {
     size_t rows, columns;
-    bool stream; /* store past the cache; every output row starts and ends on a cache line */
+    bool stream;       /* store past the cache; every output row starts and ends on a cache line */
+    bool writes_ahead; /* or else ask for the outputs' lines ahead; none of them is an input */
     const opf_attr_value *attrs;
     const void *input[OPF_MAX_INPUTS];
     void *output[OPF_MAX_OUTPUTS];
@@ -114,7 +125,7 @@ typedef struct opf_row_block {
      * or 0 if it is to be left out. */
     size_t outputs_ahead;
     uint8_t output_sizes[OPF_MAX_OUTPUTS];
-    bool stream; /* as for a map */
+    bool stream, writes_ahead; /* as for a map */
     char *params;
     char *merged;                   /* where reductions go, laid out as the params are */
     void *kept;                     /* of the compute type */

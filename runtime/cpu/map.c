@@ -212,10 +212,11 @@ static void run_windows(const void *job, size_t begin, size_t end) {
     }
 }
 
-static void run_divided(const opf_map_plan *plan) {
+static void run_divided(opf_map_plan *plan) {
     const opf_lap lap = opf_middling_lap_begin(plan->call, plan->bytes, plan->mode);
     const size_t shared_bytes = lap.way == OPF_MIDDLING_ALONE ? 0 : plan->bytes;
     const opf_context *context = plan->call->context;
+    opf_map_plan_fetches(plan, lap.way == OPF_MIDDLING_ALONE);
     if (plan->mode == OPF_TILED && plan->width > plan->tile_width && !plan->stream) {
         const size_t stacks = opf_divide_up(plan->elements / plan->width, WINDOW_ROWS);
         opf_parallel_ranges(context, stacks * opf_divide_up(plan->width, plan->tile_width),

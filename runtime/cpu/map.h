@@ -26,12 +26,15 @@ typedef struct opf_map_plan {
     size_t tile_width;      /* the most elements that a tile holds */
     bool walks;             /* some operand is strided or broadcast, so rows are the walk's */
     int outer_rank;         /* of that walk */
-    bool stream;
+    bool stream, writes_ahead;
     bool takes_turns; /* among several places in memory, as map_stream.c describes */
-    opf_lap lap;      /* of a large map, whose stores it chose */
+    opf_lap lap;      /* which chose those three */
 } opf_map_plan;
 
 opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error);
+
+/* The rest of the plan of a map that fits the last cache, once it is known who runs it. */
+void opf_map_plan_fetches(opf_map_plan *plan, bool is_alone);
 
 /* For all_reduce: stands in for the call's first input and its output. Each part, and the result,
  * holds the elements from begin on. result may be one of the parts. */

@@ -33,6 +33,7 @@ void opf_stream_block(const opf_map_plan *plan, opf_map_block *block);
 
 static inline void opf_run_block(const opf_map_plan *plan, opf_map_block *block) {
     block->stream = false;
+    block->writes_ahead = plan->writes_ahead;
     if (plan->stream)
         opf_stream_block(plan, block);
     else

@@ -113,14 +113,31 @@ static bool stores_hold_up_loads(const opf_call *call) {
 }
 
 static void plan_stores(opf_map_plan *plan, bool has_one_input) {
+    static const opf_traffic ways[] = {{OPF_STORES_STREAMED, OPF_FETCH_LATE},
+                                       {OPF_STORES_CACHED, OPF_FETCH_STEADY},
+                                       {OPF_STORES_IN_TURNS, OPF_FETCH_LATE}};
     const opf_call *call = plan->call;
     /* More operands or more threads are in several places already. */
     const bool may_take_turns =
         has_one_input && call->op->output_count == 1 && opf_context_threads(call->context) == 1;
-    plan->lap = opf_stores_lap_begin(call, plan->bytes, stores_hold_up_loads(call),
-                                     may_take_turns ? OPF_STORE_WAYS : OPF_STORES_IN_TURNS);
-    plan->stream = plan->lap.way != OPF_STORES_CACHED;
-    plan->takes_turns = plan->lap.way == OPF_STORES_IN_TURNS && may_take_turns;
+    opf_traffic way;
+    plan->lap = opf_traffic_lap_begin(call, plan->bytes, stores_hold_up_loads(call), ways,
+                                      may_take_turns ? 3 : 2, &way);
+    plan->stream = way.stores != OPF_STORES_CACHED;
+    plan->takes_turns = way.stores == OPF_STORES_IN_TURNS && may_take_turns;
+    plan->writes_ahead = !plan->stream && way.fetch == OPF_FETCH_STEADY;
+}
+
+void opf_map_plan_fetches(opf_map_plan *plan, bool is_alone) {
+    static const opf_traffic ways[] = {{OPF_STORES_CACHED, OPF_FETCH_LATE},
+                                       {OPF_STORES_CACHED, OPF_FETCH_STEADY}};
+    const opf_call *call = plan->call;
+    if (!opf_ahead_for(plan->bytes / 2) || opf_outgrows_cache(plan->bytes) ||
+        opf_has_output_in_place(call))
+        return;
+    opf_traffic way;
+    plan->lap = opf_traffic_lap_begin(call, plan->bytes, 2U * plan->mode + is_alone, ways, 2, &way);
+    plan->writes_ahead = way.fetch == OPF_FETCH_STEADY;
 }
 
 opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error *error) {
@@ -144,10 +161,11 @@ opf_status opf_map_plan_init(opf_map_plan *plan, const opf_call *call, opf_error
     plan->channels = plan->plane = plan->tile_width = 0;
     plan->width = elements;
     plan->walks = opf_needs_walk(call);
-    plan->stream = plan->takes_turns = false;
+    plan->stream = plan->takes_turns = plan->writes_ahead = false;
     plan->lap.race = NULL;
     OPF_TRY(opf_isa_level(&plan->level, error));
-    if (opf_outgrows_cache(plan->bytes) && opf_traits_of(op).is_element_wise)
+    if (opf_outgrows_cache(plan->bytes) && opf_traits_of(op).is_element_wise &&
+        !opf_has_output_in_place(call))
         plan_stores(plan, input_bytes == output_bytes);
     if (tile_element_bytes && elements)
         plan_channels(plan, tile_element_bytes);

@@ -30,7 +30,7 @@ OPF_PER_OP bool opf_map_one_row(const opf_op *op, const opf_call *call, int leve
         return false;
     block.rows = 1;
     block.columns = columns;
-    block.stream = false;
+    block.stream = block.writes_ahead = false;
     block.ahead = opf_ahead_for(columns * column_bytes);
     block.attrs = call->attrs;
     opf_kernels_for(op->cpu, call->variant, level, columns)->by_column(&block);

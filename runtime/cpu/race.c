@@ -11,7 +11,8 @@ enum {
     /* A winner that keeps winning is questioned less often. */
     LEAST_REST = 64,
     MOST_REST = 256,
-    KIND_BITS = 6
+    KIND_BITS = 7,
+    PLACES_PER_KIND = 8
 };
 
 opf_lap opf_race_next(opf_race *race, int ways, uint32_t heat_calls) {
@@ -41,8 +42,21 @@ void opf_race_record(const opf_lap *lap, float cost) {
     }
 }
 
+/* Where all its places are taken, a kind takes the first. Two that keep taking it from each other
+ * both stay with way 0. */
+static opf_race *race_of(uint64_t kind) {
+    static _Thread_local opf_race races[(1 << KIND_BITS) + PLACES_PER_KIND];
+    opf_race *first = &races[kind >> (64 - KIND_BITS)], *race = first;
+    while (race->kind != kind && race->calls && race < first + PLACES_PER_KIND)
+        race++;
+    if (race == first + PLACES_PER_KIND)
+        race = first;
+    if (race->kind != kind)
+        *race = (opf_race){.kind = kind};
+    return race;
+}
+
 opf_lap opf_lap_begin(const opf_call *call, size_t bytes, unsigned detail, int ways) {
-    static _Thread_local opf_race races[1 << KIND_BITS];
     const size_t size_class = 63 - (size_t)__builtin_clzll(bytes);
     const uint64_t parts[] = {
         (uintptr_t)call->op, call->variant, opf_context_threads(call->context),
@@ -50,14 +64,23 @@ opf_lap opf_lap_begin(const opf_call *call, size_t bytes, unsigned detail, int w
     uint64_t kind = 0;
     for (size_t i = 0; i < OPF_COUNT(parts); i++)
         kind = (kind ^ kind >> 32 ^ parts[i]) * 0x9E3779B97F4A7C15;
-    /* Two kinds that keep taking a place from each other both stay with way 0. */
-    opf_race *race = &races[kind >> (64 - KIND_BITS)];
-    if (race->kind != kind)
-        *race = (opf_race){.kind = kind};
-    opf_lap lap =
-        opf_race_next(race, ways, LEAST_HEAT_CALLS + ((size_t)HEAT_BYTES >> size_class) / 2);
+    opf_lap lap = opf_race_next(race_of(kind), ways,
+                                LEAST_HEAT_CALLS + ((size_t)HEAT_BYTES >> size_class) / 2);
     lap.bytes = bytes;
     lap.start = lap.race ? opf_now() : 0;
+    return lap;
+}
+
+opf_lap opf_traffic_lap_begin(const opf_call *call, size_t bytes, unsigned detail,
+                              const opf_traffic *ways, int count, opf_traffic *chosen) {
+    enum { TRAFFIC = 0x100 }; /* in the detail of no other race */
+    const bool may_stream = ways[0].stores != OPF_STORES_CACHED;
+    const opf_lap lap = opf_lap_begin(call, bytes, TRAFFIC | detail << 1 | may_stream, count);
+    *chosen = ways[lap.way];
+    if (opf_settled_tuning.stores != OPF_TIMED && may_stream)
+        chosen->stores = opf_settled_tuning.stores;
+    if (opf_settled_tuning.fetch != OPF_TIMED)
+        chosen->fetch = opf_settled_tuning.fetch;
     return lap;
 }
 

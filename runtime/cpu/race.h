@@ -44,27 +44,23 @@ static inline bool opf_is_in_place(const opf_call *call, size_t output) {
     return false;
 }
 
-/* For a call that outgrows the cache, and could stream its outputs. Its way is one of the first
- * `ways` to store, or the one that is forced. */
-static inline opf_lap opf_stores_lap_begin(const opf_call *call, size_t bytes, unsigned detail,
-                                           int ways) {
-    /* Streaming saves reading an output's lines, but in place they have just been read. */
+/* How a call goes through memory: an OPF_STORES_ and an OPF_FETCH_. */
+typedef struct opf_traffic {
+    int stores, fetch;
+} opf_traffic;
+
+/* Sets `chosen` to the one of the ways that this call is to take, or to what is forced. If the
+ * first does not stream, nothing makes the call do so. */
+opf_lap opf_traffic_lap_begin(const opf_call *call, size_t bytes, unsigned detail,
+                              const opf_traffic *ways, int count, opf_traffic *chosen);
+
+/* Streaming or asking ahead saves waiting for an output's lines, unless they have just been read.
+ */
+static inline bool opf_has_output_in_place(const opf_call *call) {
     for (size_t output = 0; output < call->op->output_count; output++)
         if (opf_is_in_place(call, output))
-            return (opf_lap){.way = OPF_STORES_CACHED};
-    if (opf_settled_tuning.stores != OPF_TIMED)
-        return (opf_lap){.way = opf_settled_tuning.stores};
-    return opf_lap_begin(call, bytes, detail, ways);
-}
-
-/* For a smaller call. How much of the last cache is left to it depends on all else that runs. */
-static inline opf_lap opf_fetch_lap_begin(const opf_call *call, size_t bytes) {
-    enum { DETAIL = 1 }; /* of no other race on rows */
-    if (!opf_outgrows_cache(8 * bytes))
-        return (opf_lap){.way = OPF_FETCH_LATE};
-    if (opf_settled_tuning.fetch != OPF_TIMED)
-        return (opf_lap){.way = opf_settled_tuning.fetch};
-    return opf_lap_begin(call, bytes, DETAIL, OPF_FETCH_WAYS);
+            return true;
+    return false;
 }
 
 /* Handing a call to threads costs from a fraction of a microsecond to tens, according to where the

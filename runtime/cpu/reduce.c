@@ -85,7 +85,7 @@ static inline void finish(const opf_call *call, opf_map_kernel *kernel, const op
     opf_map_block block;
     block.rows = 1;
     block.columns = terms->columns;
-    block.stream = false;
+    block.stream = block.writes_ahead = false;
     block.attrs = call->attrs;
     block.terms = terms;
     for (size_t i = 0; i < call->op->input_count; i++) {

@@ -26,6 +26,7 @@ static void begin_block(const opf_rows_plan *p, char *scratch, opf_row_block *bl
     block->group = OPF_NO_GROUP;
     block->attrs = p->call->attrs;
     block->stream = p->stream;
+    block->writes_ahead = p->writes_ahead;
     block->params = block->merged = scratch;
     block->kept = scratch + param_bytes;
     block->kept_pitch = p->kept_pitch;
@@ -66,7 +67,7 @@ static size_t ask_for_outputs(const opf_call *call, opf_row_block *block) {
 static void aim_prefetches(const opf_rows_plan *p, const opf_row_phase *phase, size_t loop,
                            opf_row_block *block) {
     const opf_row_prefetches *plan = &p->prefetches[phase->is_costly];
-    block->prefetches = loop == 0 ? plan->ahead > 0 : loop == 1 && plan->next_batch;
+    block->prefetches = loop == 0 ? plan->ahead > 0 : loop == plan->next_batch;
     const bool asks = plan->outputs && !p->stream && (loop == 0 || phase->is_costly);
     block->outputs_ahead = asks ? ask_for_outputs(p->call, block) : 0;
     for (size_t i = 0; block->prefetches && i < p->call->op->input_count; i++) {

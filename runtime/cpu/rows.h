@@ -7,9 +7,9 @@
 
 /* What the loops ask for before they need it. */
 typedef struct opf_row_prefetches {
-    size_t ahead;    /* the first: how many bytes on in its own rows, or 0 */
-    bool next_batch; /* the second: the rows that come next */
-    bool outputs;    /* the first, or a costly one: the lines that the last will store to */
+    size_t ahead;      /* the first: how many bytes on in its own rows, or 0 */
+    size_t next_batch; /* the loop that asks for the rows that come next, or 0 for none */
+    bool outputs;      /* the first, or a costly one: the lines that the last will store to */
 } opf_row_prefetches;
 
 typedef struct opf_rows_plan {
@@ -22,7 +22,7 @@ typedef struct opf_rows_plan {
     size_t kept_pitch;    /* elements */
     size_t scratch_bytes; /* for a batch: its params, what it keeps, and its padded rows */
     bool pads;            /* rows are shorter than a vector, and so are worked on in a copy */
-    bool stream;
+    bool stream, writes_ahead;
     bool has_costly_loop;
     opf_row_prefetches prefetches[2]; /* for a cheap loop, and a costly one */
     char *scratch;                    /* for each share of the rows; NULL if the stack will do */
@@ -35,7 +35,7 @@ void opf_plan_batches(opf_rows_plan *p, int level);
 
 opf_lap opf_plan_row_stores(opf_rows_plan *p);
 
-/* The same, or for a call that may or may not find its operands in the cache, how to fetch them. */
+/* The same, and how to fetch operands that may not be in the cache. Needs the shares. */
 opf_lap opf_plan_row_traffic(opf_rows_plan *p);
 
 /* Takes the rows from row up to end through all the phases, on this thread. */

@@ -78,20 +78,29 @@ static bool rows_fit(const opf_rows_plan *p) {
 }
 
 /* The first loop asks for what it is about to read, and the later ones find their rows in the
- * cache. Memory would then be idle in some loops and hold up others. So if the call waits for it,
- * the first also asks for the outputs' lines, and the second for the next batch. A costly loop has
- * time for both in any case. */
-static void plan_prefetches(opf_rows_plan *p, bool is_early) {
+ * cache. Memory would then be idle in some loops and hold up others. So unless fetching is late,
+ * the second also asks for the next batch, and the first or the last for the outputs' lines. A
+ * costly loop has time for both in any case. */
+static void plan_prefetches(opf_rows_plan *p, int fetch) {
     const bool is_large = opf_outgrows_cache(p->bytes);
     const bool is_near = !is_large && p->bytes < opf_settled_tuning.near_bytes;
     const bool is_long = p->loops > 2 && p->kernels->on_rows.sums; /* as a costly loop is */
     const bool may_spread = !is_near && rows_fit(p);
-    const bool next_batch = may_spread && (is_early || is_long) && p->loops > 1;
+    const bool next_batch = may_spread && (fetch != OPF_FETCH_LATE || is_long) && p->loops > 1;
     const size_t ahead = is_near ? 0 : opf_ahead_for(p->bytes);
     p->prefetches[0] =
         (opf_row_prefetches){is_large && !next_batch ? FAR_AHEAD_BYTES : ahead, next_batch,
-                             may_spread && is_early && !p->has_costly_loop};
-    p->prefetches[1] = may_spread ? (opf_row_prefetches){ahead, true, true} : p->prefetches[0];
+                             may_spread && fetch == OPF_FETCH_EARLY && !p->has_costly_loop};
+    p->prefetches[1] = may_spread ? (opf_row_prefetches){ahead, 1, true} : p->prefetches[0];
+}
+
+/* The last loop keeps the way from memory busy: with the outputs' lines, or if it streams those,
+ * with the next batch. Two batches then share the L1 cache with them. */
+static void plan_steady_traffic(opf_rows_plan *p) {
+    p->writes_ahead = !opf_has_output_in_place(p->call);
+    p->batch = opf_divide_up(p->batch, 2);
+    if (p->stream && p->prefetches[0].next_batch)
+        p->prefetches[0].next_batch = p->loops - 1;
 }
 
 void opf_plan_batches(opf_rows_plan *p, int level) {
@@ -99,7 +108,8 @@ void opf_plan_batches(opf_rows_plan *p, int level) {
     const column_bytes column = weigh_operands(p);
     weigh_phases(p);
     size_batches(p, column);
-    plan_prefetches(p, opf_outgrows_cache(p->bytes));
+    p->stream = p->writes_ahead = false;
+    plan_prefetches(p, opf_outgrows_cache(p->bytes) ? OPF_FETCH_EARLY : OPF_FETCH_LATE);
 }
 
 static bool may_stream(const opf_rows_plan *p) {
@@ -115,23 +125,39 @@ static bool may_stream(const opf_rows_plan *p) {
         for (int axis = 0; axis < p->walk.axes; axis++)
             bits |= p->walk.steps[axis].output[i] * view->element_size;
     }
-    return stores_rows && !p->pads && bits % OPF_CACHE_LINE == 0;
+    return stores_rows && !p->pads && bits % OPF_CACHE_LINE == 0 && !opf_has_output_in_place(call);
 }
 
+/* A large call never fetches late. */
+static const opf_traffic CACHED_WAYS[] = {{OPF_STORES_CACHED, OPF_FETCH_LATE},
+                                          {OPF_STORES_CACHED, OPF_FETCH_EARLY},
+                                          {OPF_STORES_CACHED, OPF_FETCH_STEADY}};
+static const opf_traffic STREAMING_WAYS[] = {{OPF_STORES_STREAMED, OPF_FETCH_EARLY},
+                                             {OPF_STORES_CACHED, OPF_FETCH_EARLY},
+                                             {OPF_STORES_CACHED, OPF_FETCH_STEADY},
+                                             {OPF_STORES_STREAMED, OPF_FETCH_STEADY}};
+
 opf_lap opf_plan_row_stores(opf_rows_plan *p) {
-    opf_lap lap = {.way = OPF_STORES_CACHED};
+    opf_traffic way = {OPF_STORES_CACHED, OPF_FETCH_LATE};
+    opf_lap lap = {0};
     if (opf_outgrows_cache(p->bytes) && may_stream(p))
-        lap = opf_stores_lap_begin(p->call, p->bytes, 0, OPF_STORES_IN_TURNS);
-    p->stream = lap.way != OPF_STORES_CACHED;
+        lap = opf_traffic_lap_begin(p->call, p->bytes, 0, STREAMING_WAYS, 2, &way);
+    p->stream = way.stores != OPF_STORES_CACHED;
     return lap;
 }
 
 opf_lap opf_plan_row_traffic(opf_rows_plan *p) {
-    if (opf_outgrows_cache(p->bytes) || p->loops < 2 || p->has_costly_loop || !rows_fit(p))
+    /* How much of the last cache is left to a call depends on all else that runs. */
+    if (!opf_outgrows_cache(8 * p->bytes) || p->loops < 2 || p->has_costly_loop || !rows_fit(p))
         return opf_plan_row_stores(p);
-    const opf_lap lap = opf_fetch_lap_begin(p->call, p->bytes);
-    p->stream = false;
-    if (lap.way == OPF_FETCH_EARLY)
-        plan_prefetches(p, true);
+    const bool is_large = opf_outgrows_cache(p->bytes), streams = is_large && may_stream(p);
+    const opf_traffic *ways = streams ? STREAMING_WAYS : CACHED_WAYS + is_large;
+    opf_traffic way;
+    const opf_lap lap = opf_traffic_lap_begin(p->call, p->bytes, p->shares > 1, ways,
+                                              streams ? 4 : 3 - is_large, &way);
+    p->stream = way.stores != OPF_STORES_CACHED;
+    plan_prefetches(p, way.fetch);
+    if (way.fetch == OPF_FETCH_STEADY)
+        plan_steady_traffic(p);
     return lap;
 }

@@ -66,6 +66,7 @@ static bool force(opf_tuning *tuning, const char *setting) {
                     {"middling=alone", &tuning->middling, OPF_MIDDLING_ALONE},
                     {"fetch=late", &tuning->fetch, OPF_FETCH_LATE},
                     {"fetch=early", &tuning->fetch, OPF_FETCH_EARLY},
+                    {"fetch=steady", &tuning->fetch, OPF_FETCH_STEADY},
                     {"bf16=software", &tuning->converts_bf16, false}};
     for (size_t i = 0; i < OPF_COUNT(settings); i++) {
         if (strcmp(setting, settings[i].text) == 0) {
@@ -87,8 +88,8 @@ opf_status opf_force_tuning(opf_tuning *tuning, const char *text, opf_error *err
             return OPF_REFUSE(
                 error,
                 "OPF_TUNING has '%s', but takes only small=BYTES, near=BYTES, large=BYTES, "
-                "stores=streamed|cached|turns, middling=shared|alone, fetch=late|early and "
-                "bf16=software",
+                "stores=streamed|cached|turns, middling=shared|alone, fetch=late|early|steady "
+                "and bf16=software",
                 setting.text);
         text += length;
     }

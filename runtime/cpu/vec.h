@@ -60,6 +60,11 @@ OPF_INLINE void opf_prefetch(const void *at, size_t bytes, size_t ahead) {
         __builtin_prefetch((const void *)((uintptr_t)at + ahead + line));
 }
 
+OPF_INLINE void opf_prefetch_to_write(const void *at, size_t bytes) {
+    for (size_t line = 0; bytes >= 16 && line < bytes; line += 64)
+        opf_fetch_for_writing((uintptr_t)at + OPF_AHEAD_BYTES + line);
+}
+
 /* These two are for copies of the first release's templates, which hold loops of their own. */
 #define opf_prefetch_ahead(at, bytes) opf_prefetch(at, bytes, OPF_AHEAD_BYTES)
 

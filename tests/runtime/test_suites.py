@@ -114,8 +114,9 @@ def test_views(tuning):
 @pytest.mark.parametrize(
     "tuning",
     [
-        "large=1,stores=streamed,middling=shared",
+        "large=1,stores=streamed,fetch=steady,middling=shared",
         "large=1,stores=turns,small=1,near=1,bf16=software",
+        "large=1,stores=cached,fetch=steady",
         "stores=cached,middling=alone,fetch=early,near=4096,large=200000",
         pytest.param("large=1", marks=pytest.mark.long),
     ],

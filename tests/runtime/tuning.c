@@ -140,6 +140,18 @@ static void a_way_does_not_win_because_calls_are_warming_up(void **state) {
     assert_int_equal(lap.way, 0);
 }
 
+static void kinds_that_take_turns_all_come_to_try_another_way(void **state) {
+    (void)state;
+    enum { KINDS = 40 };
+    const opf_call call = {0};
+    bool has_tried[KINDS] = {false};
+    for (int turn = 0; turn < 8; turn++)
+        for (unsigned kind = 0; kind < KINDS; kind++)
+            has_tried[kind] |= opf_lap_begin(&call, (size_t)1 << 30, kind * kind, 2).way == 1;
+    for (unsigned kind = 0; kind < KINDS; kind++)
+        assert_true(has_tried[kind]);
+}
+
 int suite_tuning(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_follow_the_caches),
@@ -147,6 +159,7 @@ int suite_tuning(void) {
         cmocka_unit_test(the_tightest_quota_counts),
         cmocka_unit_test(a_race_finds_the_fastest_way_and_follows_a_change),
         cmocka_unit_test(a_way_does_not_win_because_calls_are_warming_up),
+        cmocka_unit_test(kinds_that_take_turns_all_come_to_try_another_way),
     };
     return RUN_TESTS(tests, COUNT(tests));
 }

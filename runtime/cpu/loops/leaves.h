@@ -87,6 +87,8 @@ typedef enum opf_map_form { OPF_ALONG_COLUMNS, OPF_ALONG_ROWS, OPF_FROM_TILE } o
 
 #define OPF_PUT_
 #define OPF_PUT_OUTPUT(n, type, ...)                                                               \
+    if (!block->stream && block->writes_ahead)                                                     \
+        opf_prefetch_to_write(output_##n + i, span * sizeof *output_##n);                          \
     OPF_V(store_##type)(output_##n + i, result __VA_ARGS__, block->stream);
 // clang-format on
 

@@ -26,7 +26,16 @@ OPF_INLINE void OPF_STORE(_loop)(const opf_map_block *given, opf_map_form form) 
         OPF_MAY_BE_UNUSED size_t step = steps;
         OPF_EACH(OPF_AHEAD, OPF_RESULT)
         const __auto_type tail = OPF_VALUE_OF(OPF_RESULT);
-        for (i = step = 0; i < last; i += OPF_LANES, step++) {
+        /* A short first step brings the later stores onto cache lines. */
+        const size_t skew = (uintptr_t)output_0 % 64 / sizeof *output_0 % OPF_LANES;
+        i = step = 0;
+        if (OPF_LANES > 1 && form != OPF_FROM_TILE && __builtin_expect(block->writes_ahead, 0) &&
+            skew) {
+            const __auto_type result = OPF_VALUE_OF(OPF_RESULT);
+            OPF_EACH_OUTPUT(OPF_PUT, OPF_OUTPUTS)
+            i = OPF_LANES - skew;
+        }
+        for (; i < last; i += OPF_LANES, step++) {
             OPF_EACH(OPF_AHEAD, OPF_RESULT)
             const __auto_type result = OPF_VALUE_OF(OPF_RESULT);
             OPF_EACH_OUTPUT(OPF_PUT, OPF_OUTPUTS)
