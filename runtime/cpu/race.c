@@ -11,8 +11,8 @@ enum {
     /* A winner that keeps winning is questioned less often. */
     LEAST_REST = 64,
     MOST_REST = 256,
-    KIND_BITS = 7,
-    PLACES_PER_KIND = 8
+    FIRST_PLACES = 80,
+    PLACES_PER_KIND = 16
 };
 
 opf_lap opf_race_next(opf_race *race, int ways, uint32_t heat_calls) {
@@ -28,8 +28,8 @@ opf_lap opf_race_next(opf_race *race, int ways, uint32_t heat_calls) {
     if (race->calls == 0)
         race->best_cost = INFINITY;
     const uint32_t call = race->calls++;
-    if (call >= trial_calls)
-        return (opf_lap){.way = race->winner};
+    if (call >= trial_calls) /* a lap of the kind that had this place may have named the winner */
+        return (opf_lap){.way = race->winner < ways ? race->winner : 0};
     return (opf_lap){.way = (int)(race->winner + call / heat_calls) % ways,
                      .race = call % heat_calls >= heat_calls / 2 ? race : NULL};
 }
@@ -42,15 +42,16 @@ void opf_race_record(const opf_lap *lap, float cost) {
     }
 }
 
-/* Where all its places are taken, a kind takes the first. Two that keep taking it from each other
- * both stay with way 0. */
-static opf_race *race_of(uint64_t kind) {
-    static _Thread_local opf_race races[(1 << KIND_BITS) + PLACES_PER_KIND];
-    opf_race *first = &races[kind >> (64 - KIND_BITS)], *race = first;
-    while (race->kind != kind && race->calls && race < first + PLACES_PER_KIND)
+/* If all its places are taken, a kind takes another each time, until the busy ones have settled. */
+static opf_race *race_of(uint32_t kind) {
+    /* Few, because they come out of every thread's stack. */
+    static _Thread_local opf_race races[FIRST_PLACES + PLACES_PER_KIND - 1];
+    static _Thread_local uint32_t evictions;
+    opf_race *first = &races[(uint64_t)kind * FIRST_PLACES >> 32], *race = first;
+    while (race < first + PLACES_PER_KIND && race->kind != kind && race->calls)
         race++;
     if (race == first + PLACES_PER_KIND)
-        race = first;
+        race = first + evictions++ % PLACES_PER_KIND;
     if (race->kind != kind)
         *race = (opf_race){.kind = kind};
     return race;
@@ -64,7 +65,7 @@ opf_lap opf_lap_begin(const opf_call *call, size_t bytes, unsigned detail, int w
     uint64_t kind = 0;
     for (size_t i = 0; i < OPF_COUNT(parts); i++)
         kind = (kind ^ kind >> 32 ^ parts[i]) * 0x9E3779B97F4A7C15;
-    opf_lap lap = opf_race_next(race_of(kind), ways,
+    opf_lap lap = opf_race_next(race_of((uint32_t)(kind >> 32)), ways,
                                 LEAST_HEAT_CALLS + ((size_t)HEAT_BYTES >> size_class) / 2);
     lap.bytes = bytes;
     lap.start = lap.race ? opf_now() : 0;

@@ -8,7 +8,7 @@
 #include "cpu/tuning.h"
 
 typedef struct opf_race {
-    uint64_t kind;
+    uint32_t kind;
     uint32_t calls; /* since the trial began */
     uint16_t rest;  /* how many heats the winner runs before the next trial */
     uint8_t winner, leader;

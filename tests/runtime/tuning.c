@@ -1,4 +1,4 @@
-/* What the runtime makes of the machine: caches, quotas and races. No test here reads a clock. */
+/* What the runtime makes of the machine: caches, quotas and races. No test here goes by a clock. */
 #include "cpu/race.h"
 #include "cpu/thread_count.h"
 #include "runtime/suites.h"
@@ -145,7 +145,9 @@ static void kinds_that_take_turns_all_come_to_try_another_way(void **state) {
     enum { KINDS = 40 };
     const opf_call call = {0};
     bool has_tried[KINDS] = {false};
-    for (int turn = 0; turn < 8; turn++)
+    for (unsigned past_kind = 0; past_kind < 1000; past_kind++)
+        opf_lap_begin(&call, (size_t)1 << 29, past_kind, 2);
+    for (int turn = 0; turn < 100; turn++)
         for (unsigned kind = 0; kind < KINDS; kind++)
             has_tried[kind] |= opf_lap_begin(&call, (size_t)1 << 30, kind * kind, 2).way == 1;
     for (unsigned kind = 0; kind < KINDS; kind++)
