@@ -121,10 +121,7 @@ typedef struct opf_row_block {
     size_t input_stride[OPF_MAX_INPUTS], output_stride[OPF_MAX_OUTPUTS];
     size_t ahead[OPF_MAX_INPUTS]; /* how many bytes on to prefetch */
     bool prefetches;
-    /* A loop that merges asks for the lines of so many outputs. An element of each has those bytes,
-     * or 0 if it is to be left out. */
-    size_t outputs_ahead;
-    uint8_t output_sizes[OPF_MAX_OUTPUTS];
+    size_t outputs_ahead;      /* a loop that merges asks for the lines of so many outputs */
     bool stream, writes_ahead; /* as for a map */
     char *params;
     char *merged;                   /* where reductions go, laid out as the params are */
@@ -134,7 +131,8 @@ typedef struct opf_row_block {
      * so many elements of an input, and so many bytes of results. */
     opf_sum_group group;
     size_t member_stride[OPF_MAX_INPUTS], merged_pitch;
-    opf_sum_stack *sums; /* for a loop that has SUM targets */
+    opf_sum_stack *sums;                   /* for a loop that has SUM targets */
+    uint8_t output_sizes[OPF_MAX_OUTPUTS]; /* of an element, or 0 if its lines are not asked for */
 } opf_row_block;
 
 typedef void opf_row_kernel(const opf_row_block *block);

@@ -113,9 +113,9 @@ static bool stores_hold_up_loads(const opf_call *call) {
 }
 
 static void plan_stores(opf_map_plan *plan, bool has_one_input) {
-    static const opf_traffic ways[] = {{OPF_STORES_STREAMED, OPF_FETCH_LATE},
+    static const opf_traffic ways[] = {{OPF_STORES_STREAMED, OPF_FETCH_STEADY},
                                        {OPF_STORES_CACHED, OPF_FETCH_STEADY},
-                                       {OPF_STORES_IN_TURNS, OPF_FETCH_LATE}};
+                                       {OPF_STORES_IN_TURNS, OPF_FETCH_STEADY}};
     const opf_call *call = plan->call;
     /* More operands or more threads are in several places already. */
     const bool may_take_turns =

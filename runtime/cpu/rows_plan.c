@@ -128,7 +128,7 @@ static bool may_stream(const opf_rows_plan *p) {
     return stores_rows && !p->pads && bits % OPF_CACHE_LINE == 0 && !opf_has_output_in_place(call);
 }
 
-/* A large call never fetches late. */
+/* A large call skips the first. */
 static const opf_traffic CACHED_WAYS[] = {{OPF_STORES_CACHED, OPF_FETCH_LATE},
                                           {OPF_STORES_CACHED, OPF_FETCH_EARLY},
                                           {OPF_STORES_CACHED, OPF_FETCH_STEADY}};
@@ -152,9 +152,10 @@ opf_lap opf_plan_row_traffic(opf_rows_plan *p) {
         return opf_plan_row_stores(p);
     const bool is_large = opf_outgrows_cache(p->bytes), streams = is_large && may_stream(p);
     const opf_traffic *ways = streams ? STREAMING_WAYS : CACHED_WAYS + is_large;
+    const unsigned detail = 2U * opf_has_output_in_place(p->call) + (p->shares > 1);
     opf_traffic way;
-    const opf_lap lap = opf_traffic_lap_begin(p->call, p->bytes, p->shares > 1, ways,
-                                              streams ? 4 : 3 - is_large, &way);
+    const opf_lap lap =
+        opf_traffic_lap_begin(p->call, p->bytes, detail, ways, streams ? 4 : 3 - is_large, &way);
     p->stream = way.stores != OPF_STORES_CACHED;
     plan_prefetches(p, way.fetch);
     if (way.fetch == OPF_FETCH_STEADY)

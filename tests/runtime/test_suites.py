@@ -105,7 +105,9 @@ def test_runtime(suite):
 
 
 @pytest.mark.xdist_group("plain")
-@pytest.mark.parametrize("tuning", ["middling=shared", "large=1,stores=turns"])
+@pytest.mark.parametrize(
+    "tuning", ["middling=shared", "large=1,stores=turns", "small=1,fetch=steady"]
+)
 def test_views(tuning):
     run_suites("plain", "", "overlap", "views", "operand-kinds", "row-graphs", OPF_TUNING=tuning)
 
@@ -144,7 +146,8 @@ def test_runtime_under_asan_and_ubsan():
     run_suites("asan", "", "tuning", "typed", "functions", "casts")
     run_suites("asan", "", "overlap", "views", "operand-kinds", "row-graphs")
     run_suites("asan", "", "nn-rules", "rows-on-threads", "products", "gradients")
-    run_suites("asan", "", "dispatch", OPF_TUNING="large=1,stores=turns", OPF_TEST_ONE_IN="31")
+    for tuning in ["large=1,stores=turns", "large=1,stores=cached,fetch=steady"]:
+        run_suites("asan", "", "dispatch", OPF_TUNING=tuning, OPF_TEST_ONE_IN="31")
 
 
 @pytest.mark.xdist_group("asan")

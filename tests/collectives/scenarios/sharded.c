@@ -9,7 +9,8 @@
 /* Around the ends of short mail, of mail and of a chunk, apart and in place, and in every sequence,
  * since they pass through the same buffers. */
 static void every_kind_at_every_size(player *self) {
-    const int64_t lengths[] = {0, 8, 9, 72, 1536, 1544, 5003, 65536, 65544, 270001};
+    const int64_t lengths[] = {0,    8,    9,    16,   18,    72,    1536,
+                               1544, 3072, 3080, 5003, 65536, 65544, 270001};
     uint64_t shared = (uint64_t)self->size;
     for (size_t i = 0; i < 2 * COUNT(lengths); i++) {
         const size_t first = random_next(&shared) % CALL_KINDS, step = 1 + random_next(&shared) % 6;
