@@ -42,6 +42,15 @@ def test_ranks_on_one_host_share_memory_unless_told_otherwise(mpi):
 
 
 @each_mpi
+def test_scenarios_under_tsan(mpi):
+    # MPICH holds one lock in MPI_Init, which we call under ours, and in MPI_Finalize, which calls
+    # us. The two cannot overlap.
+    options = {"TSAN_OPTIONS": f"detect_deadlocks={int(mpi is not MPICH)}"}
+    command = [*program("scenarios", "tsan"), "mpi", "-", "all"]
+    assert "passed" in mpi.run(3, *command, env=ONLY_MPI | options)
+
+
+@each_mpi
 def test_more_than_2_to_the_31_elements(mpi):
     assert "passed" in in_world(mpi, 2, "more_than_2_to_the_31_elements", env=ONLY_MPI)
 

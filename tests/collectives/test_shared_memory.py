@@ -40,9 +40,10 @@ def test_a_child_does_not_act_as_its_parents_rank():
 
 
 @pytest.mark.xdist_group("tsan")
-def test_threads_under_tsan():
-    """Processes run the same protocol, where the sanitizer cannot follow it."""
-    assert "passed" in run(*program("scenarios", "tsan"), "threads", "23", "all")
+@pytest.mark.parametrize(("transport", "sizes"), [("threads", "234"), ("shm", "3")])
+def test_scenarios_under_tsan(transport, sizes):
+    """Of processes it sees only each one's threads, but they run the protocol that threads do."""
+    assert "passed" in run(*program("scenarios", "tsan"), transport, sizes, "all")
 
 
 @pytest.mark.xdist_group("plain")

@@ -1,10 +1,11 @@
-"""The real plug-in code and .cu files, on emulated GPUs, under ASan and UBSan."""
+"""The real plug-in code and .cu files, on emulated GPUs, under the sanitizers."""
 
 import re
 
 import emulation
 import numpy as np
 import pytest
+from flavours import build
 
 pytestmark = pytest.mark.xdist_group("asan")
 
@@ -41,6 +42,16 @@ def test_gradients_against_central_differences():
 def test_slices_of_an_all_reduce_find_their_broadcast_inputs():
     emulation.need_nccl()
     run_suite("slices", "ascending")
+
+
+@pytest.mark.parametrize("suite", ["peers", "nccl", "nccl-failures"])
+def test_collectives_under_tsan(suite):
+    """It watches the host's side: ranks, errands and aborts."""
+    emulation.need_nccl()
+    targets = [f"emulated/{name}" for name in ("gpu-tests", "libopforge-cuda.so", "libnccl.so.2")]
+    folder = build("tsan", *targets) / "emulated"
+    done = emulation.run_file(folder / "gpu-tests", suite, LD_LIBRARY_PATH=str(folder))
+    assert done.returncode == 0 and "PASSED" in done.stdout, done.stdout[-8000:]
 
 
 def test_the_command_lists_gpus_and_runs_ranks_on_one(tmp_path):

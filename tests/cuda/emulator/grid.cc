@@ -9,6 +9,15 @@
 #include <sys/mman.h>
 #include <vector>
 
+/* Only ASan must be told of another stack. */
+#ifdef __has_feature
+#if !__has_feature(address_sanitizer)
+#define __sanitizer_start_switch_fiber(fake_stack, stack, bytes) \
+    ((void)(fake_stack), (void)(stack), (void)(bytes))
+#define __sanitizer_finish_switch_fiber(...)
+#endif
+#endif
+
 uint3 threadIdx, blockIdx, blockDim, gridDim;
 
 /* Saves the stack pointer in *from, and goes on where to was saved. swapcontext would make two
