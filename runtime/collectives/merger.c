@@ -1,5 +1,8 @@
 #include "collectives/merger.h"
 
+/* How far ahead a merge asks for its parts. Short messages lose by looking further. */
+enum { AHEAD_BYTES = 1024 };
+
 opf_status opf_merger_init(opf_merger *merger, const opf_collective *plan, opf_error *error) {
     const opf_call *call = merger->call = plan->merging;
     OPF_TRY(opf_isa_level(&merger->level, error));
@@ -19,7 +22,8 @@ opf_map_kernel *opf_set_up_merge(const opf_merger *merger, const void *const *pa
     block->attrs = call->attrs;
     block->input[0] = parts[0];
     block->output[0] = result;
-    block->input_stride[0] = block->output_stride[0] = block->ahead = 0;
+    block->input_stride[0] = block->output_stride[0] = 0;
+    block->ahead = count * merger->part_size > AHEAD_BYTES ? AHEAD_BYTES : 0;
     block->parts = parts;
     block->part_count = (size_t)ranks;
     return opf_kernels_for(call->op->cpu, call->variant, merger->level, count)->by_column;

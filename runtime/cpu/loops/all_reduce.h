@@ -26,8 +26,18 @@ static __attribute__((noinline, unused)) OPF_VECTOR OPF_NAMED(_pairs)(const opf_
 #endif
 
 /* Merges one vector from each rank. Up to three ranks, the two orders are one. */
-OPF_INLINE OPF_VECTOR OPF_NAMED(_ranks)(const opf_map_block *block, size_t row, size_t i) {
+OPF_INLINE OPF_VECTOR OPF_NAMED(_ranks)(const opf_map_block *block,
+                                        const OPF_PART_TYPE *const first_parts[2], size_t row,
+                                        size_t i) {
     const OPF_PART_TYPE *at = OPF_INPUT_ROW(OPF_PART_TYPE, block, 0, row) + i;
+    /* For two ranks the loop over them would cost as much as the merge, and leave fewer of the
+     * peer's lines under way. */
+    if (OPF_LANES > 1 && __builtin_expect(block->part_count == 2, 1)) {
+        const OPF_PART_TYPE *second = first_parts[1] + (at - first_parts[0]);
+        opf_prefetch(at, OPF_LANES * sizeof *at, block->ahead);
+        opf_prefetch(second, OPF_LANES * sizeof *at, block->ahead);
+        return OPF_NAMED(_merge)(block->attrs, OPF_LOAD_PART(at), OPF_LOAD_PART(second));
+    }
 #ifdef OPF_ORDER_ATTR
     if (__builtin_expect(block->part_count > 3, 0) &&
         block->attrs[OPF_ORDER_ATTR].integer == OPF_IN_PAIRS)
@@ -43,7 +53,7 @@ OPF_INLINE OPF_VECTOR OPF_NAMED(_ranks)(const opf_map_block *block, size_t row, 
 }
 
 #define OPF_STORE OPF_NAMED
-#define OPF_PARAM_0 OPF_NAMED(_ranks)(block, row, i)
+#define OPF_PARAM_0 OPF_NAMED(_ranks)(block, first_parts, row, i)
 #define OPF_RESULT OPF_ITEM(4, OPF_KERNEL)
 #define OPF_OUTPUTS OPF_ITEM(5, OPF_KERNEL)
 #include "cpu/loops/store.h"

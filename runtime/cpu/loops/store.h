@@ -15,6 +15,10 @@ OPF_INLINE void OPF_STORE(_loop)(const opf_map_block *given, opf_map_form form) 
 #ifdef OPF_READS_TERMS
     OPF_MAY_BE_UNUSED const opf_fold_block *terms = OPF_PRIVATE_COPY(block->terms);
 #endif
+#ifdef OPF_PART_TYPE
+    OPF_MAY_BE_UNUSED const OPF_PART_TYPE *const first_parts[] = {
+        block->parts[0], block->parts[block->part_count > 1]};
+#endif
     const size_t last = block->columns - OPF_LANES, steps = (block->columns - 1) / OPF_LANES;
     OPF_EACH(OPF_BEGIN, OPF_RESULT)
     size_t channel = form == OPF_ALONG_ROWS ? block->channel : 0;
