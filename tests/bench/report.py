@@ -130,8 +130,8 @@ def write_chart(times: Times, caption: str, path: Path) -> None:
         for (op, dtype, threads), means in mean_ratios(times).items()
         if threads == 1 and "library" in means
     ]
-    left, top, pitch = 150, 52, 24
-    scale = 480 / max([1.0] + [ratio for _, ratio in bars])
+    left, top, pitch = 200, 52, 24
+    scale = 450 / max([1.0] + [ratio for _, ratio in bars])
     bottom = top + pitch * len(bars)
     caption = caption.replace("&", "&amp;").replace("<", "&lt;")
     parts = [
