@@ -33,6 +33,16 @@ static void the_collectives_of_a_sharded_model_have_the_cpus_bits(void **state) 
     crew_free(own);
 }
 
+/* Fewer ranks have only one order. */
+static void four_ranks_merge_in_pairs(void **state) {
+    (void)state;
+    crew *own = joined_new(4);
+    const sharded_op merges[] = {SUM, NORM, SCATTER};
+    for (size_t i = 0; i < COUNT(merges); i++)
+        check_sharded_call(own, EVERY_RANK, (sharded_call){merges[i], OPF_F32, 2, .columns = 136});
+    crew_free(own);
+}
+
 /* vllm-project/vllm#57042: in rank order 1e8 - 1e8 + 3 is 3, and from the last rank it is 0. */
 static void only_the_hint_allows_nccls_own_sum(void **state) {
     (void)state;
@@ -177,6 +187,7 @@ int suite_cuda_nccl(void) {
         cmocka_unit_test(results_have_the_cpus_bits),
         cmocka_unit_test(a_permutation_moves_each_tensor),
         cmocka_unit_test(the_collectives_of_a_sharded_model_have_the_cpus_bits),
+        cmocka_unit_test(four_ranks_merge_in_pairs),
         cmocka_unit_test(only_the_hint_allows_nccls_own_sum),
         cmocka_unit_test(nccls_own_maximum_has_the_cpus_bits),
         cmocka_unit_test(tensors_on_another_device_are_refused),

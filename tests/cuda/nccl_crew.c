@@ -10,7 +10,7 @@ int most_ranks(void) {
 crew *members_new(int size) {
     if (gpu_count() < size)
         skip();
-    crew *own = crew_new(size, (int[]){gpu_count() > 1, 0, 2});
+    crew *own = crew_new(size, (int[]){gpu_count() > 1, 0, 2, 3});
     opf_nccl_id id;
     ASSERT_OK(opf_nccl_id_new(&id, &error));
     for (int rank = 0; rank < size; rank++)

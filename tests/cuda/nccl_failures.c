@@ -35,6 +35,7 @@ static void ranks_that_differ_are_told_how(void **state) {
     for (int rank = 0; rank < 2; rank++)
         ASSERT_ERROR(&own->all->errors[rank], OPF_INVALID_ARGUMENT,
                      "rank 1 has [8], but rank 0 has [9]");
+    check_odd_calls(own);
     crew_load(own, OPF_F32, 9, sum_attrs(2));
     crew_run_and_check(own);
     crew_free(own);
@@ -58,10 +59,23 @@ static void each_collective_fails_if_a_rank_differs_or_is_missing(void **state) 
     }
 }
 
-static crew *knowing_two_instances(void) {
-    crew *own = joined_new(2);
+static void an_abort_ends_each_collective(void **state) {
+    (void)state;
+    for (sharded_op op = 0; op < SHARDED_OPS; op++) {
+        crew *own = joined_new(2);
+        sharded_call calls[] = {{op, OPF_F32, 1, .columns = 8},
+                                {SHARDED_OPS, OPF_F32, 1, .columns = 8, .is_odd = true}};
+        check_sharded_call(own, EVERY_RANK, calls[0]);
+        try_sharded_calls(own, calls);
+        ASSERT_ERROR(&own->all->errors[0], OPF_CANCELLED, "rank 0 aborted the group: a test");
+        crew_free(own);
+    }
+}
+
+static crew *knowing_two_instances(int size) {
+    crew *own = joined_new(size);
     for (int instance = 0; instance < 2; instance++) {
-        opf_collective_reduce_attrs attrs = sum_attrs(2);
+        opf_collective_reduce_attrs attrs = sum_attrs(size);
         attrs.instance_key = instance;
         crew_load(own, OPF_F32, 9, attrs);
         crew_run_and_check(own);
@@ -72,7 +86,7 @@ static crew *knowing_two_instances(void) {
 /* The calls after it agree, and must not wipe out the evidence. */
 static void known_calls_that_differ_fail_at_the_next_wait(void **state) {
     (void)state;
-    crew *own = knowing_two_instances();
+    crew *own = knowing_two_instances(2);
     const int64_t instances[][2] = {{0, 1}, {0, 0}, {1, 1}};
     for (size_t i = 0; i < 2 * COUNT(instances); i++) {
         own->attrs[i % 2].instance_key = instances[i / 2][i % 2];
@@ -81,18 +95,19 @@ static void known_calls_that_differ_fail_at_the_next_wait(void **state) {
     }
     for (int rank = 0; rank < 2; rank++)
         ASSERT_FAILS(opf_sync(own->all->contexts[rank], &error), OPF_FAILED_PRECONDITION,
-                     "made different collective calls");
+                     "made different collective calls: rank 1's was not rank 0's");
     crew_free(own);
 }
 
-static void a_known_call_beside_a_new_one_fails_on_both(void **state) {
+static void all_name_a_rank_whose_call_alone_is_new(void **state) {
     (void)state;
-    crew *own = knowing_two_instances();
-    own->attrs[0].instance_key = 2;
+    const int size = gpu_count() > 2 ? 3 : 2;
+    crew *own = knowing_two_instances(size);
+    own->attrs[1].instance_key = 2;
     team_run(own->all, call_and_wait, own);
-    for (int rank = 0; rank < 2; rank++)
+    for (int rank = 0; rank < size; rank++)
         ASSERT_ERROR(&own->all->errors[rank], OPF_FAILED_PRECONDITION,
-                     "made different collective calls");
+                     "made different collective calls: rank 1 made a barrier or a new call");
     crew_free(own);
 }
 
@@ -207,7 +222,7 @@ static void a_timeout_comes_in_whichever_stream_runs_the_graph(void **state) {
 
 static void a_disagreement_outlasts_calls_in_another_stream(void **state) {
     (void)state;
-    crew *own = knowing_two_instances();
+    crew *own = knowing_two_instances(2);
     lane others[] = {lane_new(own->gpus[0]), lane_new(own->gpus[1])};
     for (int round = 0; round < 2; round++) {
         for (int rank = 0; rank < 2; rank++) {
@@ -252,7 +267,7 @@ static void call_or_abort(team *all, int rank, void *own) {
 
 static void an_abort_ends_a_wait(void **state) {
     (void)state;
-    crew *own = knowing_two_instances();
+    crew *own = knowing_two_instances(2);
     own->attrs[0].instance_key = 2;
     team_run(own->all, call_or_abort, own);
     ASSERT_ERROR(&own->all->errors[0], OPF_CANCELLED, "aborted the group: a test");
@@ -264,7 +279,7 @@ int suite_cuda_nccl_failures(void) {
         cmocka_unit_test(ranks_that_differ_are_told_how),
         cmocka_unit_test(each_collective_fails_if_a_rank_differs_or_is_missing),
         cmocka_unit_test(known_calls_that_differ_fail_at_the_next_wait),
-        cmocka_unit_test(a_known_call_beside_a_new_one_fails_on_both),
+        cmocka_unit_test(all_name_a_rank_whose_call_alone_is_new),
         cmocka_unit_test(a_rank_that_does_not_join_times_out),
         cmocka_unit_test(a_rank_that_does_not_call_times_out),
         cmocka_unit_test(a_lent_communicator_that_is_still_connecting_times_out),
@@ -274,6 +289,7 @@ int suite_cuda_nccl_failures(void) {
         cmocka_unit_test(a_disagreement_outlasts_calls_in_another_stream),
         cmocka_unit_test(two_stuck_groups_both_time_out),
         cmocka_unit_test(an_abort_ends_a_wait),
+        cmocka_unit_test(an_abort_ends_each_collective),
     };
     need_nccl();
     return RUN_TESTS(tests, COUNT(tests));

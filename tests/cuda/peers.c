@@ -128,8 +128,29 @@ static void each_collective_names_a_rank_that_differs_or_is_missing(void **state
         ASSERT_ERROR(&own->all->errors[0], OPF_DEADLINE_EXCEEDED, "waiting for rank 1");
         team_run(own->all, reset, NULL);
         assert_team_succeeded(own->all);
+        calls[0].timeout = 0;
+        calls[1].is_odd = true;
+        try_sharded_calls(own, calls);
+        ASSERT_ERROR(&own->all->errors[0], OPF_CANCELLED, "rank 0 aborted the group: a test");
+        team_run(own->all, reset, NULL);
+        assert_team_succeeded(own->all);
     }
+    check_odd_calls(own);
     crew_free(own);
+}
+
+static void each_collective_names_a_rank_that_has_left(void **state) {
+    (void)state;
+    for (sharded_op op = 0; op < SHARDED_OPS; op++) {
+        crew *own = peers_new(2, (int[]){0, 0});
+        sharded_call calls[] = {{op, OPF_F32, 1, .columns = 8},
+                                {SHARDED_OPS, OPF_F32, 1, .columns = 8}};
+        opf_group_free(own->all->groups[1]);
+        own->all->groups[1] = NULL;
+        try_sharded_calls(own, calls);
+        ASSERT_ERROR(&own->all->errors[0], OPF_CANCELLED, "rank 1 has left the group");
+        crew_free(own);
+    }
 }
 
 static void ranks_on_the_cpu_and_a_gpu_are_refused(void **state) {
@@ -185,6 +206,7 @@ int suite_cuda_peers(void) {
         cmocka_unit_test(memory_from_a_pool_reaches_the_peers),
         cmocka_unit_test(a_group_outlives_disagreement_and_abort),
         cmocka_unit_test(each_collective_names_a_rank_that_differs_or_is_missing),
+        cmocka_unit_test(each_collective_names_a_rank_that_has_left),
         cmocka_unit_test(ranks_on_the_cpu_and_a_gpu_are_refused),
         cmocka_unit_test(ranks_must_share_the_shared_name),
         cmocka_unit_test(gpus_without_peer_access_are_refused), /* last: for the emulator only */

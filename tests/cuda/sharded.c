@@ -2,6 +2,8 @@
 
 #include "opforge/nn/ops.h"
 
+#include <unistd.h>
+
 /* A rank's operands lie in one tensor: four wholes and a row. All of it is compared. */
 enum { WHOLES = 4 };
 
@@ -37,26 +39,30 @@ static opf_status make_call(team *all, int rank, const sharded_call *call, const
         GROUP_ATTRS(opfnn_collective_reduce_scatter, OPFNN_COLLECTIVE_REDUCE_SCATTER);
         attrs.merge_op = OPFNN_COLLECTIVE_REDUCE_SCATTER_MERGE_OP_ADD;
         attrs.final_op = OPFNN_COLLECTIVE_REDUCE_SCATTER_FINAL_OP_DIV;
-        attrs.order = OPFNN_COLLECTIVE_REDUCE_SCATTER_ORDER_PAIRS;
+        attrs.order = call->is_odd ? attrs.order : OPFNN_COLLECTIVE_REDUCE_SCATTER_ORDER_PAIRS;
         return opfnn_collective_reduce_scatter(context, input, &attrs, &share, error);
     }
     if (call->op == BROADCAST) {
         GROUP_ATTRS(opfnn_collective_broadcast, OPFNN_COLLECTIVE_BROADCAST);
-        attrs.root = all->size - 1;
+        attrs.root = call->is_odd ? 0 : all->size - 1;
         return opfnn_collective_broadcast(context, input, &attrs, output, error);
     }
     if (call->op == SUM) {
         GROUP_ATTRS(opf_collective_reduce, OPF_COLLECTIVE_REDUCE);
         attrs.merge_op = OPF_COLLECTIVE_REDUCE_MERGE_OP_ADD;
         attrs.final_op = OPF_COLLECTIVE_REDUCE_FINAL_OP_ID;
-        attrs.order = OPF_COLLECTIVE_REDUCE_ORDER_PAIRS;
+        attrs.order = call->is_odd ? attrs.order : OPF_COLLECTIVE_REDUCE_ORDER_PAIRS;
         attrs.communication_hint = "nccl"; /* which the order overrules */
         return opf_collective_reduce(context, input, &attrs, output, error);
+    }
+    if (call->op == BARRIER_OP) {
+        GROUP_ATTRS(opfnn_collective_barrier, OPFNN_COLLECTIVE_BARRIER);
+        return opfnn_collective_barrier(context, &attrs, error);
     }
     GROUP_ATTRS(opfnn_collective_reduce_add_rms_norm, OPFNN_COLLECTIVE_REDUCE_ADD_RMS_NORM);
     if (call->op == BARRIER)
         return opf_group_barrier(all->groups[rank], attrs.timeout_seconds, error);
-    attrs.order = OPFNN_COLLECTIVE_REDUCE_ADD_RMS_NORM_ORDER_PAIRS;
+    attrs.order = call->is_odd ? attrs.order : OPFNN_COLLECTIVE_REDUCE_ADD_RMS_NORM_ORDER_PAIRS;
     return opfnn_collective_reduce_add_rms_norm(context, input, &wholes[1], weight, &attrs,
                                                 &wholes[call->in_place ? 1 : 2],
                                                 &wholes[call->in_place ? 0 : 3], error);
@@ -147,8 +153,14 @@ void check_sharded_calls(crew *own, int rank, bool is_large) {
 }
 
 static void perform_and_wait(team *all, int rank, void *argument) {
-    if (((performance *)argument)->calls[rank].op == SHARDED_OPS)
+    const sharded_call *call = &((performance *)argument)->calls[rank];
+    if (call->op == SHARDED_OPS) {
+        if (call->is_odd) {
+            usleep(5000); /* so that, as a rule, rank 0 is waiting */
+            opf_group_abort(all->groups[0], "a test");
+        }
         return;
+    }
     perform(all, rank, argument);
     if (all->errors[rank].status == OPF_OK)
         opf_sync(all->contexts[rank], &all->errors[rank]);
@@ -161,4 +173,15 @@ void try_sharded_calls(crew *own, const sharded_call *calls) {
     team_run(own->all, perform_and_wait, &on_gpus);
     free_tensors(on_cpu.memory, (size_t)own->all->size);
     free_tensors(on_gpus.memory, (size_t)own->all->size);
+}
+
+void check_odd_calls(crew *own) {
+    for (sharded_op op = SCATTER; op <= NORM; op++) {
+        try_sharded_calls(own, (sharded_call[]){{op, OPF_F32, 1, .columns = 8},
+                                                {op, OPF_F32, 1, .columns = 8, .is_odd = true}});
+        for (int rank = 0; rank < 2; rank++)
+            ASSERT_ERROR(&own->all->errors[rank], OPF_INVALID_ARGUMENT,
+                         op == BROADCAST ? "differ in root: rank 1 has"
+                                         : "differ in order: rank 1 has");
+    }
 }

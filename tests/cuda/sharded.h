@@ -4,14 +4,24 @@
 
 #include "cuda/crew.h"
 
-typedef enum sharded_op { GATHER, SCATTER, BROADCAST, SUM, NORM, BARRIER, SHARDED_OPS } sharded_op;
+typedef enum sharded_op {
+    GATHER,
+    SCATTER,
+    BROADCAST,
+    SUM,
+    NORM,
+    BARRIER,
+    BARRIER_OP,
+    SHARDED_OPS
+} sharded_op;
 
-/* The larger operand has rows for each rank. Merges are in pairs, and the last rank is the root. */
+/* The larger operand has rows for each rank. Unless the call is odd, merges are in pairs and the
+ * last rank is the root. */
 typedef struct sharded_call {
     sharded_op op;
     opf_dtype dtype;
     int64_t rows, columns;
-    bool in_place, is_captured;
+    bool in_place, is_captured, is_odd;
     double timeout;
 } sharded_call;
 
@@ -23,8 +33,11 @@ void check_sharded_call(crew *own, int rank, sharded_call call);
 /* Each op on some shapes, in place and not. With is_large, on some that a GPU should share out. */
 void check_sharded_calls(crew *own, int rank, bool is_large);
 
-/* Makes calls[r] on rank r and waits for it, unless its op is SHARDED_OPS. The errors are left in
- * the team. */
+/* Makes calls[r] on rank r and waits for it. If its op is SHARDED_OPS the rank stays away, and if
+ * that call is odd it aborts the group of rank 0. The errors are left in the team. */
 void try_sharded_calls(crew *own, const sharded_call *calls);
+
+/* Two ranks differ in each root and order, and are told so. */
+void check_odd_calls(crew *own);
 
 #endif

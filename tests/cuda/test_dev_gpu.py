@@ -71,7 +71,8 @@ def test_on_one_gpu_nccl_has_a_group_of_one_and_threads_share_it(tmp_path):
     assert verdicts == {"build": "passed", "threads": "partly", "nccl": "partly"}, report
     of_nccl = report.partition("== started nccl")[2]
     assert set(re.findall(r"SKIPPED \] (\w+)$", of_nccl, re.M)) == {
-        "only_the_hint_allows_nccls_own_sum"
+        "four_ranks_merge_in_pairs",
+        "only_the_hint_allows_nccls_own_sum",
     }
     assert "OK ] ranks_on_one_gpu_get_the_cpus_bits" in report and process.returncode == 0
 

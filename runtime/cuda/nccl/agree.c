@@ -3,25 +3,35 @@
  * ones it shares a kernel with the data, and the next wait looks at it. */
 #include "cuda/nccl/group.h"
 
-static opf_nccl_witness witness_of(uint64_t digest, bool has_queued) {
-    return (opf_nccl_witness){digest, ~digest, has_queued};
+static opf_nccl_witness known_witness(uint64_t digest) {
+    return (opf_nccl_witness){digest, ~digest, .has_queued = true};
 }
 
 void opf_nccl_clear_board(opf_nccl_board *board) {
     for (size_t i = 0; i < OPF_COUNT(board->known); i++)
-        board->known[i] = witness_of(0, true);
+        board->known[i] = known_witness(0);
 }
 
-static opf_status disagree(const char *who, opf_error *error) {
-    return OPF_FAIL(error, OPF_FAILED_PRECONDITION, "%s: the ranks made different collective calls",
-                    who);
+/* Known witnesses are alike on all ranks, so among many they cannot say whose call was which. */
+static opf_status disagree(const opf_nccl_member *self, const volatile opf_nccl_witness *broken,
+                           const char *who, opf_error *error) {
+    const int met = (int)broken->meeting_rank_plus_1 - 1;
+    opf_phrase how = {""};
+    if (met >= 0)
+        opf_phrase_add(
+            &how, ": rank %d made a barrier or a new call, and another rank repeated a call", met);
+    else if (self->group.size == 2)
+        opf_phrase_add(&how, ": rank 1's was not rank 0's");
+    return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
+                    "%s: the ranks made different collective calls%s", who, how.text);
 }
 
-opf_status opf_nccl_check_witnesses(const opf_nccl_board *board, const char *who,
+opf_status opf_nccl_check_witnesses(const opf_nccl_member *self, const char *who,
                                     opf_error *error) {
+    const opf_nccl_board *board = self->board;
     for (size_t i = 0; i < OPF_COUNT(board->known); i++)
         if (!opf_nccl_is_whole(&board->known[i]))
-            return disagree(who, error);
+            return disagree(self, &board->known[i], who, error);
     return OPF_OK;
 }
 
@@ -69,13 +79,14 @@ static opf_status explain(const opf_nccl_turn *turn, uint64_t digest, opf_error 
 opf_status opf_nccl_meet(const opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
     opf_nccl_member *self = turn->member;
     opf_nccl_witness *meeting = &self->board->meeting;
-    *meeting = witness_of(digest, false);
+    *meeting =
+        (opf_nccl_witness){digest, ~digest, .meeting_rank_plus_1 = (uint64_t)self->group.rank + 1};
     add_witness(turn, meeting);
     self->round.may_connect = !self->has_met;
     self->has_met = true;
     OPF_TRY(run_round(turn, error));
     if (meeting->has_queued) /* those will never be matched */
-        return disagree(turn->queue.who, error);
+        return disagree(self, meeting, turn->queue.who, error);
     return opf_nccl_is_whole(meeting) ? OPF_OK : explain(turn, digest, error);
 }
 
@@ -85,7 +96,7 @@ opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error
     turn->is_first = witness->digest != digest;
     if (turn->is_first) {
         OPF_TRY(opf_nccl_meet(turn, digest, error));
-        *witness = witness_of(digest, true);
+        *witness = known_witness(digest);
     }
     add_witness(turn, witness);
     return OPF_OK;

@@ -15,7 +15,8 @@
  * whole while they agree. Once they have not, it stays broken. */
 typedef struct opf_nccl_witness {
     uint64_t digest, inverse;
-    uint64_t has_queued; /* some rank's transfers are already behind it */
+    uint64_t has_queued;          /* some rank's transfers are already behind it */
+    uint64_t meeting_rank_plus_1; /* the last rank that came to a meeting instead, or 0 */
 } opf_nccl_witness;
 
 static inline bool opf_nccl_is_whole(const volatile opf_nccl_witness *witness) {
@@ -150,7 +151,7 @@ opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error
 opf_status opf_nccl_meet(const opf_nccl_turn *turn, uint64_t digest, opf_error *error);
 
 /* Fails if the ranks have disagreed on a known call. */
-opf_status opf_nccl_check_witnesses(const opf_nccl_board *board, const char *who, opf_error *error);
+opf_status opf_nccl_check_witnesses(const opf_nccl_member *self, const char *who, opf_error *error);
 
 /* ---- executor.c */
 

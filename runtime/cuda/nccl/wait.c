@@ -118,7 +118,7 @@ static void pause_since(double start) {
 /* One look at the communicator, whose own result goes to state. The caller holds using. */
 static opf_status poll_comm(const opf_nccl_member *self, const char *who, int *state,
                             opf_error *error) {
-    OPF_TRY(opf_nccl_check_witnesses(self->board, who, error));
+    OPF_TRY(opf_nccl_check_witnesses(self, who, error));
     OPF_TRY(opf_nccl_check(opf_nccl_calls.CommGetAsyncError(self->comm, state), who, error));
     return opf_nccl_check(*state, who, error);
 }
@@ -190,7 +190,7 @@ static opf_status inspect(opf_nccl_member *self, const opf_cuda_queue *queue, bo
     if (why->status == OPF_OK && !is_idle)
         check_deadline(self, waiting, start, self->timeout, why);
     if (why->status == OPF_OK)
-        opf_nccl_check_witnesses(self->board, waiting, why);
+        opf_nccl_check_witnesses(self, waiting, why);
     if (pthread_mutex_trylock(&self->using) == 0) {
         if (why->status == OPF_OK)
             poll_comm(self, waiting, &(int){0}, why);
