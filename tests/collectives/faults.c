@@ -139,7 +139,7 @@ int main(void) {
     trial *t = mmap(NULL, sizeof *t, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(&parent, t != MAP_FAILED);
     const int trials = is_long_run() ? 1000 : 45;
-    int while_joining = 0;
+    int while_joining = 0, stalls = 0, named = 0;
     double slowest = 0;
     for (int index = 0; index < trials; index++) {
         uint64_t random = (uint64_t)index;
@@ -152,11 +152,18 @@ int main(void) {
         const double noticed =
             run_trial(t, random_next(&random) % (2000U << random_next(&random) % 6));
         slowest = t->kind == KILL && noticed > slowest ? noticed : slowest;
-        while_joining += !t->reports[(t->victim + 1) % t->size].has_joined;
+        const report *survivor = &t->reports[(t->victim + 1) % t->size];
+        char victim[16];
+        snprintf(victim, sizeof victim, "rank %d", t->victim);
+        while_joining += !survivor->has_joined;
+        stalls += t->kind == STOP && survivor->has_joined;
+        named += t->kind == STOP && survivor->has_joined && strstr(survivor->error.message, victim);
     }
-    printf("%d trials, %d ended while joining; a kill was noticed within %.3f s\n", trials,
-           while_joining, slowest);
-    /* A busy machine may hold up a quick run. */
+    printf("%d trials, %d ended while joining; %d of %d stalls named the stopped rank; a kill was "
+           "noticed within %.3f s\n",
+           trials, while_joining, named, stalls, slowest);
+    /* A busy machine may hold up a quick run, or another rank than the one that is stopped. */
+    CHECK(&parent, !is_long_run() || 4 * named > 3 * stalls);
     CHECK(&parent, slowest < (is_long_run() ? 1 : 10));
     return 0;
 }

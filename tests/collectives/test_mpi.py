@@ -42,12 +42,13 @@ def test_ranks_on_one_host_share_memory_unless_told_otherwise(mpi):
 
 
 @each_mpi
-def test_scenarios_under_tsan(mpi):
+@pytest.mark.parametrize("ranks", [pytest.param(2, marks=pytest.mark.long), 3])
+def test_scenarios_under_tsan(mpi, ranks):
     # MPICH holds one lock in MPI_Init, which we call under ours, and in MPI_Finalize, which calls
     # us. The two cannot overlap.
     options = {"TSAN_OPTIONS": f"detect_deadlocks={int(mpi is not MPICH)}"}
     command = [*program("scenarios", "tsan"), "mpi", "-", "all"]
-    assert "passed" in mpi.run(3, *command, env=ONLY_MPI | options)
+    assert "passed" in mpi.run(ranks, *command, env=ONLY_MPI | options)
 
 
 @each_mpi
@@ -57,10 +58,15 @@ def test_more_than_2_to_the_31_elements(mpi):
 
 @each_mpi
 @pytest.mark.parametrize("env", [ONLY_MPI, {}], ids=["messages", "shm"])
-def test_a_job_with_a_lost_rank_ends(mpi, env):
+@pytest.mark.parametrize(
+    "kind", [0, *(pytest.param(n, marks=pytest.mark.long) for n in range(1, 7))]
+)
+def test_a_job_with_a_lost_rank_ends(mpi, env, kind):
+    env = env | {"OPF_TEST_KIND": str(kind)}
     output = in_world(mpi, 3, "rank_one_stops", env=env, succeeds=None)
     assert "timed out after 1 s waiting for rank 1" in output
-    in_world(mpi, 3, "rank_one_is_killed", env=env, succeeds=False)
+    output += in_world(mpi, 3, "rank_one_is_killed", env=env, succeeds=False)
+    assert "a wrong success" not in output
     assert "passed" in in_world(mpi, 2, "rank_one_exits", env=env)
 
 

@@ -40,7 +40,10 @@ def test_a_child_does_not_act_as_its_parents_rank():
 
 
 @pytest.mark.xdist_group("tsan")
-@pytest.mark.parametrize(("transport", "sizes"), [("threads", "234"), ("shm", "3")])
+@pytest.mark.parametrize(
+    ("transport", "sizes"),
+    [("threads", "234"), ("shm", "3"), pytest.param("shm", "2", marks=pytest.mark.long)],
+)
 def test_scenarios_under_tsan(transport, sizes):
     """Of processes it sees only each one's threads, but they run the protocol that threads do."""
     assert "passed" in run(*program("scenarios", "tsan"), transport, sizes, "all")

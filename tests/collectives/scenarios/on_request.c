@@ -97,13 +97,16 @@ static void more_than_2_to_the_31_elements(player *self) {
     munmap(data, blocks * block);
 }
 
-/* The survivors print their errors and return. */
+/* The survivors print what came of their call, whose kind OPF_TEST_KIND numbers, and return. */
 static void lose_rank_one(player *self, int signal_number) {
+    const char *number = getenv("OPF_TEST_KIND");
+    const call_kind *kind = &call_kinds[number ? strtoul(number, NULL, 10) % CALL_KINDS : 0];
     CHECK_OK(self, checked_sum(self, 1024, 0, 120));
     if (self->rank == 1)
         raise(signal_number);
-    CHECK(self, checked_sum(self, 1024, 1, 1) != OPF_OK);
-    printf("%s\n", self->error.message);
+    const bool succeeded = kind->call(self, 1024, 1, 1) == OPF_OK;
+    printf("%s\n", succeeded ? "a wrong success" : self->error.message);
+    fflush(stdout);
 }
 
 static void rank_one_stops(player *self) {

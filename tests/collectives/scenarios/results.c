@@ -5,6 +5,7 @@
 #include "support/oracle.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <unistd.h>
 
 static void oracle(player *self) {
@@ -110,6 +111,9 @@ static void random_shapes(player *self) {
         CHECK_OK(self,
                  opf_collective_reduce(self->context, TENSOR(input, dtype, rows, columns), &attrs,
                                        TENSOR(output, dtype, rows, columns), &self->error));
+        for (size_t i = 0; is_float(dtype) && i < length; i++)
+            if (isnan(element_get(dtype, output, i).real)) /* its sign and payload are free */
+                element_set(dtype, output, i, (number){.real = NAN});
         hash = opf_hash_bytes(hash, output, length * size);
         free(input);
         free(output);
