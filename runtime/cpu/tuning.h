@@ -10,14 +10,13 @@
 #include <stdint.h>
 
 /* How a large output is written. */
-enum { OPF_STORES_STREAMED, OPF_STORES_CACHED, OPF_STORES_IN_TURNS, OPF_STORE_WAYS };
+enum { OPF_STORES_STREAMED, OPF_STORES_CACHED, OPF_STORES_IN_TURNS };
 /* Who runs a call that is large enough for threads, but may not repay them. */
 enum { OPF_MIDDLING_SHARED, OPF_MIDDLING_ALONE, OPF_MIDDLING_WAYS };
 /* When a call asks for its lines. Late: just for its inputs, as it reads them. Early: for its
  * outputs and its next rows too, a loop ahead. Steady: for those too, but the outputs' as it
- * stores.
- */
-enum { OPF_FETCH_LATE, OPF_FETCH_EARLY, OPF_FETCH_STEADY, OPF_FETCH_WAYS };
+ * stores. */
+enum { OPF_FETCH_LATE, OPF_FETCH_EARLY, OPF_FETCH_STEADY };
 /* In place of a way: the race decides. */
 enum { OPF_TIMED = -1 };
 

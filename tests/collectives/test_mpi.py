@@ -67,6 +67,11 @@ def test_a_job_with_a_lost_rank_ends(mpi, env, kind):
     assert "timed out after 1 s waiting for rank 1" in output
     output += in_world(mpi, 3, "rank_one_is_killed", env=env, succeeds=False)
     assert "a wrong success" not in output
+
+
+@each_mpi
+@pytest.mark.parametrize("env", [ONLY_MPI, {}], ids=["messages", "shm"])
+def test_a_rank_that_exits_is_named(mpi, env):
     assert "passed" in in_world(mpi, 2, "rank_one_exits", env=env)
 
 

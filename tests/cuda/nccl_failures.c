@@ -64,7 +64,7 @@ static void an_abort_ends_each_collective(void **state) {
     for (sharded_op op = 0; op < SHARDED_OPS; op++) {
         crew *own = joined_new(2);
         sharded_call calls[] = {{op, OPF_F32, 1, .columns = 8},
-                                {SHARDED_OPS, OPF_F32, 1, .columns = 8, .is_odd = true}};
+                                {SHARDED_OPS, OPF_F32, 1, .columns = 8, .aborts = true}};
         check_sharded_call(own, EVERY_RANK, calls[0]);
         try_sharded_calls(own, calls);
         ASSERT_ERROR(&own->all->errors[0], OPF_CANCELLED, "rank 0 aborted the group: a test");

@@ -92,6 +92,11 @@ static void reset(team *all, int rank, void *argument) {
     opf_group_reset(all->groups[rank], 60, &all->errors[rank]);
 }
 
+static void reset_all(crew *own) {
+    team_run(own->all, reset, NULL);
+    assert_team_succeeded(own->all);
+}
+
 static void a_group_outlives_disagreement_and_abort(void **state) {
     (void)state;
     crew *own = peers_new(2, (int[]){0, 0});
@@ -106,8 +111,7 @@ static void a_group_outlives_disagreement_and_abort(void **state) {
 
     opf_group_abort(own->all->groups[1], "a test");
     assert_all_fail(own, OPF_CANCELLED, "rank 1 aborted the group: a test");
-    team_run(own->all, reset, NULL);
-    assert_team_succeeded(own->all);
+    reset_all(own);
     crew_load(own, OPF_F32, 9, sum_attrs(2));
     crew_run_and_check(own);
     crew_free(own);
@@ -126,14 +130,12 @@ static void each_collective_names_a_rank_that_differs_or_is_missing(void **state
         calls[1].op = SHARDED_OPS;
         try_sharded_calls(own, calls);
         ASSERT_ERROR(&own->all->errors[0], OPF_DEADLINE_EXCEEDED, "waiting for rank 1");
-        team_run(own->all, reset, NULL);
-        assert_team_succeeded(own->all);
+        reset_all(own);
         calls[0].timeout = 0;
-        calls[1].is_odd = true;
+        calls[1].aborts = true;
         try_sharded_calls(own, calls);
         ASSERT_ERROR(&own->all->errors[0], OPF_CANCELLED, "rank 0 aborted the group: a test");
-        team_run(own->all, reset, NULL);
-        assert_team_succeeded(own->all);
+        reset_all(own);
     }
     check_odd_calls(own);
     crew_free(own);

@@ -155,7 +155,7 @@ void check_sharded_calls(crew *own, int rank, bool is_large) {
 static void perform_and_wait(team *all, int rank, void *argument) {
     const sharded_call *call = &((performance *)argument)->calls[rank];
     if (call->op == SHARDED_OPS) {
-        if (call->is_odd) {
+        if (call->aborts) {
             usleep(5000); /* so that, as a rule, rank 0 is waiting */
             opf_group_abort(all->groups[0], "a test");
         }

@@ -22,6 +22,7 @@ typedef struct sharded_call {
     opf_dtype dtype;
     int64_t rows, columns;
     bool in_place, is_captured, is_odd;
+    bool aborts; /* the group of rank 0, if this rank stays away */
     double timeout;
 } sharded_call;
 
@@ -33,8 +34,8 @@ void check_sharded_call(crew *own, int rank, sharded_call call);
 /* Each op on some shapes, in place and not. With is_large, on some that a GPU should share out. */
 void check_sharded_calls(crew *own, int rank, bool is_large);
 
-/* Makes calls[r] on rank r and waits for it. If its op is SHARDED_OPS the rank stays away, and if
- * that call is odd it aborts the group of rank 0. The errors are left in the team. */
+/* Makes calls[r] on rank r and waits for it. If its op is SHARDED_OPS the rank stays away. The
+ * errors are left in the team. */
 void try_sharded_calls(crew *own, const sharded_call *calls);
 
 /* Two ranks differ in each root and order, and are told so. */
