@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -17,63 +16,13 @@
 enum { PAUSE_MILLISECONDS = 2, GUESTS_AT_A_TIME = 64 };
 
 void opf_rendezvous_init(opf_rendezvous *place, const char *name, uint64_t key) {
-    *place = (opf_rendezvous){.key = key, .socket = -1, .memory = -1};
+    *place = (opf_rendezvous){.key = key, .socket = OPF_NO_SOCKET, .memory = -1};
     snprintf(place->name, sizeof place->name, "%s", name);
 }
 
-/* ---- Sockets. A child of fork() closes its copies, which would keep the names taken. */
-
-static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER;
-static opf_rendezvous *with_sockets;
-
-static void lock_list(void) {
-    pthread_mutex_lock(&listing);
-}
-
-static void unlock_list(void) {
-    pthread_mutex_unlock(&listing);
-}
-
-static void close_socket(opf_rendezvous **link) {
-    opf_rendezvous *place = *link;
-    *link = place->next;
-    close(place->socket);
-    place->socket = -1;
-    place->is_host = false;
-}
-
-static void close_inherited_sockets(void) {
-    while (with_sockets)
-        close_socket(&with_sockets);
-    unlock_list();
-}
-
-static void watch_forks(void) {
-    pthread_atfork(lock_list, unlock_list, close_inherited_sockets);
-}
-
-static bool open_socket(opf_rendezvous *place) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-    lock_list();
-    place->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (place->socket >= 0) {
-        place->next = with_sockets;
-        with_sockets = place;
-    }
-    unlock_list();
-    return place->socket >= 0;
-}
-
 void opf_rendezvous_end(opf_rendezvous *place) {
-    if (place->socket < 0)
-        return;
-    lock_list();
-    opf_rendezvous **link = &with_sockets;
-    while (*link != place)
-        link = &(*link)->next;
-    close_socket(link);
-    unlock_list();
+    opf_socket_close(&place->socket);
+    place->is_host = false;
 }
 
 /* ---- Both ends */
@@ -130,7 +79,7 @@ static int reserve(int memory, size_t bytes) {
 }
 
 static opf_status become_host(opf_rendezvous *place, size_t bytes, opf_error *error) {
-    if (listen(place->socket, SOMAXCONN) != 0)
+    if (listen(place->socket.fd, SOMAXCONN) != 0)
         return cannot("listen on a local socket", error);
     place->memory = memfd_create("opforge", MFD_CLOEXEC);
     if (place->memory < 0 || fchmod(place->memory, S_IRUSR | S_IWUSR) != 0)
@@ -146,7 +95,7 @@ static opf_status become_host(opf_rendezvous *place, size_t bytes, opf_error *er
 
 void opf_rendezvous_serve(const opf_rendezvous *place) {
     for (int served = 0; place->is_host && served < GUESTS_AT_A_TIME; served++) {
-        const int guest = accept4(place->socket, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        const int guest = accept4(place->socket.fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (guest < 0)
             return;
         envelope e;
@@ -165,11 +114,11 @@ void opf_rendezvous_serve(const opf_rendezvous *place) {
 /* ---- A guest */
 
 static opf_status receive_memory(opf_rendezvous *place, opf_error *error) {
-    if (poll(&(struct pollfd){place->socket, POLLIN, 0}, 1, PAUSE_MILLISECONDS) <= 0)
+    if (poll(&(struct pollfd){place->socket.fd, POLLIN, 0}, 1, PAUSE_MILLISECONDS) <= 0)
         return OPF_OK;
     envelope e;
     envelope_init(&e);
-    const bool has_arrived = recvmsg(place->socket, &e.message, MSG_CMSG_CLOEXEC) == 1;
+    const bool has_arrived = recvmsg(place->socket.fd, &e.message, MSG_CMSG_CLOEXEC) == 1;
     const struct cmsghdr *rights = has_arrived ? CMSG_FIRSTHDR(&e.message) : NULL;
     opf_rendezvous_end(place);
     if (rights && rights->cmsg_type == SCM_RIGHTS && rights->cmsg_len == CMSG_LEN(sizeof(int))) {
@@ -184,7 +133,7 @@ static opf_status receive_memory(opf_rendezvous *place, opf_error *error) {
 }
 
 opf_status opf_rendezvous_try(opf_rendezvous *place, size_t bytes, opf_error *error) {
-    if (place->socket >= 0)
+    if (place->socket.fd >= 0)
         return receive_memory(place, error);
     struct sockaddr_un name = {.sun_family = AF_UNIX};
     const int length =
@@ -192,18 +141,18 @@ opf_status opf_rendezvous_try(opf_rendezvous *place, size_t bytes, opf_error *er
                  (unsigned)geteuid(), place->key, place->name);
     const socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 
-    if (!open_socket(place))
+    if (!opf_socket_open(&place->socket, AF_UNIX))
         return cannot("make a local socket", error);
-    if (bind(place->socket, (struct sockaddr *)&name, size) == 0)
+    if (bind(place->socket.fd, (struct sockaddr *)&name, size) == 0)
         return become_host(place, bytes, error);
     if (errno != EADDRINUSE)
         return cannot("name a local socket", error);
-    if (connect(place->socket, (struct sockaddr *)&name, size) != 0) {
+    if (connect(place->socket.fd, (struct sockaddr *)&name, size) != 0) {
         opf_rendezvous_end(place); /* the host is not listening yet, or no longer */
         poll(NULL, 0, PAUSE_MILLISECONDS);
         return OPF_OK;
     }
-    if (!is_same_user(place->socket))
+    if (!is_same_user(place->socket.fd))
         return OPF_FAIL(error, OPF_ALREADY_EXISTS,
                         "opf_group_join: a process of another user holds the name '%s'",
                         place->name);

@@ -7,6 +7,7 @@
 #define OPF_COLLECTIVES_TRANSPORTS_RENDEZVOUS_H
 
 #include "core/error.h"
+#include "core/socket.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,9 +15,9 @@
 typedef struct opf_rendezvous {
     char name[48]; /* cut short; the key stands for all of it */
     uint64_t key;
-    int socket, memory; /* descriptors, or -1 */
+    opf_socket socket;
+    int memory; /* a descriptor, or -1 */
     bool is_host;
-    struct opf_rendezvous *next; /* that has a socket */
 } opf_rendezvous;
 
 void opf_rendezvous_init(opf_rendezvous *place, const char *name, uint64_t key);
