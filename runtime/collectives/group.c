@@ -65,7 +65,7 @@ void opf_group_free(opf_group *group) {
     }
     opf_error why;
     opf_error_set(&why, OPF_CANCELLED, "rank %d has left the group", group->rank);
-    group->transport->fail(group, &why);
+    (group->transport->leave ? group->transport->leave : group->transport->fail)(group, &why);
     group->transport->release(group);
 }
 

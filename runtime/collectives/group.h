@@ -40,6 +40,8 @@ typedef struct opf_transport {
     bool (*is_whole_copy)(const opf_group *group);
     /* In such a child: frees its copy, and tells nobody. */
     void (*discard)(opf_group *group);
+    /* In place of fail, when the membership is about to be released. */
+    void (*leave)(opf_group *group, const opf_error *why);
 } opf_transport;
 
 /* The start of each transport's own struct. */

@@ -8,7 +8,7 @@
 
 /* The two share the layouts of groups and of their calls, which op libraries do not see. So this
  * changes more often than OPF_LIBRARY_ABI. */
-#define OPF_CUDA_PLUGIN_ABI 4
+#define OPF_CUDA_PLUGIN_ABI 5
 
 struct opf_cuda_op;
 

@@ -1,7 +1,16 @@
 #include "core/process.h"
 
-#include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
+
+bool opf_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int failure = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return !failure;
+}
 
 static _Atomic pid_t known;
 

@@ -1,10 +1,15 @@
-/* Telling a process from the children that it forks, which inherit all but its threads. */
+/* The library's threads, and telling a process from the children that it forks, which inherit all
+ * but those. */
 #ifndef OPF_CORE_PROCESS_H
 #define OPF_CORE_PROCESS_H
 
 #include "core/wait.h"
 
+#include <pthread.h>
 #include <sys/types.h>
+
+/* Returns false if it cannot. The thread takes no signals: those are for the application's. */
+bool opf_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* getpid(), at the cost of a load. A child's own handlers of fork() may still see the parent's. */
 pid_t opf_own_process_id(void);

@@ -66,9 +66,4 @@ extern const call_kind call_kinds[CALL_KINDS];
 opf_status call_alike(player *self, const call_kind *kind, int times, int64_t length, int number,
                       double timeout);
 
-/* OPF_TEST_LONG asks for the full soak and fault trials. */
-static inline bool is_long_run(void) {
-    return getenv("OPF_TEST_LONG") != NULL;
-}
-
 #endif

@@ -27,6 +27,13 @@ void crew_use_groups(crew *own) {
             opf_context_set_group(own->all->contexts[rank], 0, own->all->groups[rank], &error));
 }
 
+crew *peers_new(int size, const int *gpus) {
+    crew *own = crew_new(size, gpus);
+    ASSERT_OK(opf_group_new_threads(size, own->all->groups, &error));
+    crew_use_groups(own);
+    return own;
+}
+
 static void square_and_reduce(team *all, int rank, void *argument) {
     const crew *own = argument;
     opf_context *context = all->contexts[rank];

@@ -18,6 +18,9 @@ typedef struct crew {
 
 crew *crew_new(int size, const int *gpus);
 
+/* With a group of threads. */
+crew *peers_new(int size, const int *gpus);
+
 /* Puts the team's groups into the contexts. */
 void crew_use_groups(crew *own);
 

@@ -56,6 +56,7 @@ static const suite suites[] = {
     {"large-rows", suite_cuda_large_rows},
     {"nccl", suite_cuda_nccl},
     {"nccl-failures", suite_cuda_nccl_failures},
+    {"nccl-names", suite_cuda_nccl_names},
     {"nccl-process", suite_cuda_nccl_process},
     {"none", suite_none},
     {"ops", suite_cuda_ops},
@@ -64,6 +65,7 @@ static const suite suites[] = {
     {"peers", suite_cuda_peers},
     {"released-views", suite_cuda_released_views},
     {"rows", suite_cuda_rows},
+    {"trials", suite_cuda_trials},
 #ifdef WITH_TRACES
     {"differences", suite_differences_with_test_ops},
     {"dispatch", suite_dispatch_with_test_ops},
@@ -86,5 +88,6 @@ int main(int argc, char **argv) {
         return 1;
     }
     printf("gpu: %s\n", gpu);
+    setenv("NCCL_SOCKET_IFNAME", "lo", 0); /* all ranks are on this host */
     return run_suites(suites, COUNT(suites), argc, argv);
 }

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <netinet/in.h>
 
 int most_ranks(void) {
     return gpu_count() < 3 ? gpu_count() : 3;
@@ -29,6 +30,17 @@ crew *joined_new(int size) {
     crew *own = members_new(size);
     team_run(own->all, join, NULL);
     assert_team_succeeded(own->all);
+    return own;
+}
+
+crew *knowing_two_instances(int size) {
+    crew *own = joined_new(size);
+    for (int instance = 0; instance < 2; instance++) {
+        opf_collective_reduce_attrs attrs = sum_attrs(size);
+        attrs.instance_key = instance;
+        crew_load(own, OPF_F32, 9, attrs);
+        crew_run_and_check(own);
+    }
     return own;
 }
 
@@ -77,6 +89,32 @@ opf_status call(const crew *own, int rank, opf_error *error) {
 void call_and_wait(team *all, int rank, void *own) {
     if (call(own, rank, &all->errors[rank]) == OPF_OK)
         opf_sync(all->contexts[rank], &all->errors[rank]);
+}
+
+static in_port_t port_of(int descriptor) {
+    struct sockaddr_in own = {0};
+    socklen_t size = sizeof own;
+    const bool is_tcp =
+        getsockname(descriptor, (struct sockaddr *)&own, &size) == 0 && own.sin_family == AF_INET;
+    return is_tcp ? own.sin_port : 0;
+}
+
+/* Rank 0's ends share the port on which it listened. */
+int cut_connections(whose_connections whose) {
+    in_port_t ports[256];
+    int ends = 0;
+    for (size_t i = 0; i < COUNT(ports); i++)
+        ends += (ports[i] = port_of((int)i)) != 0;
+    for (size_t i = 0; i < COUNT(ports); i++) {
+        int sharers = 0;
+        for (size_t other = 0; ports[i] && other < COUNT(ports); other++)
+            sharers += ports[other] == ports[i];
+        if (whose == OF_RANK_0 ? sharers > 1 : whose == OF_ANOTHER_RANK && sharers == 1) {
+            shutdown((int)i, SHUT_RDWR);
+            whose = whose == OF_RANK_0 ? whose : OF_NOBODY;
+        }
+    }
+    return ends / 2;
 }
 
 typedef struct studio {

@@ -11,6 +11,9 @@ int most_ranks(void);
 crew *members_new(int size);
 crew *joined_new(int size);
 
+/* It has made all-reduces with the instance keys 0 and 1, and is loaded for the second. */
+crew *knowing_two_instances(int size);
+
 /* Communicators that the test makes for itself, as an application would. */
 typedef struct lender {
     int (*initialise)(void **comm, int size, opf_nccl_id id, int rank, void *config);
@@ -30,6 +33,11 @@ void borrow_groups(crew *own, const lender *nccl);
 /* One rank's all-reduce, and a rank_body that also waits for it. */
 opf_status call(const crew *own, int rank, opf_error *error);
 rank_body call_and_wait;
+
+/* Shuts TCP connections of the only group, as a death would: all of rank 0's, or those of one other
+ * rank, of which there must be two. Returns how many the group had. */
+typedef enum { OF_NOBODY, OF_RANK_0, OF_ANOTHER_RANK } whose_connections;
+int cut_connections(whose_connections whose);
 
 typedef struct recording {
     cudaGraph_t graph;

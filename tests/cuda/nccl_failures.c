@@ -52,35 +52,11 @@ static void each_collective_fails_if_a_rank_differs_or_is_missing(void **state) 
             ASSERT_ERROR(&own->all->errors[rank], OPF_INVALID_ARGUMENT, "differ in op: rank 1 has");
         check_sharded_call(own, EVERY_RANK, calls[0]);
         calls[0].timeout = BRIEFLY / 4;
-        calls[1].op = SHARDED_OPS;
+        calls[1].instead = STAY_AWAY;
         try_sharded_calls(own, calls);
         ASSERT_ERROR(&own->all->errors[0], OPF_DEADLINE_EXCEEDED, "0.05 s waiting for rank 1");
         crew_free(own);
     }
-}
-
-static void an_abort_ends_each_collective(void **state) {
-    (void)state;
-    for (sharded_op op = 0; op < SHARDED_OPS; op++) {
-        crew *own = joined_new(2);
-        sharded_call calls[] = {{op, OPF_F32, 1, .columns = 8},
-                                {SHARDED_OPS, OPF_F32, 1, .columns = 8, .aborts = true}};
-        check_sharded_call(own, EVERY_RANK, calls[0]);
-        try_sharded_calls(own, calls);
-        ASSERT_ERROR(&own->all->errors[0], OPF_CANCELLED, "rank 0 aborted the group: a test");
-        crew_free(own);
-    }
-}
-
-static crew *knowing_two_instances(int size) {
-    crew *own = joined_new(size);
-    for (int instance = 0; instance < 2; instance++) {
-        opf_collective_reduce_attrs attrs = sum_attrs(size);
-        attrs.instance_key = instance;
-        crew_load(own, OPF_F32, 9, attrs);
-        crew_run_and_check(own);
-    }
-    return own;
 }
 
 /* The calls after it agree, and must not wipe out the evidence. */
@@ -95,19 +71,7 @@ static void known_calls_that_differ_fail_at_the_next_wait(void **state) {
     }
     for (int rank = 0; rank < 2; rank++)
         ASSERT_FAILS(opf_sync(own->all->contexts[rank], &error), OPF_FAILED_PRECONDITION,
-                     "made different collective calls: rank 1's was not rank 0's");
-    crew_free(own);
-}
-
-static void all_name_a_rank_whose_call_alone_is_new(void **state) {
-    (void)state;
-    const int size = gpu_count() > 2 ? 3 : 2;
-    crew *own = knowing_two_instances(size);
-    own->attrs[1].instance_key = 2;
-    team_run(own->all, call_and_wait, own);
-    for (int rank = 0; rank < size; rank++)
-        ASSERT_ERROR(&own->all->errors[rank], OPF_FAILED_PRECONDITION,
-                     "made different collective calls: rank 1 made a barrier or a new call");
+                     "differ in instance_key: rank 1 has 1, but rank 0 has 0");
     crew_free(own);
 }
 
@@ -279,7 +243,6 @@ int suite_cuda_nccl_failures(void) {
         cmocka_unit_test(ranks_that_differ_are_told_how),
         cmocka_unit_test(each_collective_fails_if_a_rank_differs_or_is_missing),
         cmocka_unit_test(known_calls_that_differ_fail_at_the_next_wait),
-        cmocka_unit_test(all_name_a_rank_whose_call_alone_is_new),
         cmocka_unit_test(a_rank_that_does_not_join_times_out),
         cmocka_unit_test(a_rank_that_does_not_call_times_out),
         cmocka_unit_test(a_lent_communicator_that_is_still_connecting_times_out),
@@ -289,7 +252,6 @@ int suite_cuda_nccl_failures(void) {
         cmocka_unit_test(a_disagreement_outlasts_calls_in_another_stream),
         cmocka_unit_test(two_stuck_groups_both_time_out),
         cmocka_unit_test(an_abort_ends_a_wait),
-        cmocka_unit_test(an_abort_ends_each_collective),
     };
     need_nccl();
     return RUN_TESTS(tests, COUNT(tests));

@@ -2,13 +2,6 @@
 #include "cuda/sharded.h"
 #include "cuda/suites.h"
 
-static crew *peers_new(int size, const int *gpus) {
-    crew *own = crew_new(size, gpus);
-    ASSERT_OK(opf_group_new_threads(size, own->all->groups, &error));
-    crew_use_groups(own);
-    return own;
-}
-
 static void run_lengths(int size, const int *gpus) {
     crew *own = peers_new(size, gpus);
     const int64_t lengths[] = {0, 1, 1003, 70001};
@@ -127,32 +120,13 @@ static void each_collective_names_a_rank_that_differs_or_is_missing(void **state
         for (int rank = 0; rank < 2; rank++)
             ASSERT_ERROR(&own->all->errors[rank], OPF_INVALID_ARGUMENT, "differ in op: rank 1 has");
         calls[0].timeout = 0.01;
-        calls[1].op = SHARDED_OPS;
+        calls[1].instead = STAY_AWAY;
         try_sharded_calls(own, calls);
         ASSERT_ERROR(&own->all->errors[0], OPF_DEADLINE_EXCEEDED, "waiting for rank 1");
-        reset_all(own);
-        calls[0].timeout = 0;
-        calls[1].aborts = true;
-        try_sharded_calls(own, calls);
-        ASSERT_ERROR(&own->all->errors[0], OPF_CANCELLED, "rank 0 aborted the group: a test");
         reset_all(own);
     }
     check_odd_calls(own);
     crew_free(own);
-}
-
-static void each_collective_names_a_rank_that_has_left(void **state) {
-    (void)state;
-    for (sharded_op op = 0; op < SHARDED_OPS; op++) {
-        crew *own = peers_new(2, (int[]){0, 0});
-        sharded_call calls[] = {{op, OPF_F32, 1, .columns = 8},
-                                {SHARDED_OPS, OPF_F32, 1, .columns = 8}};
-        opf_group_free(own->all->groups[1]);
-        own->all->groups[1] = NULL;
-        try_sharded_calls(own, calls);
-        ASSERT_ERROR(&own->all->errors[0], OPF_CANCELLED, "rank 1 has left the group");
-        crew_free(own);
-    }
 }
 
 static void ranks_on_the_cpu_and_a_gpu_are_refused(void **state) {
@@ -208,7 +182,6 @@ int suite_cuda_peers(void) {
         cmocka_unit_test(memory_from_a_pool_reaches_the_peers),
         cmocka_unit_test(a_group_outlives_disagreement_and_abort),
         cmocka_unit_test(each_collective_names_a_rank_that_differs_or_is_missing),
-        cmocka_unit_test(each_collective_names_a_rank_that_has_left),
         cmocka_unit_test(ranks_on_the_cpu_and_a_gpu_are_refused),
         cmocka_unit_test(ranks_must_share_the_shared_name),
         cmocka_unit_test(gpus_without_peer_access_are_refused), /* last: for the emulator only */

@@ -1,5 +1,6 @@
 #include "cuda/sharded.h"
 
+#include "cuda/nccl_crew.h"
 #include "opforge/nn/ops.h"
 
 #include <unistd.h>
@@ -152,13 +153,24 @@ void check_sharded_calls(crew *own, int rank, bool is_large) {
                                                   shapes[i][0], shapes[i][1], .in_place = way});
 }
 
+static void misbehave(team *all, int rank, misdeed which) {
+    if (which == ABORT)
+        opf_group_abort(all->groups[rank], "a test");
+    if (which == MAKE_BAD_CALL)
+        opf_group_barrier(all->groups[rank], -1, NULL);
+    if (which == DIE)
+        cut_connections(OF_RANK_0);
+    if (which == LEAVE) {
+        opf_group_free(all->groups[rank]);
+        all->groups[rank] = NULL;
+    }
+}
+
 static void perform_and_wait(team *all, int rank, void *argument) {
     const sharded_call *call = &((performance *)argument)->calls[rank];
-    if (call->op == SHARDED_OPS) {
-        if (call->aborts) {
-            usleep(5000); /* so that, as a rule, rank 0 is waiting */
-            opf_group_abort(all->groups[0], "a test");
-        }
+    usleep((useconds_t)(call->delay * 1e6));
+    if (call->instead != BEHAVE) {
+        misbehave(all, rank, call->instead);
         return;
     }
     perform(all, rank, argument);

@@ -15,6 +15,9 @@ typedef enum sharded_op {
     SHARDED_OPS
 } sharded_op;
 
+/* To die, rank 0 of the only NCCL group cuts its connections. Only the emulator has no others. */
+typedef enum misdeed { BEHAVE, STAY_AWAY, ABORT, LEAVE, MAKE_BAD_CALL, DIE } misdeed;
+
 /* The larger operand has rows for each rank. Unless the call is odd, merges are in pairs and the
  * last rank is the root. */
 typedef struct sharded_call {
@@ -22,8 +25,8 @@ typedef struct sharded_call {
     opf_dtype dtype;
     int64_t rows, columns;
     bool in_place, is_captured, is_odd;
-    bool aborts; /* the group of rank 0, if this rank stays away */
-    double timeout;
+    misdeed instead; /* of making the call */
+    double delay, timeout;
 } sharded_call;
 
 enum { EVERY_RANK = -1 };
@@ -34,8 +37,7 @@ void check_sharded_call(crew *own, int rank, sharded_call call);
 /* Each op on some shapes, in place and not. With is_large, on some that a GPU should share out. */
 void check_sharded_calls(crew *own, int rank, bool is_large);
 
-/* Makes calls[r] on rank r and waits for it. If its op is SHARDED_OPS the rank stays away. The
- * errors are left in the team. */
+/* Makes calls[r] on rank r and waits for it. The errors are left in the team. */
 void try_sharded_calls(crew *own, const sharded_call *calls);
 
 /* Two ranks differ in each root and order, and are told so. */

@@ -8,6 +8,7 @@ int suite_cuda_large(void);
 int suite_cuda_large_rows(void);
 int suite_cuda_nccl(void);
 int suite_cuda_nccl_failures(void);
+int suite_cuda_nccl_names(void);
 int suite_cuda_nccl_process(void);
 int suite_cuda_ops(void);
 int suite_cuda_own_ops(void);
@@ -15,5 +16,6 @@ int suite_cuda_peers(void);
 int suite_cuda_released_views(void);
 int suite_cuda_rows(void);
 int suite_cuda_slices(void);
+int suite_cuda_trials(void);
 
 #endif

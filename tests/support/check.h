@@ -77,6 +77,11 @@ static inline size_t sampling_interval(void) {
     return interval ? strtoul(interval, NULL, 10) : 1;
 }
 
+/* OPF_TEST_LONG asks for the full soak and fault trials. */
+static inline bool is_long_run(void) {
+    return getenv("OPF_TEST_LONG") != NULL;
+}
+
 static inline void *must_calloc(size_t count, size_t size) {
     void *memory = calloc(count ? count : 1, size);
     if (!memory)

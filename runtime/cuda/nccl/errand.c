@@ -1,8 +1,7 @@
 #include "cuda/nccl/errand.h"
 
+#include "core/process.h"
 #include "cuda/gpus.h"
-
-#include <signal.h>
 
 enum { RUNNING, DONE, ABANDONED };
 
@@ -17,13 +16,8 @@ static void *serve(void *argument) {
 }
 
 bool opf_errand_start(opf_errand *errand) {
-    sigset_t all, before; /* signals are for the application's threads */
-    sigfillset(&all);
     atomic_init(&errand->state, RUNNING);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(&errand->thread, NULL, serve, errand);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return !failure;
+    return opf_thread_start(&errand->thread, serve, errand);
 }
 
 bool opf_errand_is_done(opf_errand *errand) {

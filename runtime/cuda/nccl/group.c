@@ -8,24 +8,32 @@
 
 /* ---- Calls */
 
-/* It has no tensors, and so no stream of the caller's. */
-static opf_status take_barrier(opf_nccl_turn *turn, opf_error *error) {
-    turn->queue.who = turn->plan->op->name;
+/* Joining and a barrier have no tensors, and so no stream of the caller's. */
+static opf_status on_own_gpu(const opf_nccl_turn *turn,
+                             opf_status (*step)(const opf_nccl_turn *, opf_error *),
+                             opf_error *error) {
     opf_cuda_current saved = opf_cuda_save();
+    const enum cudaStreamCaptureMode mode = opf_cuda_ignore_captures();
     opf_status status = opf_cuda_check(cudaSetDevice(turn->member->gpu), turn->queue.who, error);
     if (status == OPF_OK)
-        status = opf_nccl_meet(turn, turn->plan->digest, error);
+        status = step(turn, error);
+    opf_cuda_heed_captures(mode);
     opf_cuda_restore(saved);
     return status;
+}
+
+static opf_status take_barrier(const opf_nccl_turn *turn, opf_error *error) {
+    return opf_nccl_meet(turn, turn->plan->digest, error);
 }
 
 static opf_status take_turn(opf_nccl_turn *turn, const opf_device_work *work, opf_error *error) {
     opf_nccl_member *self = turn->member;
     const opf_collective *plan = turn->plan;
     const opf_call *call = plan->call;
+    opf_watch_heed_departure(&self->watch, OPF_TO_CALL);
     OPF_TRY(opf_nccl_report(self, plan->op->name, error));
     if (!plan->op->input_count && !plan->bytes)
-        return take_barrier(turn, error);
+        return on_own_gpu(turn, take_barrier, error);
     if (!work || call->device.index != self->gpu)
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                         "%s: the tensors are on %s, but the NCCL group is for cuda:%d",
@@ -49,13 +57,14 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_device_work *work, op
 static opf_status on_device(opf_group *group, const opf_collective *plan,
                             const opf_device_work *work, opf_error *error) {
     opf_nccl_member *self = (opf_nccl_member *)group;
-    opf_nccl_turn turn = {self, plan, .start = opf_now(), plan->timeout};
+    opf_nccl_turn turn = {self, plan, .queue.who = plan->op->name, .start = opf_now(),
+                          plan->timeout};
     opf_error why;
     pthread_mutex_lock(&self->using);
     const enum cudaStreamCaptureMode mode = opf_cuda_ignore_captures(); /* on its own stream */
     const opf_status status = take_turn(&turn, work, &why);
     opf_cuda_heed_captures(mode);
-    return opf_nccl_end_turn(self, status, &why, error);
+    return opf_nccl_end_turn(&turn, status, &why, error);
 }
 
 /* Unless it is a barrier it has tensors on the CPU, and so no work, which take_turn refuses. */
@@ -84,9 +93,9 @@ static void drop_comm(void *argument) {
     free(self);
 }
 
-static opf_status initialise(opf_nccl_member *self, double timeout, opf_error *error) {
-    opf_nccl_turn turn = {self, .queue.who = "opf_group_join", .start = opf_now(), timeout};
-    OPF_TRY(opf_nccl_report(self, turn.queue.who, error));
+static opf_status initialise(const opf_nccl_turn *turn, opf_error *error) {
+    opf_nccl_member *self = turn->member;
+    OPF_TRY(opf_nccl_report(self, turn->queue.who, error));
     start *job = malloc(sizeof *job);
     if (!job)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "opf_group_join: out of memory");
@@ -96,18 +105,20 @@ static opf_status initialise(opf_nccl_member *self, double timeout, opf_error *e
                    self->group.size,
                    0,
                    NULL};
-    OPF_TRY(opf_nccl_run_errand(&turn, &job->errand, error));
+    OPF_TRY(opf_nccl_run_errand(turn, &job->errand, error));
     const int result = job->result;
     self->comm = job->comm;
     free(job);
-    return opf_nccl_settle(&turn, result, error);
+    OPF_TRY(opf_nccl_settle(turn, result, error));
+    return on_own_gpu(turn, opf_nccl_introduce, error);
 }
 
 static opf_status join(opf_group *group, double timeout, opf_error *error) {
     opf_nccl_member *self = (opf_nccl_member *)group;
+    const opf_nccl_turn turn = {self, .queue.who = "opf_group_join", .start = opf_now(), timeout};
     opf_error why;
     pthread_mutex_lock(&self->using);
-    return opf_nccl_end_turn(self, initialise(self, timeout, &why), &why, error);
+    return opf_nccl_end_turn(&turn, initialise(&turn, &why), &why, error);
 }
 
 static opf_status reset(opf_group *group, double timeout, opf_error *error) {
@@ -117,17 +128,32 @@ static opf_status reset(opf_group *group, double timeout, opf_error *error) {
                     "another from a new id");
 }
 
+/* A graph may outlive the group, and go on taking part in the others' calls. */
+static bool may_be_outlived(const opf_nccl_member *self) {
+    return self->is_lent && self->was_captured;
+}
+
+static void leave(opf_group *group, const opf_error *why) {
+    opf_nccl_member *self = (opf_nccl_member *)group;
+    if (!self->is_lent && opf_nccl_is_unfinished(self)) /* its abort will cut a call short */
+        opf_watch_raise(&self->watch, OPF_NAMED, 0, why);
+    opf_watch_leave(&self->watch, may_be_outlived(self) ? NULL : why);
+}
+
 /* Each of these may wait for the GPU, which another stuck communicator may block for good. */
-static void leave(void *member) {
+static void clear_away(void *member) {
     opf_nccl_member *self = member;
+    opf_watch_stop(&self->watch);
     if (self->doomed_comm)
         opf_errand_join(&self->aborting);
     if (self->comm && !self->is_lent)
         opf_nccl_calls.CommAbort(self->comm);
     if (self->own_stream)
         cudaStreamDestroy(self->own_stream);
-    if (!(self->is_lent && self->was_captured)) /* a graph may outlive the group */
+    if (!may_be_outlived(self)) {
+        cudaFree(self->tally);
         cudaFreeHost(self->board);
+    }
 }
 
 static void free_member(void *member) {
@@ -142,7 +168,7 @@ static void release(opf_group *group) {
     opf_nccl_member *self = (opf_nccl_member *)group;
     opf_nccl_delist(self);
     pthread_mutex_destroy(&self->using);
-    self->leaving = (opf_errand){leave, free_member, self, .gpu = self->gpu};
+    self->leaving = (opf_errand){clear_away, free_member, self, .gpu = self->gpu};
     if (opf_errand_start(&self->leaving) && opf_nccl_wait_briefly(&self->leaving, SECONDS_TO_LEAVE))
         free_member(self);
 }
@@ -152,23 +178,28 @@ static const opf_transport over_nccl = {.run = run,
                                         .reset = reset,
                                         .release = release,
                                         .join = join,
-                                        .on_device = on_device};
+                                        .on_device = on_device,
+                                        .leave = leave};
 
 static cudaError_t equip(opf_nccl_member *self, size_t size) {
     self->round.steps = calloc(2 * size + 2, sizeof *self->round.steps);
     self->is_connected = calloc(size, sizeof *self->is_connected);
     if (!self->round.steps || !self->is_connected)
         return cudaErrorMemoryAllocation;
+    const size_t bytes = sizeof *self->board + size * sizeof *self->notices;
     cudaError_t result = cudaSetDevice(self->gpu);
     if (result == cudaSuccess)
         result = cudaStreamCreateWithFlags(&self->own_stream, cudaStreamNonBlocking);
     if (result != cudaSuccess)
         return result;
-    const size_t bytes = sizeof *self->board + size * sizeof *self->board->notices;
-    result =
-        cudaHostAlloc((void **)&self->board, bytes, cudaHostAllocMapped | cudaHostAllocPortable);
-    if (result != cudaSuccess)
+    result = cudaMalloc((void **)&self->tally, sizeof *self->tally);
+    if (result == cudaSuccess)
+        result = cudaHostAlloc((void **)&self->board, bytes,
+                               cudaHostAllocMapped | cudaHostAllocPortable);
+    if (result != cudaSuccess) {
+        cudaFree(self->tally);
         cudaStreamDestroy(self->own_stream);
+    }
     return result;
 }
 
@@ -197,7 +228,10 @@ static opf_status make_member(const char *who, int gpu, int rank, int size, opf_
     self->group.size = size;
     self->group.process = getpid();
     self->is_connected[rank] = true;
+    self->notices = (opf_nccl_notice *)(self->board + 1);
     opf_nccl_clear_board(self->board);
+    opf_watch_init(&self->watch, rank, size, opf_nccl_tell_progress, self);
+    pthread_mutex_init(&self->describing, NULL);
     pthread_mutex_init(&self->using, NULL);
     opf_nccl_enlist(self);
     *group = &self->group;

@@ -6,34 +6,19 @@
 #define OPF_CUDA_NCCL_GROUP_H
 
 #include "collectives/group.h"
-#include "collectives/signature.h"
 #include "cuda/nccl/api.h"
+#include "cuda/nccl/board.h"
 #include "cuda/nccl/errand.h"
+#include "cuda/nccl/watch.h"
 #include "cuda/queue.h"
 
-/* Stands for a kind of call. NCCL replaces it by the ranks' maximum, word by word, so it stays
- * whole while they agree. Once they have not, it stays broken. */
-typedef struct opf_nccl_witness {
-    uint64_t digest, inverse;
-    uint64_t has_queued;          /* some rank's transfers are already behind it */
-    uint64_t meeting_rank_plus_1; /* the last rank that came to a meeting instead, or 0 */
-} opf_nccl_witness;
-
-static inline bool opf_nccl_is_whole(const volatile opf_nccl_witness *witness) {
-    return witness->digest == ~witness->inverse;
-}
-
+/* What each rank tells all: once, how to reach it, and after a disagreement, its call. */
 typedef struct opf_nccl_notice {
+    bool is_willing; /* to be watched */
+    opf_star_card card;
     uint64_t digest;
     opf_signature signature;
 } opf_nccl_notice;
-
-/* Pinned memory, which NCCL's kernels and the host both read. */
-typedef struct opf_nccl_board {
-    opf_nccl_witness known[2048]; /* a hash set of the kinds on which the ranks have agreed */
-    opf_nccl_witness meeting;
-    opf_nccl_notice notices[]; /* of each rank */
-} opf_nccl_board;
 
 /* One call of NCCL's. A gather is in place, and its bytes are those of all ranks. */
 typedef struct opf_nccl_step {
@@ -59,18 +44,26 @@ typedef struct opf_nccl_member {
     bool is_lent;
     opf_nccl_id id;
     opf_nccl_board *board;
+    opf_nccl_notice *notices; /* of each rank, in the board's allocation */
+    opf_nccl_tally *tally;
+    opf_watch watch; /* which has its failure */
+
+    pthread_mutex_t describing; /* guards this paragraph, which the watch reads */
+    uint64_t meetings;
+    opf_kind_of_call open_meeting, kinds[OPF_NCCL_KINDS]; /* what the witnesses stand for */
 
     pthread_mutex_t using; /* held by whoever is inside NCCL, and guards this paragraph */
     void *comm;            /* NULL before joining, and once an errand has it for good */
     cudaStream_t own_stream;
     opf_nccl_round round;
+    bool is_introduced, is_marked;
+    uint64_t tickets;            /* one for each mark that was not captured */
     bool has_met, *is_connected; /* to each rank */
     void *doomed_comm;           /* if not NULL, aborting has been started */
     opf_errand aborting, leaving;
 
     /* Under the lock of the list of members: */
     struct opf_nccl_member *next;
-    opf_error failure;
     cudaStream_t pending[8]; /* the streams that may hold its work */
     size_t pending_count;
     bool was_captured;
@@ -107,12 +100,14 @@ void opf_nccl_delist(opf_nccl_member *self);
 /* Notes that the turn's work may be in its stream, for later waits. */
 void opf_nccl_note_pending(const opf_nccl_turn *turn);
 
-/* The transport's fail, and the failure that a member has had, if any. */
+/* The transport's fail. */
 void opf_nccl_fail(opf_group *group, const opf_error *why);
+
+/* The failure that a member has had, if any. It waits while the ranks are asked whose it is. */
 opf_status opf_nccl_report(opf_nccl_member *self, const char *who, opf_error *error);
 
 /* Lets go of using, after a step that came out as status. */
-opf_status opf_nccl_end_turn(opf_nccl_member *self, opf_status status, const opf_error *why,
+opf_status opf_nccl_end_turn(const opf_nccl_turn *turn, opf_status status, const opf_error *why,
                              opf_error *error);
 
 /* Waits until the queue is empty. While NCCL has work in it, the wait is bounded. */
@@ -150,8 +145,28 @@ opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error
 /* Waits until every rank has come with that digest, and its earlier collectives have ended. */
 opf_status opf_nccl_meet(const opf_nccl_turn *turn, uint64_t digest, opf_error *error);
 
-/* Fails if the ranks have disagreed on a known call. */
-opf_status opf_nccl_check_witnesses(const opf_nccl_member *self, const char *who, opf_error *error);
+/* Gives every rank the notices of all, and waits for that. */
+opf_status opf_nccl_share_notices(const opf_nccl_turn *turn, opf_error *error);
+
+/* Fails the member if the ranks have disagreed on a known call. */
+void opf_nccl_check_witnesses(opf_nccl_member *self);
+
+/* ---- progress.c */
+
+/* Starts the watch, with the other ranks, unless that has been tried. The group works without. */
+opf_status opf_nccl_introduce(const opf_nccl_turn *turn, opf_error *error);
+
+/* The turn's meeting has begun, or has ended well. */
+void opf_nccl_open_meeting(const opf_nccl_turn *turn, uint64_t digest);
+void opf_nccl_close_meeting(opf_nccl_member *self);
+
+/* Queues the mark of a call whose witness is at that place. */
+opf_status opf_nccl_mark_call(const opf_nccl_turn *turn, size_t place, opf_error *error);
+
+opf_progress_teller opf_nccl_tell_progress;
+
+/* Whether its GPU is known not to have finished its calls. */
+bool opf_nccl_is_unfinished(opf_nccl_member *self);
 
 /* ---- executor.c */
 

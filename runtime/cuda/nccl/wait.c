@@ -4,6 +4,7 @@
 #include "core/wait.h"
 
 #include <sched.h>
+#include <string.h>
 #include <time.h>
 
 /* A wait finds the members that have work in its stream here. A context cannot tell it: that may
@@ -50,24 +51,27 @@ void opf_nccl_note_pending(const opf_nccl_turn *turn) {
 
 /* ---- Failing */
 
-static void note_failure(opf_nccl_member *self, const opf_error *why) {
-    pthread_mutex_lock(&listed);
-    if (self->failure.status == OPF_OK)
-        self->failure = *why;
-    pthread_mutex_unlock(&listed);
+/* The reason outlives the call, so it goes without the call's name. */
+static void raise_fault(opf_nccl_member *self, const char *who, const opf_error *why) {
+    const size_t length = strlen(who);
+    const bool has_name = strncmp(why->message, who, length) == 0 && why->message[length] == ':';
+    opf_error bare;
+    opf_error_set(&bare, why->status, "%s", why->message + (has_name ? length + 2 : 0));
+    opf_watch_raise(&self->watch, OPF_FAULT, 0, &bare);
 }
 
 opf_status opf_nccl_report(opf_nccl_member *self, const char *who, opf_error *error) {
-    pthread_mutex_lock(&listed);
-    const opf_status status = self->failure.status;
-    if (status != OPF_OK)
-        opf_error_set(error, status, "%s: %s", who, self->failure.message);
-    pthread_mutex_unlock(&listed);
-    return status;
+    opf_error why;
+    while (!opf_watch_look(&self->watch, &why))
+        opf_watch_await(&self->watch);
+    return why.status == OPF_OK ? OPF_OK : OPF_FAIL(error, why.status, "%s: %s", who, why.message);
 }
 
+/* An aborted kernel stops waiting, and sends on whatever it has. So the others must know first. */
 static void abort_comm(void *member) {
-    opf_nccl_calls.CommAbort(((opf_nccl_member *)member)->doomed_comm);
+    opf_nccl_member *self = member;
+    opf_watch_await(&self->watch);
+    opf_nccl_calls.CommAbort(self->doomed_comm);
 }
 
 /* It ends the kernels that wait for other ranks. The abort itself goes on until the communicator's
@@ -86,7 +90,7 @@ static void abort_if_owned(opf_nccl_member *self) {
 /* A call that is in progress sees the failure at its next poll, and lets go of the lock. */
 void opf_nccl_fail(opf_group *group, const opf_error *why) {
     opf_nccl_member *self = (opf_nccl_member *)group;
-    note_failure(self, why);
+    opf_watch_raise(&self->watch, OPF_NAMED, 0, why);
     if (self->is_lent)
         return;
     pthread_mutex_lock(&self->using);
@@ -94,13 +98,17 @@ void opf_nccl_fail(opf_group *group, const opf_error *why) {
     pthread_mutex_unlock(&self->using);
 }
 
-opf_status opf_nccl_end_turn(opf_nccl_member *self, opf_status status, const opf_error *why,
+opf_status opf_nccl_end_turn(const opf_nccl_turn *turn, opf_status status, const opf_error *why,
                              opf_error *error) {
-    if (status != OPF_OK && status != OPF_INVALID_ARGUMENT) {
-        note_failure(self, why);
+    opf_nccl_member *self = turn->member;
+    const bool fails_group = status != OPF_OK && status != OPF_INVALID_ARGUMENT;
+    if (fails_group) {
+        raise_fault(self, turn->queue.who, why);
         abort_if_owned(self);
     }
     pthread_mutex_unlock(&self->using);
+    if (fails_group)
+        return opf_nccl_report(self, turn->queue.who, error);
     if (status != OPF_OK && error)
         *error = *why;
     return status;
@@ -115,38 +123,47 @@ static void pause_since(double start) {
         nanosleep(&(struct timespec){0, 50000}, NULL);
 }
 
-/* One look at the communicator, whose own result goes to state. The caller holds using. */
-static opf_status poll_comm(const opf_nccl_member *self, const char *who, int *state,
-                            opf_error *error) {
-    OPF_TRY(opf_nccl_check_witnesses(self, who, error));
-    OPF_TRY(opf_nccl_check(opf_nccl_calls.CommGetAsyncError(self->comm, state), who, error));
-    return opf_nccl_check(*state, who, error);
+/* One look at the communicator. Returns whether it is busy with a call. The caller holds using. */
+static bool poll_comm(opf_nccl_member *self, const char *who) {
+    int state = 0;
+    opf_error why;
+    if (opf_nccl_check(opf_nccl_calls.CommGetAsyncError(self->comm, &state), who, &why) != OPF_OK ||
+        opf_nccl_check(state, who, &why) != OPF_OK)
+        raise_fault(self, who, &why);
+    return state == OPF_NCCL_IN_PROGRESS;
 }
 
-static opf_status check_deadline(const opf_nccl_member *self, const char *who, double start,
-                                 double timeout, opf_error *error) {
+static void check_deadline(opf_nccl_member *self, double start, double timeout) {
     if (opf_now() - start < timeout)
-        return OPF_OK;
-    /* NCCL does not say which rank is missing. */
+        return;
+    /* All that is known without the watch. */
     const char *awaited = self->group.size != 2 ? "the other ranks"
                           : self->group.rank    ? "rank 0"
                                                 : "rank 1";
-    return OPF_FAIL(error, OPF_DEADLINE_EXCEEDED,
-                    "%s: timed out after %g s waiting for %s, of %d ranks", who, timeout, awaited,
-                    self->group.size);
+    opf_error why;
+    opf_error_set(&why, OPF_DEADLINE_EXCEEDED, "timed out after %g s waiting for %s, of %d ranks",
+                  timeout, awaited, self->group.size);
+    opf_watch_raise(&self->watch, OPF_TIMEOUT, timeout, &why);
+}
+
+/* For a turn that is still waiting for the other ranks. */
+static opf_status check_patience(const opf_nccl_turn *turn, opf_error *error) {
+    opf_watch_heed_departure(&turn->member->watch, OPF_IN_MEETING);
+    check_deadline(turn->member, turn->start, turn->timeout);
+    return opf_nccl_report(turn->member, turn->queue.who, error);
 }
 
 static opf_status wait_in_turn(const opf_nccl_turn *turn, bool for_stream, opf_error *error) {
-    const opf_cuda_queue *queue = &turn->queue;
+    opf_nccl_member *self = turn->member;
+    const char *who = turn->queue.who;
     for (;; pause_since(turn->start)) {
-        int state = 0;
-        const cudaError_t stream =
-            for_stream ? cudaStreamQuery(turn->member->own_stream) : cudaSuccess;
-        OPF_TRY(opf_nccl_report(turn->member, queue->who, error));
-        OPF_TRY(poll_comm(turn->member, queue->who, &state, error));
-        if (state != OPF_NCCL_IN_PROGRESS && stream != cudaErrorNotReady)
-            return opf_cuda_check(stream, queue->who, error);
-        OPF_TRY(check_deadline(turn->member, queue->who, turn->start, turn->timeout, error));
+        const cudaError_t stream = for_stream ? cudaStreamQuery(self->own_stream) : cudaSuccess;
+        opf_nccl_check_witnesses(self);
+        const bool is_busy = poll_comm(self, who);
+        OPF_TRY(opf_nccl_report(self, who, error));
+        if (!is_busy && stream != cudaErrorNotReady)
+            return opf_cuda_check(stream, who, error);
+        OPF_TRY(check_patience(turn, error));
     }
 }
 
@@ -167,11 +184,8 @@ opf_status opf_nccl_run_errand(const opf_nccl_turn *turn, opf_errand *errand, op
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "%s: cannot start a thread", who);
     }
     opf_status status = OPF_OK;
-    for (; status == OPF_OK && !opf_errand_is_done(errand); pause_since(turn->start)) {
-        status = opf_nccl_report(turn->member, who, error);
-        if (status == OPF_OK)
-            status = check_deadline(turn->member, who, turn->start, turn->timeout, error);
-    }
+    for (; status == OPF_OK && !opf_errand_is_done(errand); pause_since(turn->start))
+        status = check_patience(turn, error);
     return opf_errand_abandon(errand) ? status : OPF_OK;
 }
 
@@ -182,30 +196,28 @@ bool opf_nccl_wait_briefly(opf_errand *errand, double seconds) {
     return !opf_errand_abandon(errand);
 }
 
-/* The caller holds the list. A communicator that another thread is using is left to that thread. */
-static opf_status inspect(opf_nccl_member *self, const opf_cuda_queue *queue, bool is_idle,
-                          double start, opf_error *error) {
-    opf_error *why = &self->failure;
-    const char *waiting = "waiting for the stream";
-    if (why->status == OPF_OK && !is_idle)
-        check_deadline(self, waiting, start, self->timeout, why);
-    if (why->status == OPF_OK)
-        opf_nccl_check_witnesses(self, waiting, why);
-    if (pthread_mutex_trylock(&self->using) == 0) {
-        if (why->status == OPF_OK)
-            poll_comm(self, waiting, &(int){0}, why);
-        if (why->status != OPF_OK)
-            abort_if_owned(self);
+/* Returns false while its failure is being looked into. The caller holds the list. A communicator
+ * that another thread is using is left to that thread. */
+static bool inspect(opf_nccl_member *self, const opf_cuda_queue *queue, bool is_idle, double start,
+                    opf_error *why) {
+    opf_nccl_check_witnesses(self);
+    opf_watch_heed_departure(&self->watch, OPF_IN_STREAM);
+    if (!is_idle)
+        check_deadline(self, start, self->timeout);
+    const bool has_comm = pthread_mutex_trylock(&self->using) == 0;
+    if (has_comm && self->comm && opf_watch_look(&self->watch, why) && why->status == OPF_OK)
+        poll_comm(self, queue->who);
+    const bool is_known = opf_watch_look(&self->watch, why);
+    if (has_comm && why->status != OPF_OK)
+        abort_if_owned(self);
+    if (has_comm)
         pthread_mutex_unlock(&self->using);
-    }
     /* Only its owner can end the work of a lent communicator. */
     const bool is_over = is_idle || (why->status != OPF_OK && !self->is_lent);
     const size_t place = place_among_pending(self, queue->target.stream);
-    if (is_over && place < self->pending_count)
+    if (is_known && is_over && place < self->pending_count)
         self->pending[place] = self->pending[--self->pending_count];
-    if (why->status == OPF_OK)
-        return OPF_OK;
-    return OPF_FAIL(error, why->status, "%s: %s", queue->who, why->message);
+    return is_known;
 }
 
 opf_status opf_nccl_drain(const opf_cuda_queue *queue, opf_error *error) {
@@ -213,21 +225,23 @@ opf_status opf_nccl_drain(const opf_cuda_queue *queue, opf_error *error) {
     for (const double start = opf_now();; pause_since(start)) {
         const cudaError_t result = cudaStreamQuery(stream);
         opf_status status = OPF_OK;
-        bool is_watched = false;
+        bool is_watched = false, is_asking = false;
         pthread_mutex_lock(&listed);
         for (opf_nccl_member *each = members; each; each = each->next) {
             if (each->gpu == queue->gpu &&
                 (each->may_be_anywhere ||
                  place_among_pending(each, stream) < each->pending_count)) {
                 is_watched = true;
-                const opf_status found = inspect(each, queue, result == cudaSuccess, start,
-                                                 status == OPF_OK ? error : NULL);
-                status = status == OPF_OK ? found : status;
+                opf_error why;
+                if (!inspect(each, queue, result == cudaSuccess, start, &why))
+                    is_asking = true;
+                else if (status == OPF_OK && why.status != OPF_OK)
+                    status = OPF_FAIL(error, why.status, "%s: %s", queue->who, why.message);
             }
         }
         pthread_mutex_unlock(&listed);
         OPF_TRY(status);
-        if (result != cudaErrorNotReady)
+        if (result != cudaErrorNotReady && !is_asking)
             return opf_cuda_check(result, queue->who, error);
         if (!is_watched)
             return opf_cuda_check(cudaStreamSynchronize(stream), queue->who, error);

@@ -30,7 +30,8 @@ OPF_API opf_status opf_nccl_id_new(opf_nccl_id *id, opf_error *error);
 /* Makes one GPU's membership of a group over NCCL; opf_group_join comes next. The first call of
  * each shape waits until the ranks are seen to agree. Later ones only queue work, and their errors
  * and timeouts come from the next opf_sync or opf_tensor_copy. A failed group cannot be reset.
- * Freeing a group cancels its queued work. */
+ * Freeing a group cancels its queued work. So that a failure can name its rank, each keeps a thread
+ * and a TCP connection to rank 0, unless the variable OPF_NCCL_WATCH is 0. */
 OPF_API opf_status opf_group_new_nccl(opf_device device, const opf_nccl_id *id, int rank, int size,
                                       opf_group **group, opf_error *error);
 

@@ -1,9 +1,10 @@
 /* The stand-in for NCCL, against its real header. Ranks are threads of one process. As the real one
  * does, it:
- * - never notices that a peer has gone, and hangs on transfers that do not match;
+ * - notices that a peer has gone only while it connects, and hangs on transfers that do not match;
  * - connects at the first use of a peer or an algorithm, and waits for the other ranks to;
  * - makes one kernel of a group, with its collectives first, and runs a communicator's in order;
  * - starts a thread for each group of a communicator that does not block;
+ * - lets an aborted kernel send whatever it has, without waiting for what it lacks;
  * - waits in ncclCommAbort for the communicator's graphs to go, and for the GPU to be idle. */
 #include "cuda/emulator/machine.h"
 
@@ -32,6 +33,7 @@ using connection = std::tuple<int, int, int>;
 
 struct clique {
     std::map<int, int> gpus; /* by rank */
+    bool has_lost_a_rank = false;
     std::map<int, std::vector<std::shared_ptr<stream>>> streams;
     std::map<int, std::set<connection>> wanted;
     std::map<std::tuple<int, int, bool>, std::deque<message>> mail; /* sends have their own */
@@ -107,16 +109,19 @@ static void check_use(ncclComm_t comm, cudaStream_t handle, const void *data, si
     group_stream = handle;
 }
 
-/* Returns false, to be tried again, while something has not arrived. */
-static bool advance(clique &all, int rank, operation &work) {
-    const bool is_send = work.which == POINT_TO_POINT;
+static void send_once(clique &all, int rank, operation &work) {
     for (const transfer &each : work.transfers)
         if (each.from && !work.has_sent)
             with_memory_of(ANY_GPU, [&] {
-                all.mail[{rank, each.peer, is_send}].push_back(
+                all.mail[{rank, each.peer, work.which == POINT_TO_POINT}].push_back(
                     {work.which, {each.from, each.from + each.bytes}});
             });
     work.has_sent = true;
+}
+
+/* Returns false, to be tried again, while something has not arrived. */
+static bool advance(clique &all, int rank, operation &work) {
+    const bool is_send = work.which == POINT_TO_POINT;
     for (const transfer &each : work.transfers) {
         const auto &box = all.mail[{each.peer, rank, is_send}];
         for (const auto &peer : all.streams[each.peer])
@@ -150,9 +155,12 @@ static void launch(ncclComm_t comm, const std::shared_ptr<stream> &on, std::vect
              task_before = comm->last_task]() mutable {
         if (before && !before->run_until(task_before))
             return false;
-        while (!*is_aborted && done < all.size() && advance(*clique, rank, all[done]))
-            done++;
-        return *is_aborted || done == all.size();
+        for (; done < all.size(); done++) {
+            send_once(*clique, rank, all[done]);
+            if (!*is_aborted && !advance(*clique, rank, all[done]))
+                return false;
+        }
+        return true;
     });
     if (!on->is_captured) {
         comm->last_stream = on;
@@ -274,7 +282,7 @@ ncclResult_t ncclCommAbort(ncclComm_t comm) {
         LOCKED;
         if (comm->has_a_thread_inside)
             broken_rule("a communicator is aborted while a thread is inside NCCL");
-        *comm->is_aborted = true;
+        *comm->is_aborted = comm->all->has_lost_a_rank = true;
     }
     const int before = current_gpu();
     cudaSetDevice(comm->gpu);
@@ -335,8 +343,10 @@ ncclResult_t ncclGroupEnd() {
             return ncclInProgress;
         }
     }
-    wait_inside(comm, [&] { return is_connected(comm); });
+    wait_inside(comm, [&] { return is_connected(comm) || comm->all->has_lost_a_rank; });
     LOCKED;
+    if (!is_connected(comm))
+        return ncclRemoteError;
     launch(comm, on, all);
     return ncclSuccess;
 }

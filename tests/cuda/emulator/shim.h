@@ -51,6 +51,11 @@ static inline unsigned emulator_lane_after(unsigned distance) {
     return own + distance < 32 ? own + distance : own;
 }
 
+/* Threads take turns only at barriers. */
+static inline unsigned long long atomicAdd(unsigned long long *sum, unsigned long long term) {
+    return (*sum += term) - term;
+}
+
 static inline uint32_t __umulhi(uint32_t a, uint32_t b) {
     return (uint32_t)((uint64_t)a * b >> 32);
 }
