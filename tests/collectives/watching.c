@@ -17,7 +17,7 @@ enum { MOST_RANKS = 24, NOBODY = -1, PATIENCE = 60000 /* milliseconds */ };
 typedef struct seat {
     pid_t process;
     uint64_t calls;
-    bool is_alone, forks;
+    bool is_in_call, forks;
     _Atomic enum opf_cause order; /* to raise, unless it is OPF_NAMED */
     atomic_bool has_started, is_watched, has_failed;
     opf_error failure;
@@ -46,8 +46,9 @@ static opf_address address_of(const char *host) {
     return address;
 }
 
-static void tell(void *own, opf_progress *progress) {
-    *progress = (opf_progress){((seat *)own)->calls, .is_alone = ((seat *)own)->is_alone};
+static void tell(void *argument, opf_progress *progress) {
+    const seat *own = argument;
+    *progress = (opf_progress){own->calls, .ended = own->calls - own->is_in_call};
 }
 
 static _Noreturn void play(job *all, int rank) {
@@ -131,7 +132,7 @@ static void a_killed_rank_is_named_though_its_child_lives(void **state) {
         job *all = job_new(4);
         all->seats[victim].forks = true;
         for (int rank = 0; rank < all->size; rank++)
-            all->seats[rank].is_alone = true;
+            all->seats[rank].is_in_call = true;
         start_the_rest(all);
         strike(all, victim, SIGKILL);
         end_with_failure(all, victim, OPF_CANCELLED,
@@ -139,14 +140,16 @@ static void a_killed_rank_is_named_though_its_child_lives(void **state) {
     }
 }
 
-static void a_death_in_mid_transfer_explains_a_timeout_or_an_error(void **state) {
+static void a_death_between_calls_explains_a_timeout_or_an_error(void **state) {
     (void)state;
     for (int is_late = 0; is_late <= 1; is_late++) {
         job *all = job_new(4);
         start_the_rest(all);
         strike(all, 1, SIGKILL);
         all->seats[3].order = is_late ? OPF_TIMEOUT : OPF_FAULT;
-        end_with_failure(all, 1, OPF_CANCELLED, "rank 1 has died");
+        end_with_failure(all, 1, OPF_CANCELLED,
+                         is_late ? "rank 1 has died"
+                                 : "rank 1 has died, and rank 3 failed: a rank's own words");
     }
 }
 
@@ -283,7 +286,7 @@ static void the_interface_is_the_one_that_nccl_takes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_killed_rank_is_named_though_its_child_lives),
-        cmocka_unit_test(a_death_in_mid_transfer_explains_a_timeout_or_an_error),
+        cmocka_unit_test(a_death_between_calls_explains_a_timeout_or_an_error),
         cmocka_unit_test(a_stopped_rank_is_named),
         cmocka_unit_test(all_the_last_of_many_are_named),
         cmocka_unit_test(nobody_is_blamed_if_all_are_level),

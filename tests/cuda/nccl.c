@@ -158,7 +158,8 @@ static void more_kinds_of_call_than_are_remembered_work(void **state) {
     crew_free(own);
 }
 
-/* After the mark come an exchange, the merge and an exchange; or with the hint, NCCL's kernel. */
+/* Between the marks come an exchange, the merge and an exchange; or with the hint, NCCL's kernel.
+ */
 static void a_known_call_starts_no_thread_and_no_spare_kernel(void **state) {
     (void)state;
     const int size = most_ranks();
@@ -177,7 +178,7 @@ static void a_known_call_starts_no_thread_and_no_spare_kernel(void **state) {
             ASSERT_OK(opf_sync(own->all->contexts[rank], &error));
         assert_int_equal(emulator_count("emulator_threads") - threads, 0);
         assert_int_equal(emulator_count("emulator_kernels") - kernels,
-                         size * ((size > 1) + (hinted ? 1 : 2 + (size > 1))));
+                         size * (2 * (size > 1) + (hinted ? 1 : 2 + (size > 1))));
     }
     crew_free(own);
 }

@@ -1,5 +1,7 @@
 #include "cuda/nccl_crew.h"
 
+#include "cuda/nccl/group.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <netinet/in.h>
@@ -115,6 +117,13 @@ int cut_connections(whose_connections whose) {
         }
     }
     return ends / 2;
+}
+
+void cut_off_rank_0(opf_group *group) {
+    pthread_mutex_t *lock = &((opf_nccl_member *)group)->watch.lock;
+    pthread_mutex_lock(lock);
+    cut_connections(OF_RANK_0);
+    pthread_mutex_unlock(lock);
 }
 
 typedef struct studio {

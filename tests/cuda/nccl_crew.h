@@ -39,6 +39,9 @@ rank_body call_and_wait;
 typedef enum { OF_NOBODY, OF_RANK_0, OF_ANOTHER_RANK } whose_connections;
 int cut_connections(whose_connections whose);
 
+/* Its thread lives on, and must not pass the first cut on as another's death. */
+void cut_off_rank_0(opf_group *group);
+
 typedef struct recording {
     cudaGraph_t graph;
     cudaGraphExec_t runnable;

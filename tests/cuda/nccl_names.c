@@ -126,24 +126,51 @@ static void a_new_call_that_meets_a_known_one_is_explained(void **state) {
 /* Rank 2's kernels are cut short, and send a slice that they have not merged. */
 static void a_rank_that_goes_in_mid_call_causes_no_wrong_success(void **state) {
     (void)state;
-    for (int aborts = 0; aborts <= 1; aborts++) {
+    enum { ABORTS, HAS_BEGUN, HAS_QUEUED, HAS_LAUNCHED };
+    for (int how = ABORTS; how <= HAS_LAUNCHED; how++) {
         crew *own = knowing_two_instances(RANKS);
         recording recordings[RANKS];
         crew_load(own, OPF_F32, 1003, sum_attrs(RANKS));
         record_all(own, recordings);
+        if (how == HAS_LAUNCHED)
+            ASSERT_CUDA(cudaGraphLaunch(recordings[2].runnable, own->lanes[2].stream));
+        else
+            ASSERT_OK(call(own, 2, &error));
         recording_free(&recordings[2]);
-        queue_call(own, 2);
-        if (aborts)
+        if (how <= HAS_BEGUN)
+            let_run(own, 2);
+        if (how == ABORTS)
             opf_group_abort(own->all->groups[2], "a test");
         leave(own, 2);
         for (int rank = 0; rank < 2; rank++)
             ASSERT_CUDA(cudaGraphLaunch(recordings[rank].runnable, own->lanes[rank].stream));
         assert_others_fail(own, 2, OPF_CANCELLED,
-                           aborts ? "rank 2 aborted the group: a test" : "rank 2 has left");
+                           how == ABORTS ? "rank 2 aborted the group: a test" : "rank 2 has left");
         for (int rank = 0; rank < 2; rank++)
             recording_free(&recordings[rank]);
         crew_free(own);
     }
+}
+
+/* Its second call's mark runs before its first's. */
+static void a_rank_that_used_two_streams_leaves_in_peace(void **state) {
+    (void)state;
+    crew *own = knowing_two_instances(RANKS);
+    lane other = lane_new(own->gpus[2]);
+    for (int rank = 0; rank < RANKS; rank++)
+        ASSERT_OK(call(own, rank, &error));
+    ASSERT_OK(opf_context_set_stream(own->all->contexts[2], other.stream, &error));
+    for (int rank = 0; rank < RANKS; rank++)
+        ASSERT_OK(call(own, rank, &error));
+    ASSERT_CUDA(cudaStreamSynchronize(other.stream));
+    ASSERT_OK(opf_context_set_stream(own->all->contexts[2], own->lanes[2].stream, &error));
+    ASSERT_OK(opf_sync(own->all->contexts[2], &error));
+    leave(own, 2);
+    usleep(100000);
+    for (int rank = 0; rank < 2; rank++)
+        ASSERT_OK(opf_sync(own->all->contexts[rank], &error));
+    lane_free(&other);
+    crew_free(own);
 }
 
 static void a_rank_may_go_once_it_has_its_results(void **state) {
@@ -154,9 +181,9 @@ static void a_rank_may_go_once_it_has_its_results(void **state) {
     for (int rank = 0; rank < RANKS; rank++)
         ASSERT_CUDA(cudaStreamSynchronize(own->lanes[rank].stream));
     leave(own, 2);
+    usleep(700000); /* past the grace */
     assert_holds(own->all->contexts[0], own->outputs[0], own->wanted);
     leave(own, 0);
-    usleep(700000); /* past the grace */
     assert_holds(own->all->contexts[1], own->outputs[1], own->wanted);
     ASSERT_FAILS(call(own, 1, &error), OPF_CANCELLED, "rank 2 has left the group");
     crew_free(own);
@@ -187,6 +214,30 @@ static void a_lent_communicator_is_watched_from_its_first_call(void **state) {
     for (int rank = 0; rank < RANKS; rank++)
         assert_int_equal(nccl.abort(nccl.comms[rank]), 0);
     crew_free(own);
+}
+
+static void call_late_or_leave(team *all, int rank, void *own) {
+    if (rank == 2) {
+        leave(own, rank); /* which waits for its queued call */
+        return;
+    }
+    usleep(100000);
+    call_and_wait(all, rank, own);
+}
+
+static void a_call_on_a_lent_communicator_goes_on_without_its_group(void **state) {
+    (void)state;
+    crew *own = members_new(RANKS);
+    const lender nccl = lender_new(own, true);
+    borrow_groups(own, &nccl);
+    crew_load(own, OPF_F32, 9, sum_attrs(RANKS));
+    crew_run_and_check(own);
+    queue_call(own, 2);
+    team_run(own->all, call_late_or_leave, own);
+    assert_team_succeeded(own->all);
+    crew_free(own);
+    for (int rank = 0; rank < RANKS; rank++)
+        assert_int_equal(nccl.abort(nccl.comms[rank]), 0);
 }
 
 static void watch_for_leaks(bool does) {
@@ -242,7 +293,7 @@ static void a_group_works_without_a_watch(void **state) {
         own->attrs[0].timeout_seconds = i ? 60 : BRIEFLY;
         const size_t kernels = emulator_count("emulator_kernels");
         ASSERT_OK(call(own, 0, &error));
-        assert_int_equal(emulator_count("emulator_kernels") - kernels, 3); /* and no mark */
+        assert_int_equal(emulator_count("emulator_kernels") - kernels, 3); /* and no marks */
         if (i) {
             ASSERT_OK(call(own, 2, &error));
             ASSERT_FAILS(call(own, 1, &error), OPF_FAILED_PRECONDITION,
@@ -264,9 +315,11 @@ int suite_cuda_nccl_names(void) {
         cmocka_unit_test(a_rank_that_repeats_the_wrong_call_is_named),
         cmocka_unit_test(a_new_call_that_meets_a_known_one_is_explained),
         cmocka_unit_test(a_rank_that_goes_in_mid_call_causes_no_wrong_success),
+        cmocka_unit_test(a_rank_that_used_two_streams_leaves_in_peace),
         cmocka_unit_test(a_rank_may_go_once_it_has_its_results),
         cmocka_unit_test(another_ranks_own_error_is_passed_on),
         cmocka_unit_test(a_lent_communicator_is_watched_from_its_first_call),
+        cmocka_unit_test(a_call_on_a_lent_communicator_goes_on_without_its_group),
         cmocka_unit_test(a_graph_on_a_lent_communicator_goes_on_without_its_group),
         cmocka_unit_test(a_death_ends_a_wait),
         cmocka_unit_test(a_group_works_without_a_watch),

@@ -159,7 +159,7 @@ static void misbehave(team *all, int rank, misdeed which) {
     if (which == MAKE_BAD_CALL)
         opf_group_barrier(all->groups[rank], -1, NULL);
     if (which == DIE)
-        cut_connections(OF_RANK_0);
+        cut_off_rank_0(all->groups[0]);
     if (which == LEAVE) {
         opf_group_free(all->groups[rank]);
         all->groups[rank] = NULL;

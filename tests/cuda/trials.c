@@ -66,24 +66,28 @@ static void run_trial(int index, bool over_nccl, const fault *what, sharded_op o
     calls[victim] = what->differs ? other : usual;
     calls[victim].instead = what->instead;
     calls[victim].delay = 1e-3 * below(&random, 10);
+    const int impatient = (victim + 1 + below(&random, size - 1)) % size;
     if (what->instead == STAY_AWAY) /* the rest must hear of it from this one */
-        calls[(victim + 1 + below(&random, size - 1)) % size].timeout = 0.02;
+        calls[impatient].timeout = 0.02;
     try_sharded_calls(own, calls);
     check_errors(own, index, what, victim);
+    char innocent[32]; /* on a busy machine the rest may really be late */
+    snprintf(innocent, sizeof innocent, "rank %d, ", impatient);
+    assert_null(strstr(own->all->errors[impatient].message, innocent));
     if (what->status == OPF_OK)
         check_sharded_call(own, EVERY_RANK, other);
     crew_free(own);
 }
 
-/* The short form has each op with each fault, but for those that take half a second to show. */
+/* The short form has each op with each fault, but for deaths, which take half a second to show. */
 static void run_trials(bool over_nccl) {
     const int kinds = (int)COUNT(faults) - !(over_nccl && is_on_emulator());
     const int trials = is_long_run() ? 1000 : kinds * SHARDED_OPS;
     for (int index = 0; index < trials; index++) {
         const fault *what = &faults[index % kinds];
         const sharded_op op = (sharded_op)(index / kinds % SHARDED_OPS);
-        const bool is_slow = over_nccl && (what->instead == LEAVE || what->instead == DIE);
-        if (is_long_run() || !is_slow || op == (what->instead == DIE ? GATHER : BARRIER))
+        const bool is_slow = over_nccl && what->instead == DIE;
+        if (is_long_run() || !is_slow || op == GATHER || op == BARRIER)
             run_trial(index, over_nccl, what, op);
     }
 }

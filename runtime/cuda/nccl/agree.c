@@ -8,14 +8,12 @@ static bool is_whole(const volatile opf_nccl_witness *witness) {
 }
 
 static opf_nccl_witness known_witness(uint64_t digest) {
-    return (opf_nccl_witness){digest, ~digest, .has_queued = true, .has_first = true,
-                              .has_rest = true};
+    return (opf_nccl_witness){digest, ~digest, .has_queued = true};
 }
 
 void opf_nccl_clear_board(opf_nccl_board *board) {
     for (size_t i = 0; i < OPF_COUNT(board->known); i++)
         board->known[i] = known_witness(0);
-    board->calls = board->place = board->ticket = 0;
 }
 
 /* Known witnesses are alike on all ranks, so among many only the watch can say whose call was
@@ -91,7 +89,6 @@ static opf_status explain(const opf_nccl_turn *turn, uint64_t digest, opf_error 
  * communicator's kernels in order, so afterwards none of the earlier ones is left. */
 opf_status opf_nccl_meet(const opf_nccl_turn *turn, uint64_t digest, opf_error *error) {
     opf_nccl_member *self = turn->member;
-    OPF_TRY(opf_nccl_introduce(turn, error)); /* a lent communicator has had no join */
     opf_nccl_open_meeting(turn, digest);
     opf_nccl_witness *meeting = &self->board->meeting;
     *meeting =
@@ -115,7 +112,7 @@ opf_status opf_nccl_agree(opf_nccl_turn *turn, uint64_t digest, opf_error *error
         OPF_TRY(opf_nccl_meet(turn, digest, error));
         *witness = known_witness(digest);
     }
-    OPF_TRY(opf_nccl_mark_call(turn, (size_t)(witness - turn->member->board->known), error));
+    OPF_TRY(opf_nccl_mark_beginning(turn, (size_t)(witness - turn->member->board->known), error));
     add_witness(turn, witness);
     return OPF_OK;
 }

@@ -14,33 +14,27 @@ typedef struct opf_nccl_witness {
     uint64_t digest, inverse;
     uint64_t has_queued;          /* some rank's transfers are already behind it */
     uint64_t meeting_rank_plus_1; /* the last rank that came to a meeting instead, or 0 */
-    uint64_t has_first, has_rest; /* a mark leaves only this rank's one, and the merge sets both */
 } opf_nccl_witness;
 
 /* Pinned memory, which kernels and the host both read. */
 typedef struct opf_nccl_board {
     opf_nccl_witness known[OPF_NCCL_KINDS]; /* a hash set of the kinds that all have agreed on */
     opf_nccl_witness meeting;
-
-    /* Of the last mark: */
-    uint64_t calls;  /* how many there have been */
-    uint64_t place;  /* of its call's witness */
-    uint64_t ticket; /* of the last one that was not captured */
 } opf_nccl_board;
 
-/* The marks' own, in device memory. It starts as zeros. */
+/* How far a GPU has come. Its host cannot know that otherwise, nor how often a graph has run. */
 typedef struct opf_nccl_tally {
-    unsigned long long calls;
-    uint64_t place;
+    unsigned long long begun, ended; /* calls */
+    uint64_t place;                  /* of the witness of the last to begin */
 } opf_nccl_tally;
 
-/* A tiny kernel before each call. The host cannot know how far its GPU has come, or how
- * often a graph has run. After a disagreement the marks stop, and so keep the call that it was. */
+/* A tiny kernel before and after each call. After a disagreement no more count as begun, and so
+ * the tally keeps the call that it was. */
 typedef struct opf_nccl_mark {
-    opf_nccl_board *board; /* NULL only loads the kernel */
-    opf_nccl_tally *tally;
-    uint64_t place, ticket; /* 0 is no ticket */
-    bool is_first_rank;
+    opf_nccl_tally *tally;         /* in device memory; NULL only loads the kernel */
+    opf_nccl_tally *shown;         /* its copy in pinned memory */
+    const opf_nccl_witness *known; /* NULL after a call */
+    uint64_t place;
 } opf_nccl_mark;
 
 cudaError_t opf_nccl_queue_mark(cudaStream_t stream, opf_nccl_mark mark);

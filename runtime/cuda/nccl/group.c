@@ -4,6 +4,7 @@
 #include "core/wait.h"
 
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 /* ---- Calls */
@@ -32,6 +33,10 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_device_work *work, op
     const opf_call *call = plan->call;
     opf_watch_heed_departure(&self->watch, OPF_TO_CALL);
     OPF_TRY(opf_nccl_report(self, plan->op->name, error));
+    if (!self->is_introduced) { /* a lent communicator has had no join */
+        OPF_TRY(on_own_gpu(turn, opf_nccl_introduce, error));
+        turn->start = opf_now();
+    }
     if (!plan->op->input_count && !plan->bytes)
         return on_own_gpu(turn, take_barrier, error);
     if (!work || call->device.index != self->gpu)
@@ -51,7 +56,8 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_device_work *work, op
     OPF_TRY(opf_nccl_agree(turn, plan->digest + opf_nccl_is_hinted(plan), error));
     OPF_TRY(work->queue_own(turn, work->kernels, error));
     /* An empty call has left its witness. */
-    return opf_nccl_queue_round(turn, turn->queue.target.stream, error);
+    OPF_TRY(opf_nccl_queue_round(turn, turn->queue.target.stream, error));
+    return opf_nccl_mark_end(turn, error);
 }
 
 static opf_status on_device(opf_group *group, const opf_collective *plan,
@@ -128,16 +134,20 @@ static opf_status reset(opf_group *group, double timeout, opf_error *error) {
                     "another from a new id");
 }
 
-/* A graph may outlive the group, and go on taking part in the others' calls. */
-static bool may_be_outlived(const opf_nccl_member *self) {
-    return self->is_lent && self->was_captured;
-}
-
+/* An abort cuts queued calls short, and the others must not take those for successes. On a lent
+ * communicator the calls go on, and so nobody is missed. */
 static void leave(opf_group *group, const opf_error *why) {
+    const struct timespec time_for_news = {0, 100000000};
     opf_nccl_member *self = (opf_nccl_member *)group;
-    if (!self->is_lent && opf_nccl_is_unfinished(self)) /* its abort will cut a call short */
+    opf_progress own;
+    opf_nccl_tell_progress(self, &own);
+    const bool is_unfinished = own.ended < own.calls || own.ended < self->queued;
+    if (is_unfinished && !self->is_lent)
         opf_watch_raise(&self->watch, OPF_NAMED, 0, why);
-    opf_watch_leave(&self->watch, may_be_outlived(self) ? NULL : why);
+    const bool goes_on = self->is_lent && (is_unfinished || self->was_captured);
+    /* A graph may have been launched, and not have begun. */
+    if (opf_watch_leave(&self->watch, goes_on ? NULL : why) && self->was_captured && !goes_on)
+        nanosleep(&time_for_news, NULL);
 }
 
 /* Each of these may wait for the GPU, which another stuck communicator may block for good. */
@@ -150,8 +160,10 @@ static void clear_away(void *member) {
         opf_nccl_calls.CommAbort(self->comm);
     if (self->own_stream)
         cudaStreamDestroy(self->own_stream);
-    if (!may_be_outlived(self)) {
-        cudaFree(self->tally);
+    if (self->is_lent && self->was_captured) { /* a graph may outlive the group */
+        self->shown = NULL;
+    } else {
+        opf_nccl_free_tally(self);
         cudaFreeHost(self->board);
     }
 }
@@ -160,6 +172,7 @@ static void free_member(void *member) {
     opf_nccl_member *self = member;
     free(self->round.steps);
     free(self->is_connected);
+    free(self->shown);
     free(self);
 }
 
@@ -192,12 +205,12 @@ static cudaError_t equip(opf_nccl_member *self, size_t size) {
         result = cudaStreamCreateWithFlags(&self->own_stream, cudaStreamNonBlocking);
     if (result != cudaSuccess)
         return result;
-    result = cudaMalloc((void **)&self->tally, sizeof *self->tally);
+    result = opf_nccl_make_tally(self);
     if (result == cudaSuccess)
         result = cudaHostAlloc((void **)&self->board, bytes,
                                cudaHostAllocMapped | cudaHostAllocPortable);
     if (result != cudaSuccess) {
-        cudaFree(self->tally);
+        opf_nccl_free_tally(self);
         cudaStreamDestroy(self->own_stream);
     }
     return result;

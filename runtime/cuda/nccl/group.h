@@ -45,7 +45,10 @@ typedef struct opf_nccl_member {
     opf_nccl_id id;
     opf_nccl_board *board;
     opf_nccl_notice *notices; /* of each rank, in the board's allocation */
-    opf_nccl_tally *tally;
+    /* shown is a page of our own, since the watch may read it after CUDA has been torn down. If
+     * CUDA cannot pin it, mark.shown is NULL. */
+    opf_nccl_mark mark;
+    opf_nccl_tally *shown;
     opf_watch watch; /* which has its failure */
 
     pthread_mutex_t describing; /* guards this paragraph, which the watch reads */
@@ -57,7 +60,7 @@ typedef struct opf_nccl_member {
     cudaStream_t own_stream;
     opf_nccl_round round;
     bool is_introduced, is_marked;
-    uint64_t tickets;            /* one for each mark that was not captured */
+    uint64_t queued;             /* calls that were marked, and not captured */
     bool has_met, *is_connected; /* to each rank */
     void *doomed_comm;           /* if not NULL, aborting has been started */
     opf_errand aborting, leaving;
@@ -153,20 +156,22 @@ void opf_nccl_check_witnesses(opf_nccl_member *self);
 
 /* ---- progress.c */
 
-/* Starts the watch, with the other ranks, unless that has been tried. The group works without. */
+/* Both need the member's GPU to be current. The second leaves the page. */
+cudaError_t opf_nccl_make_tally(opf_nccl_member *self);
+void opf_nccl_free_tally(opf_nccl_member *self);
+
+/* Starts the watch, with the other ranks. The group works without. */
 opf_status opf_nccl_introduce(const opf_nccl_turn *turn, opf_error *error);
 
 /* The turn's meeting has begun, or has ended well. */
 void opf_nccl_open_meeting(const opf_nccl_turn *turn, uint64_t digest);
 void opf_nccl_close_meeting(opf_nccl_member *self);
 
-/* Queues the mark of a call whose witness is at that place. */
-opf_status opf_nccl_mark_call(const opf_nccl_turn *turn, size_t place, opf_error *error);
+/* These queue the marks of a call, whose witness is at that place. */
+opf_status opf_nccl_mark_beginning(const opf_nccl_turn *turn, size_t place, opf_error *error);
+opf_status opf_nccl_mark_end(const opf_nccl_turn *turn, opf_error *error);
 
 opf_progress_teller opf_nccl_tell_progress;
-
-/* Whether its GPU is known not to have finished its calls. */
-bool opf_nccl_is_unfinished(opf_nccl_member *self);
 
 /* ---- executor.c */
 

@@ -6,20 +6,27 @@ namespace {
 
 constexpr unsigned WARP = 32;
 
+/* Marks in two streams may run at once, and the greater count must be the one that stays. */
+OPF_DEVICE void count(unsigned long long *own, volatile unsigned long long *shown) {
+    unsigned long long seen = 0, latest = atomicAdd(own, 1ULL) + 1;
+    while (seen != latest) {
+        *shown = seen = latest;
+        __threadfence_system();
+        latest = atomicAdd(own, 0ULL);
+    }
+}
+
 __global__ void mark_kernel(const opf_nccl_mark mark) {
-    if (!mark.board || threadIdx.x != 0)
+    if (!mark.tally || threadIdx.x != 0)
         return;
-    volatile opf_nccl_board *const board = mark.board;
-    const volatile opf_nccl_witness &before = board->known[mark.tally->place];
+    if (!mark.known)
+        return count(&mark.tally->ended, &mark.shown->ended);
+    const volatile opf_nccl_witness &before = mark.known[mark.tally->place];
     const uint64_t digest = before.digest, inverse = before.inverse;
     if (digest != ~inverse)
         return;
-    board->known[mark.place].has_first = mark.is_first_rank;
-    board->known[mark.place].has_rest = !mark.is_first_rank;
-    board->place = mark.tally->place = mark.place;
-    if (mark.ticket)
-        board->ticket = mark.ticket;
-    board->calls = atomicAdd(&mark.tally->calls, 1ULL) + 1; /* streams may mark at once */
+    mark.shown->place = mark.tally->place = mark.place;
+    count(&mark.tally->begun, &mark.shown->begun);
 }
 
 } // namespace

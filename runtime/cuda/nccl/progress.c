@@ -1,50 +1,81 @@
 /* What a member gives its watch: a star, and how far it has come. */
 #include "cuda/nccl/group.h"
 
+#include "core/wait.h"
+
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The ranks come out of a gather together, so only a firewall makes this long. */
 static const double SECONDS_TO_CONNECT = 5;
 
-static bool wants_watching(void) {
-    const char *setting = getenv("OPF_NCCL_WATCH");
-    return !setting || strcmp(setting, "0") != 0;
+cudaError_t opf_nccl_make_tally(opf_nccl_member *self) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    self->shown = aligned_alloc(page, page);
+    if (!self->shown)
+        return cudaErrorMemoryAllocation;
+    *self->shown = (opf_nccl_tally){0};
+    const unsigned flags = cudaHostRegisterMapped | cudaHostRegisterPortable;
+    if (cudaHostRegister(self->shown, page, flags) == cudaSuccess)
+        cudaHostGetDevicePointer((void **)&self->mark.shown, self->shown, 0);
+    return cudaMalloc((void **)&self->mark.tally, sizeof *self->mark.tally);
 }
 
-static opf_status trade_cards(const opf_nccl_turn *turn, opf_error *error) {
+void opf_nccl_free_tally(opf_nccl_member *self) {
+    cudaFree(self->mark.tally);
+    if (self->mark.shown)
+        cudaHostUnregister(self->shown);
+}
+
+static bool wants_watching(const opf_nccl_member *self) {
+    const char *setting = getenv("OPF_NCCL_WATCH");
+    return self->mark.shown && (!setting || strcmp(setting, "0") != 0);
+}
+
+/* Leaves is_willing true only if it is so on every rank. */
+static opf_status vote(const opf_nccl_turn *turn, bool *is_willing, opf_error *error) {
     opf_nccl_member *self = turn->member;
-    OPF_CUDA_TRY(&turn->queue,
-                 cudaMemsetAsync(self->tally, 0, sizeof *self->tally, self->own_stream));
+    self->notices[self->group.rank].is_willing = *is_willing;
     OPF_TRY(opf_nccl_share_notices(turn, error));
-    /* No transfer is queued now, so loading the kernel waits for none. */
-    OPF_CUDA_TRY(&turn->queue, opf_nccl_queue_mark(self->own_stream, (opf_nccl_mark){0}));
-    return opf_nccl_await(turn, error);
+    for (int rank = 0; rank < self->group.size; rank++)
+        *is_willing &= self->notices[rank].is_willing;
+    return OPF_OK;
+}
+
+/* No transfer is queued now, so loading the kernel waits for none. */
+static opf_status prepare_marks(const opf_nccl_turn *turn, opf_error *error) {
+    const opf_nccl_member *self = turn->member;
+    OPF_CUDA_TRY(&turn->queue,
+                 cudaMemsetAsync(self->mark.tally, 0, sizeof *self->mark.tally, self->own_stream));
+    return opf_cuda_check(opf_nccl_queue_mark(self->own_stream, (opf_nccl_mark){0}),
+                          turn->queue.who, error);
 }
 
 opf_status opf_nccl_introduce(const opf_nccl_turn *turn, opf_error *error) {
     opf_nccl_member *self = turn->member;
     const int rank = self->group.rank, size = self->group.size;
-    if (self->is_introduced || size == 1)
-        return OPF_OK;
     self->is_introduced = true;
-    opf_nccl_notice *own = &self->notices[rank];
-    *own = (opf_nccl_notice){.is_willing = wants_watching()};
+    if (size == 1)
+        return OPF_OK;
+    self->notices[rank] = (opf_nccl_notice){0};
+    opf_star_card *card = &self->notices[0].card;
+    bool is_willing = wants_watching(self);
     opf_star *star = NULL;
-    if (rank == 0 && own->is_willing)
-        own->is_willing = (star = opf_star_listen(size, opf_own_address(), &own->card)) != NULL;
-    const opf_status status = trade_cards(turn, error);
-    bool are_willing = status == OPF_OK;
-    for (int each = 0; are_willing && each < size; each++)
-        are_willing = self->notices[each].is_willing;
-    if (!are_willing) {
+    if (rank == 0 && is_willing)
+        is_willing = (star = opf_star_listen(size, opf_own_address(), card)) != NULL;
+    const opf_status status = vote(turn, &is_willing, error);
+    if (status != OPF_OK || !is_willing) {
         opf_star_free(star);
         return status;
     }
-    const double seconds = turn->timeout < SECONDS_TO_CONNECT ? turn->timeout : SECONDS_TO_CONNECT;
-    self->is_marked = opf_watch_start(
-        &self->watch, rank ? opf_star_dial(rank, &self->notices[0].card) : star, seconds);
-    return opf_nccl_report(self, turn->queue.who, error);
+    self->is_marked =
+        opf_watch_start(&self->watch, rank ? opf_star_dial(rank, card) : star, SECONDS_TO_CONNECT);
+    OPF_TRY(prepare_marks(turn, error));
+    /* Ranks give up on a star at different times, which must not count against their next call. */
+    opf_nccl_turn patient = *turn;
+    patient.start = opf_now() + SECONDS_TO_CONNECT;
+    return vote(&patient, &self->is_marked, error);
 }
 
 static void describe(const opf_nccl_turn *turn, uint64_t digest, opf_kind_of_call *kind) {
@@ -66,7 +97,7 @@ void opf_nccl_close_meeting(opf_nccl_member *self) {
     pthread_mutex_unlock(&self->describing);
 }
 
-opf_status opf_nccl_mark_call(const opf_nccl_turn *turn, size_t place, opf_error *error) {
+opf_status opf_nccl_mark_beginning(const opf_nccl_turn *turn, size_t place, opf_error *error) {
     opf_nccl_member *self = turn->member;
     if (!self->is_marked)
         return OPF_OK;
@@ -75,27 +106,24 @@ opf_status opf_nccl_mark_call(const opf_nccl_turn *turn, size_t place, opf_error
         describe(turn, self->board->known[place].digest, &self->kinds[place]);
         pthread_mutex_unlock(&self->describing);
     }
-    const opf_nccl_mark mark = {self->board, self->tally, place,
-                                turn->is_capturing ? 0 : ++self->tickets, self->group.rank == 0};
+    self->queued += !turn->is_capturing;
+    const opf_nccl_mark mark = {self->mark.tally, self->mark.shown, self->board->known, place};
     return opf_cuda_check(opf_nccl_queue_mark(turn->queue.target.stream, mark), turn->queue.who,
                           error);
 }
 
-void opf_nccl_tell_progress(void *member, opf_progress *progress) {
-    opf_nccl_member *self = member;
-    const volatile opf_nccl_board *board = self->board;
-    const uint64_t calls = board->calls, place = board->place;
-    const bool is_merged = board->known[place].has_first && board->known[place].has_rest;
-    pthread_mutex_lock(&self->describing);
-    *progress = (opf_progress){calls, self->meetings, calls && !is_merged, self->kinds[place],
-                               self->open_meeting};
-    pthread_mutex_unlock(&self->describing);
+opf_status opf_nccl_mark_end(const opf_nccl_turn *turn, opf_error *error) {
+    if (!turn->member->is_marked)
+        return OPF_OK;
+    return opf_cuda_check(opf_nccl_queue_mark(turn->queue.target.stream, turn->member->mark),
+                          turn->queue.who, error);
 }
 
-bool opf_nccl_is_unfinished(opf_nccl_member *self) {
-    const volatile opf_nccl_board *board = self->board;
-    opf_progress progress;
-    const bool has_begun_all = board->ticket == self->tickets;
-    opf_nccl_tell_progress(self, &progress);
-    return !has_begun_all || progress.is_alone;
+void opf_nccl_tell_progress(void *member, opf_progress *progress) {
+    opf_nccl_member *self = member;
+    const opf_nccl_tally tally = *(const volatile opf_nccl_tally *)self->shown;
+    pthread_mutex_lock(&self->describing);
+    *progress = (opf_progress){tally.begun, tally.ended, self->meetings, self->kinds[tally.place],
+                               self->open_meeting};
+    pthread_mutex_unlock(&self->describing);
 }

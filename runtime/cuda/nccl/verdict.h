@@ -24,8 +24,8 @@ typedef struct opf_kind_of_call {
 
 typedef struct opf_progress {
     uint64_t calls;    /* that its GPU has begun, up to the first on which the ranks disagreed */
+    uint64_t ended;    /* calls */
     uint64_t meetings; /* that its host has come to */
-    bool is_alone;     /* in the last of those calls, as yet */
     opf_kind_of_call last_call, open_meeting;
 } opf_progress;
 

@@ -186,6 +186,7 @@ opf_status opf_nccl_run_errand(const opf_nccl_turn *turn, opf_errand *errand, op
     opf_status status = OPF_OK;
     for (; status == OPF_OK && !opf_errand_is_done(errand); pause_since(turn->start))
         status = check_patience(turn, error);
+    opf_watch_await(&turn->member->watch); /* it may abort the communicator as it cleans up */
     return opf_errand_abandon(errand) ? status : OPF_OK;
 }
 
@@ -198,8 +199,11 @@ bool opf_nccl_wait_briefly(opf_errand *errand, double seconds) {
 
 /* Returns false while its failure is being looked into. The caller holds the list. A communicator
  * that another thread is using is left to that thread. */
-static bool inspect(opf_nccl_member *self, const opf_cuda_queue *queue, bool is_idle, double start,
-                    opf_error *why) {
+static bool inspect(opf_nccl_member *self, const opf_cuda_queue *queue, cudaError_t stream,
+                    double start, opf_error *why) {
+    const bool is_idle = stream == cudaSuccess;
+    if (stream != cudaErrorNotReady && opf_cuda_check(stream, queue->who, why) != OPF_OK)
+        raise_fault(self, queue->who, why);
     opf_nccl_check_witnesses(self);
     opf_watch_heed_departure(&self->watch, OPF_IN_STREAM);
     if (!is_idle)
@@ -233,7 +237,7 @@ opf_status opf_nccl_drain(const opf_cuda_queue *queue, opf_error *error) {
                  place_among_pending(each, stream) < each->pending_count)) {
                 is_watched = true;
                 opf_error why;
-                if (!inspect(each, queue, result == cudaSuccess, start, &why))
+                if (!inspect(each, queue, result, start, &why))
                     is_asking = true;
                 else if (status == OPF_OK && why.status != OPF_OK)
                     status = OPF_FAIL(error, why.status, "%s: %s", queue->who, why.message);

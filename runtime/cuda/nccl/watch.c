@@ -8,16 +8,20 @@
 /* What the hub gives the others to answer. They give the hub twice that. */
 static const double ANSWER_SECONDS = 1;
 
-/* A call that a rank has finished before departing has begun everywhere. This is ample time for its
- * witness to arrive. */
+/* How long a call or a meeting may outlast a rank that saw it through, and then departed. */
 static const double GRACE_SECONDS = 0.5;
+
+typedef struct departure {
+    opf_error why;
+    uint64_t calls; /* that the rank had ended, or UINT64_MAX if it could not say */
+} departure;
 
 typedef struct message {
     enum { TROUBLE, ROLL_CALL, ANSWER, VERDICT, DEPARTURE, HANGING_UP } kind;
     union {
         opf_trouble trouble;
         opf_progress progress;
-        opf_error departure;
+        departure departure;
     };
 } message;
 
@@ -50,6 +54,9 @@ static void decide(opf_watch *self) {
     const enum opf_cause cause = news.trouble.cause;
     if (self->departure.status != OPF_OK && (cause == OPF_TIMEOUT || cause == OPF_FAULT)) {
         news.trouble = (opf_trouble){OPF_NAMED, .why = self->departure};
+        if (cause == OPF_FAULT)
+            opf_error_set(&news.trouble.why, OPF_CANCELLED, "%s, and rank %d failed: %s",
+                          self->departure.message, self->trouble.rank, self->trouble.why.message);
     } else if (is_connected(self) && is_hub(self)) {
         self->tell(self->owner, &self->answers[0].progress);
         opf_judge(&news.trouble, self->answers, self->size);
@@ -90,20 +97,21 @@ static void strike_off(opf_watch *self, int rank, const opf_progress *progress) 
         answer->state = OPF_GONE;
 }
 
-static void note_departure(opf_watch *self, const opf_error *why) {
+static void note_departure(opf_watch *self, const departure *news) {
     if (self->departure.status != OPF_OK)
         return;
-    self->departure = *why;
+    self->departure = news->why;
+    self->calls_in_time = news->calls;
     self->departed_at = opf_now();
     if (is_hub(self))
-        post(self, &(message){DEPARTURE, .departure = *why});
+        post(self, &(message){DEPARTURE, .departure = *news});
 }
 
 /* One that has answered went after the trouble, and is not its cause. */
-static void lose(opf_watch *self, int rank, const opf_error *why) {
+static void lose(opf_watch *self, int rank, const departure *news) {
     if (is_hub(self) && self->answers[rank].state == OPF_ANSWERED)
         return;
-    note_departure(self, why);
+    note_departure(self, news);
     if (is_hub(self))
         strike_off(self, rank, NULL);
 }
@@ -111,8 +119,9 @@ static void lose(opf_watch *self, int rank, const opf_error *why) {
 static void hear(opf_watch *self, int rank, const message *news) {
     message reply = {.kind = ANSWER};
     if (!news) {
-        opf_error_set(&reply.departure, OPF_CANCELLED, "rank %d has died", rank);
-        lose(self, rank, &reply.departure);
+        departure death = {.calls = UINT64_MAX};
+        opf_error_set(&death.why, OPF_CANCELLED, "rank %d has died", rank);
+        lose(self, rank, &death);
         self->hub_is_gone = rank == 0;
         return;
     }
@@ -145,7 +154,8 @@ static double keep_time(opf_watch *self) {
     if (is_in_grace && grace_left <= 0) {
         opf_progress progress;
         self->tell(self->owner, &progress);
-        self->calls_in_time = progress.calls - progress.is_alone;
+        if (self->calls_in_time == UINT64_MAX)
+            self->calls_in_time = progress.ended;
         self->grace_is_over = true;
     }
     if (is_quiet)
@@ -214,11 +224,10 @@ void opf_watch_raise(opf_watch *self, enum opf_cause cause, double timeout, cons
 }
 
 static bool needs_the_departed(const opf_watch *self, opf_situation situation) {
-    if (situation == OPF_TO_CALL || !self->grace_is_over)
-        return situation == OPF_TO_CALL;
     opf_progress progress;
     self->tell(self->owner, &progress);
-    return situation == OPF_IN_MEETING || progress.calls > self->calls_in_time;
+    return situation == OPF_TO_CALL || (situation == OPF_IN_MEETING && self->grace_is_over) ||
+           progress.calls > self->calls_in_time;
 }
 
 void opf_watch_heed_departure(opf_watch *self, opf_situation situation) {
@@ -255,13 +264,18 @@ void opf_watch_await(opf_watch *self) {
     }
 }
 
-void opf_watch_leave(opf_watch *self, const opf_error *why) {
+bool opf_watch_leave(opf_watch *self, const opf_error *why) {
+    opf_progress progress;
     pthread_mutex_lock(&self->lock);
-    if (self->stage == OPF_WELL) {
-        post(self, why ? &(message){DEPARTURE, .departure = *why} : &(message){.kind = HANGING_UP});
+    const bool tells = self->stage == OPF_WELL && is_connected(self);
+    if (tells) {
+        self->tell(self->owner, &progress);
+        post(self, why ? &(message){DEPARTURE, .departure = {*why, progress.ended}}
+                       : &(message){.kind = HANGING_UP});
         self->is_over = true;
     }
     pthread_mutex_unlock(&self->lock);
+    return tells;
 }
 
 void opf_watch_stop(opf_watch *self) {

@@ -35,7 +35,7 @@ typedef struct opf_watch {
     opf_error departure; /* the first */
     double departed_at;
     bool grace_is_over;
-    uint64_t calls_in_time; /* once it is: those in which the departed rank took part */
+    uint64_t calls_in_time; /* that the departed rank saw through; UINT64_MAX until that is known */
 } opf_watch;
 
 void opf_watch_init(opf_watch *self, int rank, int size, opf_progress_teller *tell, void *owner);
@@ -58,8 +58,9 @@ bool opf_watch_look(opf_watch *self, opf_error *why);
 /* Waits, for two seconds at most, until every rank that can hear of a failure has. */
 void opf_watch_await(opf_watch *self);
 
-/* Tells the others why this rank goes. With NULL they only stop watching, and miss nobody. */
-void opf_watch_leave(opf_watch *self, const opf_error *why);
+/* Tells the others why this rank goes. With NULL they only stop watching, and miss nobody. Returns
+ * false if there was nobody to tell, or they know of a failure. */
+bool opf_watch_leave(opf_watch *self, const opf_error *why);
 
 /* Awaits, and ends the thread and the connections. Only other awaits may be in progress. */
 void opf_watch_stop(opf_watch *self);

@@ -261,6 +261,23 @@ cudaError_t cudaHostAlloc(void **data, size_t bytes, unsigned) {
     return cudaSuccess;
 }
 
+cudaError_t cudaHostRegister(void *data, size_t bytes, unsigned) {
+    LOCKED;
+    pinned[key_of(data)] = {bytes, ANY_GPU, false};
+    return cudaSuccess;
+}
+
+cudaError_t cudaHostGetDevicePointer(void **on_device, void *data, unsigned) {
+    LOCKED;
+    *on_device = data;
+    return is_pinned(data, 1) ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaHostUnregister(void *data) {
+    LOCKED;
+    return pinned.erase(key_of(data)) ? cudaSuccess : cudaErrorHostMemoryNotRegistered;
+}
+
 cudaError_t cudaFreeHost(void *data) {
     const cudaError_t result = cudaDeviceSynchronize();
     release(pinned, data);

@@ -36,6 +36,7 @@ EMULATOR_API void *emulator_shared(int line, size_t bytes);
 EMULATOR_API void *emulator_shared_by_launch(void);
 
 #define __syncthreads() emulator_barrier(__LINE__)
+#define __threadfence_system()
 #define __shfl_sync emulator_shuffle
 #define __shfl_down_sync(mask, value, distance) \
     emulator_shuffle(mask, value, emulator_lane_after(distance))
