@@ -2,9 +2,10 @@
 
 import os
 
+import emulation
 import numpy as np
 import pytest
-from flavours import ROOT
+from flavours import FLAVOURS, ROOT
 from launching import MPICH, OPEN_MPI, plugin_folder, run
 from manual import sample
 
@@ -14,7 +15,9 @@ PARTS = np.random.default_rng(5).standard_normal((3, 301, 400), dtype="f4")
 FILES = ["x0.npy", "x1.npy", "x2.npy"]
 
 
-@pytest.fixture(params=["threads", "shm", OPEN_MPI, MPICH], ids=lambda p: getattr(p, "name", p))
+@pytest.fixture(
+    params=["threads", "shm", "cuda", OPEN_MPI, MPICH], ids=lambda p: getattr(p, "name", p)
+)
 def opforge_run(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, part in zip(FILES, PARTS, strict=True):
@@ -22,6 +25,10 @@ def opforge_run(request, tmp_path, monkeypatch):
 
     def command(*arguments, **options):
         chosen, options["cwd"] = request.param, tmp_path
+        if chosen == "cuda":  # threads, on an emulated GPU
+            program = [*FLAVOURS["asan"].launcher, emulation.program("bin/opforge")]
+            options["env"] = {"LD_LIBRARY_PATH": str(emulation.FOLDER)}
+            return run(*program, "run", *arguments, "--device", "cuda:0", **options)
         if isinstance(chosen, str):
             program = ROOT / "build/bin/opforge"
             return run(program, "run", *arguments, "--transport", chosen, **options)
