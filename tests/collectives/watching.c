@@ -7,6 +7,7 @@
 #include <net/if.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -19,7 +20,7 @@ typedef struct seat {
     uint64_t calls;
     bool is_in_call, forks;
     _Atomic enum opf_cause order; /* to raise, unless it is OPF_NAMED */
-    atomic_bool has_started, is_watched, has_failed;
+    atomic_bool is_to_exit, has_started, is_watched, has_failed;
     opf_error failure;
 } seat;
 
@@ -70,6 +71,8 @@ static _Noreturn void play(job *all, int rank) {
     const opf_error trouble = {OPF_INTERNAL, "a rank's own words"};
     for (; !opf_watch_look(&watch, &own->failure) || own->failure.status == OPF_OK; usleep(1000)) {
         opf_watch_heed_departure(&watch, OPF_IN_STREAM);
+        if (own->is_to_exit)
+            exit(0);
         if (own->order != OPF_NAMED)
             opf_watch_raise(&watch, own->order, 7, &trouble);
     }
@@ -87,6 +90,7 @@ static job *job_new(int size) {
 }
 
 static void start_rank(job *all, int rank) {
+    fflush(NULL);
     const pid_t process = fork();
     if (process == 0)
         play(all, rank);
@@ -151,6 +155,34 @@ static void a_death_between_calls_explains_a_timeout_or_an_error(void **state) {
                          is_late ? "rank 1 has died"
                                  : "rank 1 has died, and rank 3 failed: a rank's own words");
     }
+}
+
+/* It has ended the call that the others are still in, for longer than the grace. */
+static void a_rank_that_exits_with_its_results_fails_nobody_and_hides_no_death(void **state) {
+    (void)state;
+    job *all = job_new(4);
+    for (int rank = 0; rank < 3; rank++)
+        all->seats[rank].is_in_call = true;
+    start_the_rest(all);
+    all->seats[3].is_to_exit = true;
+    waitid(P_PID, (id_t)all->seats[3].process, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    usleep(700000);
+    for (int rank = 0; rank < 3; rank++)
+        assert_false(all->seats[rank].has_failed);
+    strike(all, 2, SIGKILL);
+    all->size = 2;
+    for (int rank = 2; rank < 4; rank++)
+        waitpid(all->seats[rank].process, NULL, 0);
+    end_with_failure(all, NOBODY, OPF_CANCELLED, "rank 2 has died");
+}
+
+static void a_rank_that_exits_too_soon_is_named(void **state) {
+    (void)state;
+    job *all = job_new(3);
+    all->seats[0].calls--;
+    start_the_rest(all);
+    all->seats[0].is_to_exit = true;
+    end_with_failure(all, 0, OPF_CANCELLED, "rank 0 has exited");
 }
 
 /* Rank 1 is behind, but may only be waiting for the stopped one's data. */
@@ -287,6 +319,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_killed_rank_is_named_though_its_child_lives),
         cmocka_unit_test(a_death_between_calls_explains_a_timeout_or_an_error),
+        cmocka_unit_test(a_rank_that_exits_with_its_results_fails_nobody_and_hides_no_death),
+        cmocka_unit_test(a_rank_that_exits_too_soon_is_named),
         cmocka_unit_test(a_stopped_rank_is_named),
         cmocka_unit_test(all_the_last_of_many_are_named),
         cmocka_unit_test(nobody_is_blamed_if_all_are_level),

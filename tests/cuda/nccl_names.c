@@ -142,6 +142,8 @@ static void a_rank_that_goes_in_mid_call_causes_no_wrong_success(void **state) {
         if (how == ABORTS)
             opf_group_abort(own->all->groups[2], "a test");
         leave(own, 2);
+        if (how == HAS_LAUNCHED) /* that news alone is not waited for */
+            usleep(400000);
         for (int rank = 0; rank < 2; rank++)
             ASSERT_CUDA(cudaGraphLaunch(recordings[rank].runnable, own->lanes[rank].stream));
         assert_others_fail(own, 2, OPF_CANCELLED,
@@ -189,6 +191,25 @@ static void a_rank_may_go_once_it_has_its_results(void **state) {
     crew_free(own);
 }
 
+static void meet(team *all, int rank, void *argument) {
+    (void)argument;
+    opf_group_barrier(all->groups[rank], 60, &all->errors[rank]);
+}
+
+/* The transfers are over, though on the emulator the last mark has not run. */
+static void a_rank_may_go_after_a_barrier(void **state) {
+    (void)state;
+    crew *own = knowing_two_instances(RANKS);
+    for (int rank = 0; rank < RANKS; rank++)
+        ASSERT_OK(call(own, rank, &error));
+    team_run(own->all, meet, NULL);
+    assert_team_succeeded(own->all);
+    leave(own, 2);
+    for (int rank = 0; rank < 2; rank++)
+        ASSERT_OK(opf_sync(own->all->contexts[rank], &error));
+    crew_free(own);
+}
+
 static void another_ranks_own_error_is_passed_on(void **state) {
     (void)state;
     crew *own = knowing_two_instances(RANKS);
@@ -200,20 +221,52 @@ static void another_ranks_own_error_is_passed_on(void **state) {
     crew_free(own);
 }
 
+static lender lend_and_load(crew *own) {
+    const lender nccl = lender_new(own, true);
+    borrow_groups(own, &nccl);
+    crew_load(own, OPF_F32, 9, sum_attrs(RANKS));
+    return nccl;
+}
+
+static void abort_all(const lender *nccl) {
+    for (int rank = 0; rank < RANKS; rank++)
+        assert_int_equal(nccl->abort(nccl->comms[rank]), 0);
+}
+
 static void a_lent_communicator_is_watched_from_its_first_call(void **state) {
     (void)state;
     crew *own = members_new(RANKS);
-    const lender nccl = lender_new(own, false);
-    borrow_groups(own, &nccl);
-    crew_load(own, OPF_F32, 9, sum_attrs(RANKS));
+    const lender nccl = lend_and_load(own);
     crew_run_and_check(own);
     own->attrs[2].timeout_seconds = BRIEFLY;
     queue_call(own, 0);
     queue_call(own, 2);
     assert_others_fail(own, 1, OPF_DEADLINE_EXCEEDED, "waiting for rank 1, of 3 ranks");
-    for (int rank = 0; rank < RANKS; rank++)
-        assert_int_equal(nccl.abort(nccl.comms[rank]), 0);
+    abort_all(&nccl);
     crew_free(own);
+}
+
+static void all_know_before_an_owner_can_abort_its_communicator(void **state) {
+    (void)state;
+    crew *own = members_new(RANKS);
+    const lender nccl = lend_and_load(own);
+    crew_run_and_check(own);
+    opf_group_abort(own->all->groups[2], "a test");
+    for (int rank = 0; rank < RANKS; rank++) {
+        ASSERT_FAILS(call(own, rank, &error), OPF_CANCELLED, "rank 2 aborted the group: a test");
+        assert_int_equal(nccl.abort(nccl.comms[rank]), 0);
+    }
+    crew_free(own);
+}
+
+static void a_lent_groups_first_call_is_refused_without_the_others(void **state) {
+    (void)state;
+    crew *own = members_new(RANKS);
+    const lender nccl = lend_and_load(own);
+    ASSERT_OK(opf_context_set_stream(own->all->contexts[0], cudaStreamPerThread, &error));
+    ASSERT_FAILS(call(own, 0, &error), OPF_FAILED_PRECONDITION, "stream is cudaStreamPerThread");
+    crew_free(own);
+    abort_all(&nccl);
 }
 
 static void call_late_or_leave(team *all, int rank, void *own) {
@@ -223,21 +276,19 @@ static void call_late_or_leave(team *all, int rank, void *own) {
     }
     usleep(100000);
     call_and_wait(all, rank, own);
+    let_run(own, 2);
 }
 
 static void a_call_on_a_lent_communicator_goes_on_without_its_group(void **state) {
     (void)state;
     crew *own = members_new(RANKS);
-    const lender nccl = lender_new(own, true);
-    borrow_groups(own, &nccl);
-    crew_load(own, OPF_F32, 9, sum_attrs(RANKS));
+    const lender nccl = lend_and_load(own);
     crew_run_and_check(own);
     queue_call(own, 2);
     team_run(own->all, call_late_or_leave, own);
     assert_team_succeeded(own->all);
     crew_free(own);
-    for (int rank = 0; rank < RANKS; rank++)
-        assert_int_equal(nccl.abort(nccl.comms[rank]), 0);
+    abort_all(&nccl);
 }
 
 static void watch_for_leaks(bool does) {
@@ -266,8 +317,7 @@ static void a_graph_on_a_lent_communicator_goes_on_without_its_group(void **stat
         recording_free(&recordings[rank]);
     }
     crew_free(own);
-    for (int rank = 0; rank < RANKS; rank++)
-        assert_int_equal(nccl.abort(nccl.comms[rank]), 0);
+    abort_all(&nccl);
 }
 
 /* tests/collectives/watching.c kills real processes, and knows which. */
@@ -317,8 +367,11 @@ int suite_cuda_nccl_names(void) {
         cmocka_unit_test(a_rank_that_goes_in_mid_call_causes_no_wrong_success),
         cmocka_unit_test(a_rank_that_used_two_streams_leaves_in_peace),
         cmocka_unit_test(a_rank_may_go_once_it_has_its_results),
+        cmocka_unit_test(a_rank_may_go_after_a_barrier),
         cmocka_unit_test(another_ranks_own_error_is_passed_on),
         cmocka_unit_test(a_lent_communicator_is_watched_from_its_first_call),
+        cmocka_unit_test(all_know_before_an_owner_can_abort_its_communicator),
+        cmocka_unit_test(a_lent_groups_first_call_is_refused_without_the_others),
         cmocka_unit_test(a_call_on_a_lent_communicator_goes_on_without_its_group),
         cmocka_unit_test(a_graph_on_a_lent_communicator_goes_on_without_its_group),
         cmocka_unit_test(a_death_ends_a_wait),

@@ -27,23 +27,13 @@ static opf_status take_barrier(const opf_nccl_turn *turn, opf_error *error) {
     return opf_nccl_meet(turn, turn->plan->digest, error);
 }
 
-static opf_status take_turn(opf_nccl_turn *turn, const opf_device_work *work, opf_error *error) {
-    opf_nccl_member *self = turn->member;
-    const opf_collective *plan = turn->plan;
-    const opf_call *call = plan->call;
-    opf_watch_heed_departure(&self->watch, OPF_TO_CALL);
-    OPF_TRY(opf_nccl_report(self, plan->op->name, error));
-    if (!self->is_introduced) { /* a lent communicator has had no join */
-        OPF_TRY(on_own_gpu(turn, opf_nccl_introduce, error));
-        turn->start = opf_now();
-    }
-    if (!plan->op->input_count && !plan->bytes)
-        return on_own_gpu(turn, take_barrier, error);
-    if (!work || call->device.index != self->gpu)
+static opf_status enter_stream(opf_nccl_turn *turn, const opf_device_work *work, opf_error *error) {
+    const opf_call *call = turn->plan->call;
+    if (!work || call->device.index != turn->member->gpu)
         return OPF_FAIL(error, OPF_FAILED_PRECONDITION,
                         "%s: the tensors are on %s, but the NCCL group is for cuda:%d",
-                        plan->op->name, call ? opf_device_phrase(call->device).text : "cpu",
-                        self->gpu);
+                        turn->queue.who, call ? opf_device_phrase(call->device).text : "cpu",
+                        turn->member->gpu);
     OPF_TRY(opf_cuda_enter_call(call, &turn->queue, error));
     /* A lent communicator may launch from a thread of its own, and any thread may wait. */
     if (turn->queue.target.stream == cudaStreamPerThread)
@@ -51,6 +41,23 @@ static opf_status take_turn(opf_nccl_turn *turn, const opf_device_work *work, op
                         "%s: the stream is cudaStreamPerThread, but an NCCL group needs one that "
                         "any thread can name",
                         call->op->name);
+    return OPF_OK;
+}
+
+static opf_status take_turn(opf_nccl_turn *turn, const opf_device_work *work, opf_error *error) {
+    opf_nccl_member *self = turn->member;
+    const opf_collective *plan = turn->plan;
+    const bool is_barrier = !plan->op->input_count && !plan->bytes;
+    opf_watch_heed_departure(&self->watch, OPF_TO_CALL);
+    OPF_TRY(opf_nccl_report(self, plan->op->name, error));
+    if (!is_barrier)
+        OPF_TRY(enter_stream(turn, work, error));
+    if (!self->is_introduced) { /* a lent communicator has had no join */
+        OPF_TRY(on_own_gpu(turn, opf_nccl_introduce, error));
+        turn->start = opf_now();
+    }
+    if (is_barrier)
+        return on_own_gpu(turn, take_barrier, error);
     OPF_TRY(opf_cuda_is_capturing(&turn->queue, &turn->is_capturing, error));
     opf_nccl_note_pending(turn);
     OPF_TRY(opf_nccl_agree(turn, plan->digest + opf_nccl_is_hinted(plan), error));
@@ -79,6 +86,8 @@ static opf_status run(opf_group *group, const opf_collective *plan, opf_error *e
 }
 
 /* ---- Joining and leaving */
+
+enum { SECONDS_TO_LEAVE = 5 }; /* so that, as a rule, the process may exit next */
 
 typedef struct start {
     opf_errand errand;
@@ -134,20 +143,16 @@ static opf_status reset(opf_group *group, double timeout, opf_error *error) {
                     "another from a new id");
 }
 
-/* An abort cuts queued calls short, and the others must not take those for successes. On a lent
- * communicator the calls go on, and so nobody is missed. */
+/* An abort cuts queued calls short, and the others must not take those for successes. */
 static void leave(opf_group *group, const opf_error *why) {
     const struct timespec time_for_news = {0, 100000000};
     opf_nccl_member *self = (opf_nccl_member *)group;
-    opf_progress own;
-    opf_nccl_tell_progress(self, &own);
-    const bool is_unfinished = own.ended < own.calls || own.ended < self->queued;
-    if (is_unfinished && !self->is_lent)
+    if (!opf_nccl_calls_end(self, self->is_lent ? SECONDS_TO_LEAVE : 0))
         opf_watch_raise(&self->watch, OPF_NAMED, 0, why);
-    const bool goes_on = self->is_lent && (is_unfinished || self->was_captured);
-    /* A graph may have been launched, and not have begun. */
-    if (opf_watch_leave(&self->watch, goes_on ? NULL : why) && self->was_captured && !goes_on)
-        nanosleep(&time_for_news, NULL);
+    if (self->is_lent && self->was_captured) /* its graphs may go on, and so nobody is missed */
+        opf_watch_leave(&self->watch, NULL);
+    else if (opf_watch_leave(&self->watch, why) && self->was_captured)
+        nanosleep(&time_for_news, NULL); /* a graph may have been launched, and not have begun */
 }
 
 /* Each of these may wait for the GPU, which another stuck communicator may block for good. */
@@ -177,7 +182,6 @@ static void free_member(void *member) {
 }
 
 static void release(opf_group *group) {
-    enum { SECONDS_TO_LEAVE = 5 }; /* so that, as a rule, the process may exit next */
     opf_nccl_member *self = (opf_nccl_member *)group;
     opf_nccl_delist(self);
     pthread_mutex_destroy(&self->using);

@@ -12,7 +12,8 @@
 #include "cuda/nccl/watch.h"
 #include "cuda/queue.h"
 
-/* What each rank tells all: once, how to reach it, and after a disagreement, its call. */
+/* What each rank tells all: its vote on the watch, with rank 0's card, or after a disagreement its
+ * call. */
 typedef struct opf_nccl_notice {
     bool is_willing; /* to be watched */
     opf_star_card card;
@@ -51,8 +52,8 @@ typedef struct opf_nccl_member {
     opf_nccl_tally *shown;
     opf_watch watch; /* which has its failure */
 
-    pthread_mutex_t describing; /* guards this paragraph, which the watch reads */
-    uint64_t meetings;
+    pthread_mutex_t describing;              /* guards this paragraph, which the watch reads */
+    uint64_t meetings, calls_before_meeting; /* whose transfers have therefore ended */
     opf_kind_of_call open_meeting, kinds[OPF_NCCL_KINDS]; /* what the witnesses stand for */
 
     pthread_mutex_t using; /* held by whoever is inside NCCL, and guards this paragraph */
@@ -124,6 +125,9 @@ opf_status opf_nccl_await(const opf_nccl_turn *turn, opf_error *error);
 
 /* Starts an errand and waits for it. After a failure it is not the caller's, and cleans up. */
 opf_status opf_nccl_run_errand(const opf_nccl_turn *turn, opf_errand *errand, opf_error *error);
+
+/* Gives its queued calls so many seconds to end. Returns false if it knows of one that has not. */
+bool opf_nccl_calls_end(opf_nccl_member *self, double seconds);
 
 /* Gives an errand that has been started so many seconds. Returns false if it was abandoned. */
 bool opf_nccl_wait_briefly(opf_errand *errand, double seconds);

@@ -74,7 +74,8 @@ opf_status opf_nccl_introduce(const opf_nccl_turn *turn, opf_error *error) {
     OPF_TRY(prepare_marks(turn, error));
     /* Ranks give up on a star at different times, which must not count against their next call. */
     opf_nccl_turn patient = *turn;
-    patient.start = opf_now() + SECONDS_TO_CONNECT;
+    patient.start = opf_now();
+    patient.timeout += SECONDS_TO_CONNECT;
     return vote(&patient, &self->is_marked, error);
 }
 
@@ -94,6 +95,7 @@ void opf_nccl_open_meeting(const opf_nccl_turn *turn, uint64_t digest) {
 void opf_nccl_close_meeting(opf_nccl_member *self) {
     pthread_mutex_lock(&self->describing);
     self->open_meeting.op = NULL;
+    self->calls_before_meeting = ((const volatile opf_nccl_tally *)self->shown)->begun;
     pthread_mutex_unlock(&self->describing);
 }
 
@@ -123,7 +125,9 @@ void opf_nccl_tell_progress(void *member, opf_progress *progress) {
     opf_nccl_member *self = member;
     const opf_nccl_tally tally = *(const volatile opf_nccl_tally *)self->shown;
     pthread_mutex_lock(&self->describing);
-    *progress = (opf_progress){tally.begun, tally.ended, self->meetings, self->kinds[tally.place],
+    const uint64_t ended =
+        tally.ended > self->calls_before_meeting ? tally.ended : self->calls_before_meeting;
+    *progress = (opf_progress){tally.begun, ended, self->meetings, self->kinds[tally.place],
                                self->open_meeting};
     pthread_mutex_unlock(&self->describing);
 }

@@ -24,7 +24,7 @@ typedef struct opf_kind_of_call {
 
 typedef struct opf_progress {
     uint64_t calls;    /* that its GPU has begun, up to the first on which the ranks disagreed */
-    uint64_t ended;    /* calls */
+    uint64_t ended;    /* those of them whose transfers are over */
     uint64_t meetings; /* that its host has come to */
     opf_kind_of_call last_call, open_meeting;
 } opf_progress;

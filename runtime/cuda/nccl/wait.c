@@ -91,8 +91,10 @@ static void abort_if_owned(opf_nccl_member *self) {
 void opf_nccl_fail(opf_group *group, const opf_error *why) {
     opf_nccl_member *self = (opf_nccl_member *)group;
     opf_watch_raise(&self->watch, OPF_NAMED, 0, why);
-    if (self->is_lent)
+    if (self->is_lent) { /* its owner may abort it next */
+        opf_watch_await(&self->watch);
         return;
+    }
     pthread_mutex_lock(&self->using);
     abort_if_owned(self);
     pthread_mutex_unlock(&self->using);
@@ -186,8 +188,20 @@ opf_status opf_nccl_run_errand(const opf_nccl_turn *turn, opf_errand *errand, op
     opf_status status = OPF_OK;
     for (; status == OPF_OK && !opf_errand_is_done(errand); pause_since(turn->start))
         status = check_patience(turn, error);
-    opf_watch_await(&turn->member->watch); /* it may abort the communicator as it cleans up */
     return opf_errand_abandon(errand) ? status : OPF_OK;
+}
+
+bool opf_nccl_calls_end(opf_nccl_member *self, double seconds) {
+    for (const double start = opf_now();; pause_since(start)) {
+        opf_progress own;
+        opf_error why;
+        opf_nccl_tell_progress(self, &own);
+        if (own.ended >= own.calls && own.ended >= self->queued)
+            return true;
+        if (opf_now() - start >= seconds || !opf_watch_look(&self->watch, &why) ||
+            why.status != OPF_OK)
+            return false;
+    }
 }
 
 bool opf_nccl_wait_briefly(opf_errand *errand, double seconds) {

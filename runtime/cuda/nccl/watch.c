@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 /* What the hub gives the others to answer. They give the hub twice that. */
 static const double ANSWER_SECONDS = 1;
@@ -11,17 +12,12 @@ static const double ANSWER_SECONDS = 1;
 /* How long a call or a meeting may outlast a rank that saw it through, and then departed. */
 static const double GRACE_SECONDS = 0.5;
 
-typedef struct departure {
-    opf_error why;
-    uint64_t calls; /* that the rank had ended, or UINT64_MAX if it could not say */
-} departure;
-
 typedef struct message {
     enum { TROUBLE, ROLL_CALL, ANSWER, VERDICT, DEPARTURE, HANGING_UP } kind;
     union {
         opf_trouble trouble;
         opf_progress progress;
-        departure departure;
+        opf_departure departure;
     };
 } message;
 
@@ -42,7 +38,7 @@ static void post(const opf_watch *self, const message *news) {
         opf_star_send(self->star, news, sizeof *news);
 }
 
-/* One that is named may have been reported already, and so it stands. */
+/* A rank's own named reason stands. */
 static void accept_verdict(opf_watch *self, const opf_trouble *verdict) {
     if (self->stage != OPF_DECIDED && (self->stage == OPF_WELL || self->trouble.cause != OPF_NAMED))
         self->trouble = *verdict;
@@ -52,11 +48,12 @@ static void accept_verdict(opf_watch *self, const opf_trouble *verdict) {
 static void decide(opf_watch *self) {
     message news = {VERDICT, .trouble = self->trouble};
     const enum opf_cause cause = news.trouble.cause;
-    if (self->departure.status != OPF_OK && (cause == OPF_TIMEOUT || cause == OPF_FAULT)) {
-        news.trouble = (opf_trouble){OPF_NAMED, .why = self->departure};
+    if (self->departure.why.status != OPF_OK && (cause == OPF_TIMEOUT || cause == OPF_FAULT)) {
+        news.trouble = (opf_trouble){OPF_NAMED, .why = self->departure.why};
         if (cause == OPF_FAULT)
             opf_error_set(&news.trouble.why, OPF_CANCELLED, "%s, and rank %d failed: %s",
-                          self->departure.message, self->trouble.rank, self->trouble.why.message);
+                          self->departure.why.message, self->trouble.rank,
+                          self->trouble.why.message);
     } else if (is_connected(self) && is_hub(self)) {
         self->tell(self->owner, &self->answers[0].progress);
         opf_judge(&news.trouble, self->answers, self->size);
@@ -97,32 +94,38 @@ static void strike_off(opf_watch *self, int rank, const opf_progress *progress) 
         answer->state = OPF_GONE;
 }
 
-static void note_departure(opf_watch *self, const departure *news) {
-    if (self->departure.status != OPF_OK)
-        return;
-    self->departure = news->why;
-    self->calls_in_time = news->calls;
-    self->departed_at = opf_now();
-    if (is_hub(self))
-        post(self, &(message){DEPARTURE, .departure = *news});
+/* A rank that left in good order is not the cause, if another has died or has done less. */
+static bool matters_more(const opf_watch *self, const opf_departure *news) {
+    if (self->departure.why.status == OPF_OK)
+        return true;
+    return self->departure.calls != UINT64_MAX &&
+           (news->calls == UINT64_MAX || news->calls < self->departure.calls);
 }
 
-/* One that has answered went after the trouble, and is not its cause. */
-static void lose(opf_watch *self, int rank, const departure *news) {
-    if (is_hub(self) && self->answers[rank].state == OPF_ANSWERED)
+/* A rank that has answered went after the trouble, and one that has left then hangs up too. */
+static void lose(opf_watch *self, const opf_departure *news) {
+    if (is_hub(self) ? self->answers[news->rank].state != OPF_SILENT : self->hub_is_gone)
         return;
-    note_departure(self, news);
+    self->hub_is_gone = news->rank == 0;
     if (is_hub(self))
-        strike_off(self, rank, NULL);
+        strike_off(self, news->rank, NULL);
+    if (!matters_more(self, news))
+        return;
+    self->departure = *news;
+    self->departed_at = opf_now();
+    self->grace_is_over = false;
+    if (news->calls < self->calls_in_time)
+        self->calls_in_time = news->calls;
+    if (is_hub(self))
+        post(self, &(message){DEPARTURE, .departure = *news});
 }
 
 static void hear(opf_watch *self, int rank, const message *news) {
     message reply = {.kind = ANSWER};
     if (!news) {
-        departure death = {.calls = UINT64_MAX};
+        opf_departure death = {rank, .calls = UINT64_MAX};
         opf_error_set(&death.why, OPF_CANCELLED, "rank %d has died", rank);
-        lose(self, rank, &death);
-        self->hub_is_gone = rank == 0;
+        lose(self, &death);
         return;
     }
     if ((news->kind == TROUBLE || news->kind == ROLL_CALL) && self->stage == OPF_WELL)
@@ -137,7 +140,7 @@ static void hear(opf_watch *self, int rank, const message *news) {
     } else if (news->kind == VERDICT) {
         accept_verdict(self, &news->trouble);
     } else if (news->kind == DEPARTURE) {
-        lose(self, rank, &news->departure);
+        lose(self, &news->departure);
     } else if (news->kind == HANGING_UP) {
         post(self, news);
         self->is_over = true;
@@ -147,14 +150,14 @@ static void hear(opf_watch *self, int rank, const message *news) {
 /* Does what is due. Returns the seconds until more is, or -1. */
 static double keep_time(opf_watch *self) {
     const bool is_quiet = self->stage != OPF_ASKING;
-    const bool is_in_grace = self->departure.status != OPF_OK && !self->grace_is_over;
+    const bool is_in_grace = self->departure.why.status != OPF_OK && !self->grace_is_over;
     if (is_quiet && !is_in_grace)
         return -1;
     const double now = opf_now(), grace_left = self->departed_at + GRACE_SECONDS - now;
     if (is_in_grace && grace_left <= 0) {
         opf_progress progress;
         self->tell(self->owner, &progress);
-        if (self->calls_in_time == UINT64_MAX)
+        if (self->departure.calls == UINT64_MAX && progress.ended < self->calls_in_time)
             self->calls_in_time = progress.ended;
         self->grace_is_over = true;
     }
@@ -181,10 +184,44 @@ static void *listen_to_star(void *watch) {
     return NULL;
 }
 
+/* ---- A process that exits leaves its groups, so that it is not taken for dead */
+
+static opf_forkable_lock listing;
+static LIST_HEAD(, opf_watch) running;
+
+/* It cannot, if exit() came from a signal that interrupted its holder. */
+static bool can_be_locked(opf_watch *self) {
+    const struct timespec limit = {time(NULL) + 2, 0};
+    return pthread_mutex_timedlock(&self->lock, &limit) == 0 &&
+           pthread_mutex_unlock(&self->lock) == 0;
+}
+
+static __attribute__((destructor)) void leave_all(void) {
+    opf_forkable_lock_take(&listing);
+    for (opf_watch *each = LIST_FIRST(&running); each; each = LIST_NEXT(each, among_running)) {
+        opf_error why;
+        opf_error_set(&why, OPF_CANCELLED, "rank %d has exited", each->rank);
+        if (each->process == getpid() && can_be_locked(each))
+            opf_watch_leave(each, &why);
+    }
+    opf_forkable_lock_release(&listing);
+}
+
+static void set_running(opf_watch *self, bool is_running) {
+    opf_forkable_lock_take(&listing);
+    self->process = getpid();
+    if (is_running)
+        LIST_INSERT_HEAD(&running, self, among_running);
+    else
+        LIST_REMOVE(self, among_running);
+    opf_forkable_lock_release(&listing);
+}
+
 /* ---- For the member's threads */
 
 void opf_watch_init(opf_watch *self, int rank, int size, opf_progress_teller *tell, void *owner) {
-    *self = (opf_watch){rank, size, tell, owner, .unanswered = size - 1};
+    *self =
+        (opf_watch){rank, size, tell, owner, .unanswered = size - 1, .calls_in_time = UINT64_MAX};
     pthread_mutex_init(&self->lock, NULL);
 }
 
@@ -210,7 +247,9 @@ bool opf_watch_start(opf_watch *self, opf_star *star, double seconds) {
                             opf_thread_start(&self->thread, listen_to_star, self);
     self->star = is_watched ? star : NULL;
     pthread_mutex_unlock(&self->lock);
-    if (!is_watched) { /* those for whom it has formed must not take this rank for dead */
+    if (is_watched) {
+        set_running(self, true);
+    } else { /* those for whom it has formed must not take this rank for dead */
         opf_star_send(star, &(message){.kind = HANGING_UP}, sizeof(message));
         opf_star_free(star);
     }
@@ -232,8 +271,8 @@ static bool needs_the_departed(const opf_watch *self, opf_situation situation) {
 
 void opf_watch_heed_departure(opf_watch *self, opf_situation situation) {
     pthread_mutex_lock(&self->lock);
-    if (self->departure.status != OPF_OK && needs_the_departed(self, situation))
-        raise_locked(self, &(opf_trouble){OPF_NAMED, self->rank, .why = self->departure});
+    if (self->departure.why.status != OPF_OK && needs_the_departed(self, situation))
+        raise_locked(self, &(opf_trouble){OPF_NAMED, self->rank, .why = self->departure.why});
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -241,7 +280,7 @@ bool opf_watch_look(opf_watch *self, opf_error *why) {
     const opf_trouble *trouble = &self->trouble;
     pthread_mutex_lock(&self->lock);
     keep_time(self);
-    const bool is_in = self->stage != OPF_ASKING || trouble->cause == OPF_NAMED;
+    const bool is_in = self->stage != OPF_ASKING;
     if (self->stage == OPF_WELL)
         why->status = OPF_OK;
     else if (trouble->cause == OPF_FAULT && trouble->rank != self->rank)
@@ -270,7 +309,7 @@ bool opf_watch_leave(opf_watch *self, const opf_error *why) {
     const bool tells = self->stage == OPF_WELL && is_connected(self);
     if (tells) {
         self->tell(self->owner, &progress);
-        post(self, why ? &(message){DEPARTURE, .departure = {*why, progress.ended}}
+        post(self, why ? &(message){DEPARTURE, .departure = {self->rank, progress.ended, *why}}
                        : &(message){.kind = HANGING_UP});
         self->is_over = true;
     }
@@ -284,6 +323,7 @@ void opf_watch_stop(opf_watch *self) {
     self->is_over = true;
     pthread_mutex_unlock(&self->lock);
     if (self->star) {
+        set_running(self, false);
         opf_star_wake(self->star);
         pthread_join(self->thread, NULL);
     }

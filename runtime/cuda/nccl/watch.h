@@ -12,9 +12,16 @@
 #include "cuda/nccl/verdict.h"
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 /* Called on any thread, with the watch locked. */
 typedef void opf_progress_teller(void *owner, opf_progress *progress);
+
+typedef struct opf_departure {
+    int rank;
+    uint64_t calls; /* that it had ended, or UINT64_MAX if it died */
+    opf_error why;  /* OPF_OK for none */
+} opf_departure;
 
 typedef struct opf_watch {
     int rank, size;
@@ -32,10 +39,13 @@ typedef struct opf_watch {
     int unanswered;
     bool hub_is_gone;
 
-    opf_error departure; /* the first */
+    opf_departure departure; /* the one that cuts most short */
     double departed_at;
     bool grace_is_over;
-    uint64_t calls_in_time; /* that the departed rank saw through; UINT64_MAX until that is known */
+    uint64_t calls_in_time; /* that all the departed saw through, as far as is known */
+
+    pid_t process;
+    LIST_ENTRY(opf_watch) among_running;
 } opf_watch;
 
 void opf_watch_init(opf_watch *self, int rank, int size, opf_progress_teller *tell, void *owner);
@@ -52,7 +62,7 @@ typedef enum { OPF_TO_CALL, OPF_IN_MEETING, OPF_IN_STREAM } opf_situation;
 /* Fails the member if, in its situation, it needs a rank that has departed. */
 void opf_watch_heed_departure(opf_watch *self, opf_situation situation);
 
-/* Returns false while the member has failed but the reason is not in. why may be OPF_OK. */
+/* Returns false while the member has failed, but the others may not know yet. why may be OPF_OK. */
 bool opf_watch_look(opf_watch *self, opf_error *why);
 
 /* Waits, for two seconds at most, until every rank that can hear of a failure has. */
