@@ -134,6 +134,11 @@ void opf_phrase_add_rank(opf_phrase *ranks, int rank) {
     opf_phrase_add(ranks, "%srank %d", ranks->text[0] ? ", " : "", rank);
 }
 
+void opf_word_timeout(opf_error *why, double seconds, const char *ranks, int size) {
+    opf_error_set(why, OPF_DEADLINE_EXCEEDED, "timed out after %g s waiting for %s, of %d ranks",
+                  seconds, ranks, size);
+}
+
 opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *error) {
     const double year = 365.0 * 24 * 3600;
     if (!(*seconds >= 0 && *seconds <= year))

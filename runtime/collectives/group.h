@@ -64,6 +64,9 @@ OPF_API opf_status opf_group_share(opf_group *group, const void *own, size_t byt
 /* Adds "rank 2" to a list of ranks. */
 void opf_phrase_add_rank(opf_phrase *ranks, int rank);
 
+/* The reason of a wait that has timed out. ranks is such a list. */
+void opf_word_timeout(opf_error *why, double seconds, const char *ranks, int size);
+
 /* Checks a caller's timeout, and puts the default in place of 0. */
 opf_status opf_group_timeout(const char *caller, double *seconds, opf_error *error);
 

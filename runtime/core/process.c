@@ -3,13 +3,13 @@
 #include <signal.h>
 #include <unistd.h>
 
-bool opf_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
+int opf_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     const int failure = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return !failure;
+    return failure;
 }
 
 static _Atomic pid_t known;

@@ -8,8 +8,8 @@
 #include <pthread.h>
 #include <sys/types.h>
 
-/* Returns false if it cannot. The thread takes no signals: those are for the application's. */
-bool opf_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+/* Returns as pthread_create does. The thread takes no signals: those are for the application's. */
+int opf_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* getpid(), at the cost of a load. A child's own handlers of fork() may still see the parent's. */
 pid_t opf_own_process_id(void);

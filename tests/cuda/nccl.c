@@ -134,8 +134,7 @@ static void a_lent_communicator_outlives_its_groups(void **state) {
             crew_run_and_check(own);
         }
         crew_free(own);
-        for (int rank = 0; rank < size; rank++) /* a second abort would be a double free */
-            assert_int_equal(nccl.abort(nccl.comms[rank]), 0);
+        abort_all(&nccl);
     }
 }
 

@@ -64,7 +64,7 @@ static void initialise(team *all, int rank, void *argument) {
 }
 
 lender lender_new(const crew *own, bool blocks) {
-    lender nccl = {.own = own, .blocks = blocks};
+    lender nccl = {.own = own, .size = own->all->size, .blocks = blocks};
     void *library = dlopen("libnccl.so.2", RTLD_NOW);
     *(void **)&nccl.initialise = dlsym(library, "ncclCommInitRankConfig");
     *(void **)&nccl.state_of = dlsym(library, "ncclCommGetAsyncError");
@@ -73,6 +73,11 @@ lender lender_new(const crew *own, bool blocks) {
     team_run(own->all, initialise, &nccl);
     assert_team_succeeded(own->all);
     return nccl;
+}
+
+void abort_all(const lender *nccl) {
+    for (int rank = 0; rank < nccl->size; rank++)
+        assert_int_equal(nccl->abort(nccl->comms[rank]), 0);
 }
 
 void borrow_groups(crew *own, const lender *nccl) {

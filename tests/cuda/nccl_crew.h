@@ -20,12 +20,16 @@ typedef struct lender {
     int (*state_of)(void *comm, int *state);
     int (*abort)(void *comm);
     const crew *own;
+    int size;
     bool blocks;
     opf_nccl_id id;
     void *comms[MAX_CREW];
 } lender;
 
 lender lender_new(const crew *own, bool blocks);
+
+/* Aborts every communicator, which is a double free if a group has. The crew may be gone. */
+void abort_all(const lender *nccl);
 
 /* Frees the crew's groups, and gives it new ones on the lender's communicators. */
 void borrow_groups(crew *own, const lender *nccl);

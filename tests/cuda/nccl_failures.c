@@ -130,8 +130,7 @@ static void a_lent_communicator_that_is_still_connecting_times_out(void **state)
     assert_times_out(own, 0);
     assert_times_out(own, 1); /* which lets the thread that rank 0 left in NCCL come out */
     assert_threads_end(threads);
-    for (int rank = 0; rank < 2; rank++)
-        assert_int_equal(nccl.abort(nccl.comms[rank]), 0);
+    abort_all(&nccl);
     crew_free(own);
 }
 
@@ -143,8 +142,7 @@ static void a_lent_communicator_is_left_for_its_owner_to_abort(void **state) {
     crew_load(own, OPF_F64, 777, sum_attrs(2));
     crew_run_and_check(own);
     assert_times_out(own, 0);
-    for (int rank = 0; rank < 2; rank++) /* a second abort would be a double free */
-        assert_int_equal(nccl.abort(nccl.comms[rank]), 0);
+    abort_all(&nccl);
     ASSERT_CUDA(cudaStreamSynchronize(own->lanes[0].stream));
     ASSERT_FAILS(opf_sync(own->all->contexts[0], &error), OPF_DEADLINE_EXCEEDED, "timed out");
     crew_free(own);

@@ -228,11 +228,6 @@ static lender lend_and_load(crew *own) {
     return nccl;
 }
 
-static void abort_all(const lender *nccl) {
-    for (int rank = 0; rank < RANKS; rank++)
-        assert_int_equal(nccl->abort(nccl->comms[rank]), 0);
-}
-
 static void a_lent_communicator_is_watched_from_its_first_call(void **state) {
     (void)state;
     crew *own = members_new(RANKS);

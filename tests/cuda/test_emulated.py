@@ -5,7 +5,7 @@ import re
 import emulation
 import numpy as np
 import pytest
-from flavours import FLAVOURS, build
+from flavours import build
 
 pytestmark = pytest.mark.xdist_group("asan")
 
@@ -52,15 +52,6 @@ def test_collectives_under_tsan(suite):
     folder = build("tsan", *targets) / "emulated"
     done = emulation.run_file(folder / "gpu-tests", suite, LD_LIBRARY_PATH=str(folder))
     assert done.returncode == 0 and "PASSED" in done.stdout, done.stdout[-8000:]
-
-
-def test_the_watch_among_processes_that_are_killed_and_stopped():
-    if tool := FLAVOURS["asan"].missing_tool():
-        pytest.skip(f"{tool} is not installed")
-    done = emulation.run_file(build("asan", "tests/watching") / "tests/watching")
-    assert done.returncode == 0 and "PASSED" in done.stdout, done.stdout[-8000:]
-    if skipped := re.findall(r"SKIPPED \] (.*)", done.stdout):
-        pytest.skip(f"the rest passed, but not all could run: {skipped}")
 
 
 def test_the_command_lists_gpus_and_runs_ranks_on_one(tmp_path):

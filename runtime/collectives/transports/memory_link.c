@@ -117,9 +117,7 @@ static __attribute__((noinline)) opf_status await_posts(opf_member *self, barrie
     if (dead != OPF_NO_RANK)
         opf_error_set(&why, OPF_CANCELLED, "rank %d has died", dead);
     else
-        opf_error_set(&why, OPF_DEADLINE_EXCEEDED,
-                      "timed out after %g s waiting for %s, of %d ranks", step->timeout,
-                      missing.text, self->link.group.size);
+        opf_word_timeout(&why, step->timeout, missing.text, self->link.group.size);
     opf_member_fail(&self->link.group, &why); /* unless it has failed already */
     return opf_member_check(self, step->caller, error);
 }

@@ -17,7 +17,7 @@ static void *serve(void *argument) {
 
 bool opf_errand_start(opf_errand *errand) {
     atomic_init(&errand->state, RUNNING);
-    return opf_thread_start(&errand->thread, serve, errand);
+    return opf_thread_start(&errand->thread, serve, errand) == 0;
 }
 
 bool opf_errand_is_done(opf_errand *errand) {

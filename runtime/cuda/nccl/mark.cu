@@ -4,8 +4,6 @@
 
 namespace {
 
-constexpr unsigned WARP = 32;
-
 /* Marks in two streams may run at once, and the greater count must be the one that stays. */
 OPF_DEVICE void count(unsigned long long *own, volatile unsigned long long *shown) {
     unsigned long long seen = 0, latest = atomicAdd(own, 1ULL) + 1;
@@ -33,5 +31,5 @@ __global__ void mark_kernel(const opf_nccl_mark mark) {
 
 cudaError_t opf_nccl_queue_mark(cudaStream_t stream, opf_nccl_mark mark) {
     const opf_cuda_target target = {stream, 1};
-    return opf::launch_blocks(&target, 1, WARP, 0, mark_kernel, mark);
+    return opf::launch_blocks(&target, 1, OPF_CUDA_WARP, 0, mark_kernel, mark);
 }

@@ -3,10 +3,10 @@
 #include "collectives/group.h"
 
 static void blame_delay(opf_trouble *trouble, const char *ranks, int size, const char *remark) {
+    opf_error late;
+    opf_word_timeout(&late, trouble->timeout, ranks, size);
     trouble->cause = OPF_NAMED;
-    opf_error_set(&trouble->why, OPF_DEADLINE_EXCEEDED,
-                  "timed out after %g s waiting for %s, of %d ranks%s", trouble->timeout, ranks,
-                  size, remark);
+    opf_error_set(&trouble->why, late.status, "%s%s", late.message, remark);
 }
 
 void opf_blame_silence(opf_trouble *trouble, const char *ranks, int size) {

@@ -143,8 +143,7 @@ static void check_deadline(opf_nccl_member *self, double start, double timeout) 
                           : self->group.rank    ? "rank 0"
                                                 : "rank 1";
     opf_error why;
-    opf_error_set(&why, OPF_DEADLINE_EXCEEDED, "timed out after %g s waiting for %s, of %d ranks",
-                  timeout, awaited, self->group.size);
+    opf_word_timeout(&why, timeout, awaited, self->group.size);
     opf_watch_raise(&self->watch, OPF_TIMEOUT, timeout, &why);
 }
 
@@ -194,12 +193,10 @@ opf_status opf_nccl_run_errand(const opf_nccl_turn *turn, opf_errand *errand, op
 bool opf_nccl_calls_end(opf_nccl_member *self, double seconds) {
     for (const double start = opf_now();; pause_since(start)) {
         opf_progress own;
-        opf_error why;
         opf_nccl_tell_progress(self, &own);
         if (own.ended >= own.calls && own.ended >= self->queued)
             return true;
-        if (opf_now() - start >= seconds || !opf_watch_look(&self->watch, &why) ||
-            why.status != OPF_OK)
+        if (opf_now() - start >= seconds || !opf_watch_is_well(&self->watch))
             return false;
     }
 }
@@ -223,7 +220,7 @@ static bool inspect(opf_nccl_member *self, const opf_cuda_queue *queue, cudaErro
     if (!is_idle)
         check_deadline(self, start, self->timeout);
     const bool has_comm = pthread_mutex_trylock(&self->using) == 0;
-    if (has_comm && self->comm && opf_watch_look(&self->watch, why) && why->status == OPF_OK)
+    if (has_comm && self->comm && opf_watch_is_well(&self->watch))
         poll_comm(self, queue->who);
     const bool is_known = opf_watch_look(&self->watch, why);
     if (has_comm && why->status != OPF_OK)

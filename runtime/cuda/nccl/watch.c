@@ -227,10 +227,8 @@ void opf_watch_init(opf_watch *self, int rank, int size, opf_progress_teller *te
 
 static bool forms_in_time(opf_watch *self, opf_star *star, double seconds) {
     const double deadline = opf_now() + seconds;
-    opf_error why = {.status = OPF_OK};
     opf_star_state state = OPF_STAR_FORMING;
-    while (state == OPF_STAR_FORMING && opf_now() < deadline && opf_watch_look(self, &why) &&
-           why.status == OPF_OK)
+    while (state == OPF_STAR_FORMING && opf_now() < deadline && opf_watch_is_well(self))
         state = opf_star_form(star);
     return state == OPF_STAR_FORMED;
 }
@@ -244,7 +242,7 @@ bool opf_watch_start(opf_watch *self, opf_star *star, double seconds) {
         self->answers[0].state = OPF_ANSWERED;
     const bool is_watched = is_formed && self->stage == OPF_WELL &&
                             (self->answers || !is_hub(self)) &&
-                            opf_thread_start(&self->thread, listen_to_star, self);
+                            opf_thread_start(&self->thread, listen_to_star, self) == 0;
     self->star = is_watched ? star : NULL;
     pthread_mutex_unlock(&self->lock);
     if (is_watched) {
@@ -274,6 +272,13 @@ void opf_watch_heed_departure(opf_watch *self, opf_situation situation) {
     if (self->departure.why.status != OPF_OK && needs_the_departed(self, situation))
         raise_locked(self, &(opf_trouble){OPF_NAMED, self->rank, .why = self->departure.why});
     pthread_mutex_unlock(&self->lock);
+}
+
+bool opf_watch_is_well(opf_watch *self) {
+    pthread_mutex_lock(&self->lock);
+    const bool is_well = self->stage == OPF_WELL;
+    pthread_mutex_unlock(&self->lock);
+    return is_well;
 }
 
 bool opf_watch_look(opf_watch *self, opf_error *why) {

@@ -62,6 +62,8 @@ typedef enum { OPF_TO_CALL, OPF_IN_MEETING, OPF_IN_STREAM } opf_situation;
 /* Fails the member if, in its situation, it needs a rank that has departed. */
 void opf_watch_heed_departure(opf_watch *self, opf_situation situation);
 
+bool opf_watch_is_well(opf_watch *self);
+
 /* Returns false while the member has failed, but the others may not know yet. why may be OPF_OK. */
 bool opf_watch_look(opf_watch *self, opf_error *why);
 

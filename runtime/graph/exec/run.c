@@ -4,7 +4,6 @@
 #include "cpu/thread_count.h"
 #include "graph/exec/plan.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -106,19 +105,15 @@ static void *serve(void *argument) {
 }
 
 opf_status opf_plan_start_threads(opf_prepared *prepared, opf_error *error) {
-    sigset_t all, callers;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &callers); /* signals are for the caller's threads */
     prepared->process = getpid();
     int failure = 0;
     while (!failure && prepared->threads_started + 1 < prepared->lanes.count) {
         opf_plan_lane *lane = prepared->lanes.items[prepared->threads_started + 1];
-        failure = pthread_create(&lane->thread, NULL, serve, lane);
+        failure = opf_thread_start(&lane->thread, serve, lane);
         prepared->threads_started += !failure;
         if (!failure)
             opf_unbind_thread(lane->thread);
     }
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
     if (failure)
         return OPF_FAIL(error, OPF_RESOURCE_EXHAUSTED, "%s: cannot start a thread: %s",
                         prepared->name, strerror(failure));

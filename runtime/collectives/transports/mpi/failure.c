@@ -75,9 +75,9 @@ void opf_endpoint_time_out(opf_endpoint *self, double timeout) {
         if (self->mpi->waits_for(self->channel, peer))
             opf_phrase_add_rank(&missing, peer);
     opf_error why;
-    opf_error_set(&why, OPF_DEADLINE_EXCEEDED, "timed out after %g s waiting for %s, of %d ranks",
-                  timeout, missing.text[0] ? missing.text : "a rank that MPI does not name",
-                  self->link.group.size);
+    opf_word_timeout(&why, timeout,
+                     missing.text[0] ? missing.text : "a rank that MPI does not name",
+                     self->link.group.size);
     opf_endpoint_record(self, &why);
     self->has_silent_peer = true;
 }
