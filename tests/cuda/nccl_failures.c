@@ -71,7 +71,19 @@ static void known_calls_that_differ_fail_at_the_next_wait(void **state) {
     }
     for (int rank = 0; rank < 2; rank++)
         ASSERT_FAILS(opf_sync(own->all->contexts[rank], &error), OPF_FAILED_PRECONDITION,
-                     "differ in instance_key: rank 1 has 1, but rank 0 has 0");
+                     "made different collective calls: CollectiveReduce: the ranks differ in "
+                     "instance_key: rank 1 has 1, but rank 0 has 0");
+    crew_free(own);
+}
+
+static void a_known_call_beside_a_new_one_fails_on_both(void **state) {
+    (void)state;
+    crew *own = knowing_two_instances(2);
+    own->attrs[0].instance_key = 2;
+    team_run(own->all, call_and_wait, own);
+    for (int rank = 0; rank < 2; rank++)
+        ASSERT_ERROR(&own->all->errors[rank], OPF_FAILED_PRECONDITION,
+                     "made different collective calls");
     crew_free(own);
 }
 
@@ -241,6 +253,7 @@ int suite_cuda_nccl_failures(void) {
         cmocka_unit_test(ranks_that_differ_are_told_how),
         cmocka_unit_test(each_collective_fails_if_a_rank_differs_or_is_missing),
         cmocka_unit_test(known_calls_that_differ_fail_at_the_next_wait),
+        cmocka_unit_test(a_known_call_beside_a_new_one_fails_on_both),
         cmocka_unit_test(a_rank_that_does_not_join_times_out),
         cmocka_unit_test(a_rank_that_does_not_call_times_out),
         cmocka_unit_test(a_lent_communicator_that_is_still_connecting_times_out),
